@@ -1,0 +1,84 @@
+//! One tool: its entry in the manifest, and how its result is written.
+
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
+
+use crate::arguments::Declaration;
+use crate::error::INTERNAL_ERROR;
+use crate::{Context, Error, Object, Result};
+
+/// Results are kept as text, which preserves a struct's field order and builds no tree.
+pub type Json = Box<RawValue>;
+
+/// What `#[tool]` implements.
+#[allow(missing_docs)]
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a tool", note = "put `#[tool]` on the function")]
+pub trait Tool {
+    const NAME: &'static str;
+    const DESCRIPTION: &'static str;
+    const TIMEOUT: Option<u32>;
+    fn parameters() -> Vec<Declaration>;
+    fn run(context: &Context, parameters: &[Declaration], arguments: Value) -> Result<Json>;
+}
+
+/// Writes what a tool returned.
+pub fn encode<T: Serialize, E: Into<Error>>(outcome: Result<T, E>) -> Result<Json> {
+    to_raw_value(&outcome.map_err(Into::into)?).map_err(unwritable)
+}
+
+#[derive(Serialize)]
+pub(crate) struct Registered {
+    pub name: &'static str,
+    description: &'static str,
+    pub parameters: Vec<Declaration>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timeout: Option<u32>,
+    #[serde(skip)]
+    run: fn(&Context, &[Declaration], Value) -> Result<Json>,
+}
+
+impl Registered {
+    pub fn new<T: Tool>() -> Self {
+        Self {
+            name: T::NAME,
+            description: T::DESCRIPTION,
+            parameters: T::parameters(),
+            timeout: T::TIMEOUT,
+            run: T::run,
+        }
+    }
+
+    /// Runs the tool and returns the answer's `data`.
+    pub fn invoke(&self, context: &Context, arguments: Value) -> Result<Json> {
+        let result = (self.run)(context, &self.parameters, arguments)?;
+        as_object(result).and_then(|data| with_display(data, context.take_display())).map_err(unwritable)
+    }
+}
+
+/// Anna drops `data` that is no object.
+fn as_object(result: Json) -> serde_json::Result<Json> {
+    #[derive(Serialize)]
+    struct Wrapped {
+        value: Json,
+    }
+    match result.get() {
+        "null" => to_raw_value(&Object::new()),
+        text if text.starts_with('{') => Ok(result),
+        _ => to_raw_value(&Wrapped { value: result }),
+    }
+}
+
+fn with_display(data: Json, markdown: Vec<String>) -> serde_json::Result<Json> {
+    if markdown.is_empty() {
+        return Ok(data);
+    }
+    let blocks: Vec<_> = markdown.iter().map(|text| json!({ "type": "markdown", "text": text })).collect();
+    let mut data: Object = serde_json::from_str(data.get())?;
+    data.insert("_display".into(), json!({ "blocks": blocks }));
+    to_raw_value(&data)
+}
+
+fn unwritable(error: serde_json::Error) -> Error {
+    Error::protocol(INTERNAL_ERROR, format!("the tool's result can't be written as JSON: {error}"))
+}
