@@ -1,0 +1,3 @@
+module executa
+
+go 1.24
