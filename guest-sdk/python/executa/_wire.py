@@ -1,0 +1,54 @@
+"""Conversions between Python's values and the JSON on the wire."""
+
+import dataclasses
+import datetime
+import enum
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+Json = dict[str, Any]
+#: Makes a reverse call, given its method and params.
+Call = Callable[[str, Json], Any]
+
+T = TypeVar("T")
+
+
+def present(**fields: Any) -> Json:
+    """The fields that are set: Anna takes `null` for a value, not for an absent option."""
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def record(kind: type[T], reply: Mapping[str, Any] | None, **renamed: Any) -> T:
+    """A dataclass from a reply. Fields that are missing or `null` keep their defaults."""
+    given = present(**{**(reply or {}), **renamed})
+    return kind(**{name: given[name] for name in vars(kind)["__match_args__"] if name in given})
+
+
+def encode(value: Any) -> bytes:
+    """Compact JSON, in which dataclasses, enums and dates have their usual forms."""
+    text = json.dumps(
+        value, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_simplify
+    )
+    return text.encode(errors="replace")
+
+
+def _simplify(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    raise TypeError(f"a value of type {type(value).__name__} has no JSON form")
+
+
+def as_object(result: Any) -> Json:
+    """A tool's result as an object, because Anna drops any other kind of data."""
+    if result is None:
+        return {}
+    if dataclasses.is_dataclass(result) or isinstance(result, Mapping):
+        return dict(_simplify(result))
+    return {"value": result}
