@@ -1,0 +1,34 @@
+# The JavaScript SDK, and the toolchain that the tests of `build` compile JavaScript with.
+
+NODE_TOOLS := $(TOOLS)/node
+NODE_BIN := $(NODE_TOOLS)/node_modules/.bin
+NPM_CI := npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+JS_PATHS := guest-sdk/js guest-sdk/templates/js host/src/author/build/js tests/conformance/js examples/text-diff
+export PATH := $(NODE_BIN):$(PATH)
+
+.PHONY: js-toolchain lint-js test-js
+setup:: js-toolchain
+lint:: lint-js
+test:: test-js
+
+js-toolchain: $(NODE_TOOLS)/installed.stamp
+
+$(NODE_TOOLS)/installed.stamp: guest-sdk/js/toolchain/package-lock.json
+	mkdir -p $(NODE_TOOLS)
+	cp guest-sdk/js/toolchain/package*.json $(NODE_TOOLS)
+	cd $(NODE_TOOLS) && $(NPM_CI)
+	touch $@
+
+examples/text-diff/node_modules/.package-lock.json: examples/text-diff/package-lock.json
+	cd examples/text-diff && $(NPM_CI)
+
+# Both configs are used from beside the packages that they name.
+lint-js: js-toolchain examples/text-diff/node_modules/.package-lock.json
+	cp guest-sdk/js/toolchain/eslint.config.js $(NODE_TOOLS)
+	echo '{"extends": "$(CURDIR)/guest-sdk/js/tsconfig.json", "compilerOptions": {"paths": {"executa": ["$(CURDIR)/guest-sdk/js/src/api.d.ts"], "*": ["./node_modules/*"]}}}' > $(NODE_TOOLS)/tsconfig.json
+	$(NODE_BIN)/prettier --print-width 100 --log-level warn --check $(JS_PATHS:%='%/**/*.{js,mjs,ts}')
+	$(NODE_BIN)/eslint --config $(NODE_TOOLS)/eslint.config.js $(JS_PATHS)
+	$(NODE_BIN)/tsc --project $(NODE_TOOLS)
+
+test-js:
+	node --test guest-sdk/js/tests/*.test.js

@@ -1,0 +1,26 @@
+# The Python SDK, and the toolchain that the tests of `build` compile Python with.
+
+COMPONENTIZE_PY_VERSION := 0.25.1
+PYTHON_SOURCES := guest-sdk/python/executa host/src/author/build/python
+PYTHON_PROGRAMS := guest-sdk/templates/python/main.py examples/summariser/main.py
+PYTHON_TESTS := guest-sdk/python/tests tests/conformance/python/main.py tests/projects/python-script
+RUFF_OPTIONS := --config guest-sdk/python/pyproject.toml $(PYTHON_SOURCES) $(PYTHON_PROGRAMS) $(PYTHON_TESTS)
+
+.PHONY: lint-python test-python
+setup:: $(TOOLS)/componentize-py-$(COMPONENTIZE_PY_VERSION).stamp
+lint:: lint-python
+test:: test-python
+
+$(TOOLS)/componentize-py-$(COMPONENTIZE_PY_VERSION).stamp: | venv
+	$(TOOLS)/venv/bin/pip install --quiet componentize-py==$(COMPONENTIZE_PY_VERSION)
+	touch $@
+
+# The programs share the name `main`, so mypy takes them one by one.
+lint-python: venv
+	ruff format --check $(RUFF_OPTIONS)
+	ruff check $(RUFF_OPTIONS)
+	mypy --strict $(PYTHON_SOURCES)
+	for program in $(PYTHON_PROGRAMS); do MYPYPATH=guest-sdk/python mypy --strict $$program || exit; done
+
+test-python: venv
+	cd guest-sdk/python && python -m pytest --quiet
