@@ -2,6 +2,7 @@
 
 NODE_TOOLS := $(TOOLS)/node
 NODE_BIN := $(NODE_TOOLS)/node_modules/.bin
+NODE_STAMP := $(NODE_TOOLS)/$(firstword $(shell cksum guest-sdk/js/toolchain/package-lock.json)).stamp
 NPM_CI := npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 JS_PATHS := guest-sdk/js guest-sdk/templates/js host/src/author/build/js tests/conformance/js examples/text-diff
 export PATH := $(NODE_BIN):$(PATH)
@@ -11,9 +12,10 @@ setup:: js-toolchain
 lint:: lint-js
 test:: test-js
 
-js-toolchain: $(NODE_TOOLS)/installed.stamp
+js-toolchain: $(NODE_STAMP)
 
-$(NODE_TOOLS)/installed.stamp: guest-sdk/js/toolchain/package-lock.json
+$(NODE_STAMP):
+	rm -rf $(NODE_TOOLS)
 	mkdir -p $(NODE_TOOLS)
 	cp guest-sdk/js/toolchain/package*.json $(NODE_TOOLS)
 	cd $(NODE_TOOLS) && $(NPM_CI)
