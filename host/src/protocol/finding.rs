@@ -47,12 +47,7 @@ impl Rule {
     }
 
     fn finding(self, outcome: Outcome, evidence: String, fix: Option<String>) -> Finding {
-        Finding {
-            rule: self,
-            outcome,
-            evidence,
-            fix,
-        }
+        Finding { rule: self, outcome, evidence, fix }
     }
 }
 
@@ -97,15 +92,11 @@ impl Findings {
     }
 
     pub fn failed(&self, rule: Rule) -> bool {
-        self.0
-            .iter()
-            .any(|finding| finding.rule == rule && finding.is_failure())
+        self.0.iter().any(|finding| finding.rule == rule && finding.is_failure())
     }
 
     fn has_verdict(&self, rule: Rule) -> bool {
-        self.0
-            .iter()
-            .any(|finding| finding.rule == rule && finding.outcome != Outcome::Note)
+        self.0.iter().any(|finding| finding.rule == rule && finding.outcome != Outcome::Note)
     }
 }
 

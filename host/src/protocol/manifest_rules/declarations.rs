@@ -2,20 +2,11 @@
 
 use serde_json::Value;
 
-use super::{
-    CAPABILITIES, CREDENTIALS, FLAG, Object, STORAGE, TEXT, field, named, optional, unknown_fields,
-};
+use super::{CAPABILITIES, CREDENTIALS, FLAG, Object, STORAGE, TEXT, field, named, optional, unknown_fields};
 use crate::protocol::CAPABILITIES as CAPABILITY_NAMES;
 use crate::protocol::finding::{Findings, nearest, quote};
 
-const CREDENTIAL_FIELDS: [&str; 6] = [
-    "name",
-    "display_name",
-    "description",
-    "required",
-    "sensitive",
-    "default",
-];
+const CREDENTIAL_FIELDS: [&str; 6] = ["name", "display_name", "description", "required", "sensitive", "default"];
 
 pub(super) fn examine(manifest: &Object, found: &mut Findings) {
     if let Some(value) = field(manifest, "credentials") {
@@ -34,28 +25,9 @@ fn credentials(value: &Value, found: &mut Findings) {
         let evidence = format!("`credentials` is {}", quote(value));
         return found.add(CREDENTIALS.fail(evidence, r#"make it a list: [{"name": "API_KEY"}]"#));
     };
-    for (place, credential) in named(
-        list,
-        |name| format!("credential {name}"),
-        CREDENTIALS,
-        found,
-    ) {
-        optional(
-            credential,
-            &["display_name", "description"],
-            TEXT,
-            &place,
-            CREDENTIALS,
-            found,
-        );
-        optional(
-            credential,
-            &["required", "sensitive"],
-            FLAG,
-            &place,
-            CREDENTIALS,
-            found,
-        );
+    for (place, credential) in named(list, |name| format!("credential {name}"), CREDENTIALS, found) {
+        optional(credential, &["display_name", "description"], TEXT, &place, CREDENTIALS, found);
+        optional(credential, &["required", "sensitive"], FLAG, &place, CREDENTIALS, found);
         unknown_fields(credential, &CREDENTIAL_FIELDS, &place, CREDENTIALS, found);
     }
 }

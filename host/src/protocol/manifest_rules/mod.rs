@@ -32,40 +32,18 @@ const RULES: [(Rule, &str); 11] = [
     (VERSION, "the version is SemVer"),
     (LABELS, "there is a description, and labels are text"),
     (CREDENTIALS, "no credential is malformed or repeated"),
-    (
-        CAPABILITIES,
-        "every capability name is one that Anna accepts",
-    ),
+    (CAPABILITIES, "every capability name is one that Anna accepts"),
     (STORAGE, "no storage scope is malformed"),
     (TOOLS, "each tool has its own name and a description"),
     (TIMEOUTS, "no timeout is anything but whole seconds"),
-    (
-        PARAMETERS,
-        "parameters are lists, each entry with a name and a description",
-    ),
+    (PARAMETERS, "parameters are lists, each entry with a name and a description"),
     (TYPES, "every type is one of Anna's six"),
     (VALUES, "defaults and enums match their types"),
 ];
 
-const TEXT_FIELDS: [&str; 7] = [
-    "name",
-    "display_name",
-    "author",
-    "homepage",
-    "icon",
-    "category",
-    "license",
-];
-const OTHER_FIELDS: [&str; 8] = [
-    "version",
-    "description",
-    "tools",
-    "credentials",
-    "host_capabilities",
-    "storage",
-    "runtime",
-    "agent_tools",
-];
+const TEXT_FIELDS: [&str; 7] = ["name", "display_name", "author", "homepage", "icon", "category", "license"];
+const OTHER_FIELDS: [&str; 8] =
+    ["version", "description", "tools", "credentials", "host_capabilities", "storage", "runtime", "agent_tools"];
 
 /// The failures and notes of a manifest; none when it is clean.
 pub fn findings(manifest: &Value) -> Vec<Finding> {
@@ -85,9 +63,7 @@ pub fn verdicts(manifest: Option<&Value>) -> Findings {
     for (rule, evidence) in RULES {
         found.otherwise_pass(rule, evidence);
     }
-    found
-        .0
-        .sort_by_key(|finding| RULES.iter().position(|(rule, _)| *rule == finding.rule));
+    found.0.sort_by_key(|finding| RULES.iter().position(|(rule, _)| *rule == finding.rule));
     found
 }
 
@@ -102,10 +78,7 @@ fn examine(manifest: &Value) -> Findings {
         }
         Err(evidence) => {
             found.add(ENVELOPE.fail(evidence, "make `result` the manifest object itself"));
-            found.block_rest(
-                &RULES.map(|(rule, _)| rule),
-                "Anna cannot load this manifest",
-            );
+            found.block_rest(&RULES.map(|(rule, _)| rule), "Anna cannot load this manifest");
         }
     }
     found
@@ -117,23 +90,15 @@ fn bare_object(manifest: &Value) -> Result<&Object, String> {
         Value::String(_) => return Err("the manifest is encoded as a JSON string".to_owned()),
         other => return Err(format!("the manifest is {}, not an object", quote(other))),
     };
-    match ["manifest", "data", "result"]
-        .into_iter()
-        .find(|key| object.contains_key(*key))
-    {
-        Some(key) if !object.contains_key("tools") => {
-            Err(format!("the manifest is wrapped in `{key}`"))
-        }
+    match ["manifest", "data", "result"].into_iter().find(|key| object.contains_key(*key)) {
+        Some(key) if !object.contains_key("tools") => Err(format!("the manifest is wrapped in `{key}`")),
         _ => Ok(object),
     }
 }
 
 fn version(manifest: &Object, found: &mut Findings) {
     let version = manifest.get("version");
-    if version
-        .and_then(Value::as_str)
-        .is_none_or(|text| semver::Version::parse(text).is_err())
-    {
+    if version.and_then(Value::as_str).is_none_or(|text| semver::Version::parse(text).is_err()) {
         let evidence = format!("`version` is {}", quote_field(version));
         found.add(VERSION.fail(evidence, "use a SemVer string, such as \"1.0.0\""));
     }
@@ -142,18 +107,8 @@ fn version(manifest: &Object, found: &mut Findings) {
 fn labels(manifest: &Object, found: &mut Findings) {
     required_text(manifest, "description", "the manifest", LABELS, found);
     optional(manifest, &TEXT_FIELDS, TEXT, "the manifest", LABELS, found);
-    optional(
-        manifest,
-        &["runtime"],
-        OBJECT,
-        "the manifest",
-        LABELS,
-        found,
-    );
-    for (key, why) in [
-        ("name", "older Agents require it"),
-        ("display_name", "users see it"),
-    ] {
+    optional(manifest, &["runtime"], OBJECT, "the manifest", LABELS, found);
+    for (key, why) in [("name", "older Agents require it"), ("display_name", "users see it")] {
         if field(manifest, key).is_none() {
             found.add(LABELS.note(format!("there is no `{key}`"), format!("add one, as {why}")));
         }
@@ -180,21 +135,16 @@ fn required_text(object: &Object, key: &str, place: &str, rule: Rule, found: &mu
             format!("`description` of {place} is empty"),
             "write one, as the model chooses tools and arguments by it",
         )),
-        other => found.add(rule.fail(
-            format!("`{key}` of {place} is {}", quote_field(other)),
-            format!("give it a `{key}`, as a string"),
-        )),
+        other => {
+            found.add(rule.fail(
+                format!("`{key}` of {place} is {}", quote_field(other)),
+                format!("give it a `{key}`, as a string"),
+            ))
+        }
     }
 }
 
-fn optional(
-    object: &Object,
-    keys: &[&str],
-    kind: Kind,
-    place: &str,
-    rule: Rule,
-    found: &mut Findings,
-) {
+fn optional(object: &Object, keys: &[&str], kind: Kind, place: &str, rule: Rule, found: &mut Findings) {
     let (name, matches) = kind;
     for key in keys {
         if let Some(value) = field(object, key).filter(|value| !matches(value)) {
@@ -225,8 +175,7 @@ fn named<'a>(
     let mut entries = Vec::new();
     for (index, entry) in list.iter().enumerate() {
         let name = entry["name"].as_str();
-        let place =
-            place_of(&name.map_or(format!("number {}", index + 1), |name| format!("`{name}`")));
+        let place = place_of(&name.map_or(format!("number {}", index + 1), |name| format!("`{name}`")));
         let Some(object) = entry.as_object() else {
             let evidence = format!("{place} is {}", quote(entry));
             found.add(rule.fail(evidence, "make it an object with a `name`"));

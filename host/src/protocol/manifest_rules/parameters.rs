@@ -2,22 +2,11 @@
 
 use serde_json::Value;
 
-use super::{
-    FLAG, Object, PARAMETERS, TYPES, VALUES, field, named, optional, required_text, unknown_fields,
-};
+use super::{FLAG, Object, PARAMETERS, TYPES, VALUES, field, named, optional, required_text, unknown_fields};
 use crate::protocol::finding::{Findings, nearest, quote, quote_field};
 
 const TYPE_NAMES: [&str; 6] = ["string", "integer", "number", "boolean", "array", "object"];
-const FIELDS: [&str; 8] = [
-    "name",
-    "type",
-    "description",
-    "required",
-    "default",
-    "enum",
-    "items",
-    "items_type",
-];
+const FIELDS: [&str; 8] = ["name", "type", "description", "required", "default", "enum", "items", "items_type"];
 
 pub(super) fn examine(list: &[Value], tool: &str, found: &mut Findings) {
     let place_of = |name: &str| format!("parameter {name} of {tool}");
@@ -35,10 +24,12 @@ pub(super) fn examine(list: &[Value], tool: &str, found: &mut Findings) {
 
 fn requiredness(parameter: &Object, kind: Option<&str>, place: &str, found: &mut Findings) {
     match field(parameter, "required") {
-        Some(Value::Array(_)) if kind == Some("object") => found.add(PARAMETERS.note(
-            format!("Anna does not read the nested `required` list of {place}"),
-            "check those keys in the tool",
-        )),
+        Some(Value::Array(_)) if kind == Some("object") => {
+            found.add(PARAMETERS.note(
+                format!("Anna does not read the nested `required` list of {place}"),
+                "check those keys in the tool",
+            ))
+        }
         None if field(parameter, "default").is_some() => found.add(PARAMETERS.note(
             format!("{place} has a default, but is required because `required` is left out"),
             r#"add "required": false"#,
@@ -47,12 +38,7 @@ fn requiredness(parameter: &Object, kind: Option<&str>, place: &str, found: &mut
     }
 }
 
-fn type_name<'a>(
-    value: Option<&'a Value>,
-    what: &str,
-    place: &str,
-    found: &mut Findings,
-) -> Option<&'a str> {
+fn type_name<'a>(value: Option<&'a Value>, what: &str, place: &str, found: &mut Findings) -> Option<&'a str> {
     let name = value.and_then(Value::as_str).unwrap_or_default();
     if TYPE_NAMES.contains(&name) {
         return Some(name);
@@ -75,12 +61,7 @@ fn type_name<'a>(
 }
 
 /// The type of an array's elements, where it is declared and valid.
-fn element_type<'a>(
-    parameter: &'a Object,
-    kind: &str,
-    place: &str,
-    found: &mut Findings,
-) -> Option<&'a str> {
+fn element_type<'a>(parameter: &'a Object, kind: &str, place: &str, found: &mut Findings) -> Option<&'a str> {
     let (items, items_type) = (field(parameter, "items"), field(parameter, "items_type"));
     if kind != "array" {
         if items.or(items_type).is_some() {
@@ -91,10 +72,12 @@ fn element_type<'a>(
     }
     match (items, items_type) {
         (None, None) => {
-            found.add(TYPES.note(
-                format!("{place} has no element type, so Anna assumes strings"),
-                r#"add "items": {"type": …}"#,
-            ));
+            found.add(
+                TYPES.note(
+                    format!("{place} has no element type, so Anna assumes strings"),
+                    r#"add "items": {"type": …}"#,
+                ),
+            );
             None
         }
         (None, Some(name)) => type_name(Some(name), "`items_type`", place, found),
@@ -106,26 +89,14 @@ fn element_type<'a>(
                 None => {}
             }
             if let Some(items) = items.as_object() {
-                unknown_fields(
-                    items,
-                    &["type"],
-                    &format!("the elements of {place}"),
-                    TYPES,
-                    found,
-                );
+                unknown_fields(items, &["type"], &format!("the elements of {place}"), TYPES, found);
             }
             type_name(items.get("type"), "`items.type`", place, found)
         }
     }
 }
 
-fn values(
-    parameter: &Object,
-    kind: &str,
-    element: Option<&str>,
-    place: &str,
-    found: &mut Findings,
-) {
+fn values(parameter: &Object, kind: &str, element: Option<&str>, place: &str, found: &mut Findings) {
     let fits = |value: &Value| match (value.as_array(), element) {
         (Some(values), Some(element)) => values.iter().all(|value| has_type(value, element)),
         _ => has_type(value, kind),
@@ -133,10 +104,7 @@ fn values(
     let default = field(parameter, "default");
     if let Some(default) = default.filter(|default| !fits(default)) {
         let evidence = format!("`default` of {place} is {}", quote(default));
-        found.add(VALUES.fail(
-            evidence,
-            format!("give a value of the declared type ({kind})"),
-        ));
+        found.add(VALUES.fail(evidence, format!("give a value of the declared type ({kind})")));
     }
     let Some(allowed) = field(parameter, "enum") else {
         return;
@@ -144,15 +112,10 @@ fn values(
     // Authors also use `enum` on an array to list what its elements may be.
     let is_element = |value| kind == "array" && has_type(value, element.unwrap_or("string"));
     match allowed.as_array() {
-        Some(list)
-            if !list.is_empty() && list.iter().all(|value| fits(value) || is_element(value)) =>
-        {
+        Some(list) if !list.is_empty() && list.iter().all(|value| fits(value) || is_element(value)) => {
             let listed = |default: &&Value| list.iter().any(|value| same(value, default));
             if let Some(default) = default.filter(|default| kind != "array" && !listed(default)) {
-                let evidence = format!(
-                    "`default` of {place} is {}, outside its `enum`",
-                    quote(default)
-                );
+                let evidence = format!("`default` of {place} is {}, outside its `enum`", quote(default));
                 found.add(VALUES.fail(evidence, "add it to the list, or choose a listed value"));
             }
         }
@@ -172,8 +135,7 @@ fn has_type(value: &Value, kind: &str) -> bool {
         Value::Null => false,
         Value::Bool(_) => kind == "boolean",
         Value::Number(number) => {
-            kind == "number"
-                || (kind == "integer" && number.as_f64().is_some_and(|n| n.fract() == 0.0))
+            kind == "number" || (kind == "integer" && number.as_f64().is_some_and(|n| n.fract() == 0.0))
         }
         Value::String(_) => kind == "string",
         Value::Array(_) => kind == "array",

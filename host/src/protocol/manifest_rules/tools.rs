@@ -3,55 +3,35 @@
 use serde_json::Value;
 
 use super::{
-    FLAG, Object, PARAMETERS, TIMEOUTS, TOOLS, TYPES, VALUES, field, named, optional, parameters,
-    required_text, unknown_fields,
+    FLAG, Object, PARAMETERS, TIMEOUTS, TOOLS, TYPES, VALUES, field, named, optional, parameters, required_text,
+    unknown_fields,
 };
 use crate::protocol::finding::{Findings, nearest, quote, quote_field};
 
-const FIELDS: [&str; 6] = [
-    "name",
-    "description",
-    "parameters",
-    "timeout",
-    "streaming",
-    "multi_account",
-];
+const FIELDS: [&str; 6] = ["name", "description", "parameters", "timeout", "streaming", "multi_account"];
 const SCHEMA_FIELDS: [&str; 2] = ["inputSchema", "input_schema"];
 const USE_A_LIST: &str = "write `parameters` as a list of {name, type, description}";
 
 pub(super) fn examine(manifest: &Object, found: &mut Findings) {
     let tools = manifest.get("tools");
-    let Some(list) = tools
-        .and_then(Value::as_array)
-        .filter(|list| !list.is_empty())
-    else {
+    let Some(list) = tools.and_then(Value::as_array).filter(|list| !list.is_empty()) else {
         let evidence = format!("`tools` is {}", quote_field(tools));
         found.add(TOOLS.fail(evidence, "list at least one tool"));
         return found.block_rest(&[TIMEOUTS, PARAMETERS, TYPES, VALUES], "there are no tools");
     };
     for (place, tool) in named(list, |name| format!("tool {name}"), TOOLS, found) {
         required_text(tool, "description", &place, TOOLS, found);
-        optional(
-            tool,
-            &["streaming", "multi_account"],
-            FLAG,
-            &place,
-            TOOLS,
-            found,
-        );
+        optional(tool, &["streaming", "multi_account"], FLAG, &place, TOOLS, found);
         timeout(tool, &place, found);
         match field(tool, "parameters") {
-            Some(Value::Array(list)) if !list.is_empty() => {
-                parameters::examine(list, &place, found)
-            }
+            Some(Value::Array(list)) if !list.is_empty() => parameters::examine(list, &place, found),
             Some(Value::Array(_)) | None => misplaced_parameters(tool, &place, found),
-            Some(other) => found.add(PARAMETERS.fail(
-                format!(
-                    "`parameters` of {place} is {}; Anna reads no JSON Schema",
-                    quote(other)
-                ),
-                USE_A_LIST,
-            )),
+            Some(other) => {
+                found.add(PARAMETERS.fail(
+                    format!("`parameters` of {place} is {}; Anna reads no JSON Schema", quote(other)),
+                    USE_A_LIST,
+                ))
+            }
         }
         unknown_fields(tool, &FIELDS, &place, TOOLS, found);
     }

@@ -1,0 +1,156 @@
+//! A module's file: read, seal, sign, verify. docs/updates.md gives the format.
+
+pub mod keys;
+mod sections;
+mod signature;
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use crate::protocol::{Manifest, ManifestError};
+pub use sections::Flavour;
+use sections::Layout;
+pub use signature::sign;
+
+/// The whole file is held in memory, so that the bytes verified are the bytes compiled.
+pub const MAX_MODULE_BYTES: u64 = 256 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ArtifactError {
+    #[error("it cannot be read: {0}; build it, or correct the module's `path`")]
+    Unreadable(#[from] io::Error),
+    #[error("it is not a regular file; correct the module's `path`")]
+    NotAFile,
+    #[error("it is empty; build it again")]
+    Empty,
+    #[error("it is larger than the {} MiB that a module may be", MAX_MODULE_BYTES >> 20)]
+    TooLarge,
+    #[error("it is not WebAssembly; build the tool for WASI, such as with `executa-wasm build`")]
+    NotWasm,
+    #[error("it is cut short or damaged at byte {0}; build or copy it again")]
+    Damaged(u64),
+    #[error("it has two `{0}` sections; build it again")]
+    Repeated(&'static str),
+    #[error("its sealed manifest is unusable: {0}; build it again")]
+    Manifest(#[from] ManifestError),
+    #[error("it is not signed, and the config has [trust]; run `executa-wasm sign`")]
+    Unsigned,
+    #[error("it is signed but has no sealed manifest; sign it with `executa-wasm sign`")]
+    Unsealed,
+    #[error("it was changed after it was signed; sign it again")]
+    BadSignature,
+    #[error("it is signed by key {0}, which is not under [trust]; add that key, or sign with a listed one")]
+    UntrustedKey(String),
+    #[error("it is signed as module {signed:?} but loaded as {loaded:?}; sign it with `--name` and that name")]
+    WrongName { signed: String, loaded: String },
+    #[error("it cannot be signed: {0}")]
+    Signing(String),
+}
+
+/// A module's bytes, and what its sections say. Nothing here has been validated as code.
+pub struct Artifact {
+    bytes: Vec<u8>,
+    layout: Layout,
+    /// `sha256:` and the hex digest of the whole file.
+    pub digest: String,
+    /// The hex digest of [`Self::code`], which sealing and signing leave alone.
+    pub code_digest: String,
+    /// Present when the module is sealed.
+    pub manifest: Option<Manifest>,
+}
+
+impl Artifact {
+    pub fn read(path: &Path) -> Result<Self, ArtifactError> {
+        let (file, size) = open(path)?;
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(MAX_MODULE_BYTES).read_to_end(&mut bytes)?;
+        Self::parse(bytes)
+    }
+
+    pub fn parse(bytes: Vec<u8>) -> Result<Self, ArtifactError> {
+        let mut cursor = Cursor::new(&bytes);
+        let layout = Layout::read(&mut cursor, bytes.len() as u64)?;
+        let manifest = read_manifest(&mut cursor, &layout)?;
+        let (code, rest) = bytes.split_at(layout.code_end as usize);
+        let hasher = Sha256::new_with_prefix(code);
+        let code_digest = format!("{:x}", hasher.clone().finalize());
+        let digest = format!("sha256:{:x}", hasher.chain_update(rest).finalize());
+        Ok(Self { bytes, layout, digest, code_digest, manifest })
+    }
+
+    pub fn flavour(&self) -> Flavour {
+        self.layout.flavour
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The module without the manifest and signature at its end.
+    pub fn code(&self) -> &[u8] {
+        &self.bytes[..self.layout.code_end as usize]
+    }
+
+    /// The sealed manifest's version, if it is a semantic one.
+    pub fn version(&self) -> Option<semver::Version> {
+        self.manifest.as_ref()?.version.as_ref()?.parse().ok()
+    }
+}
+
+/// Reads a sealed manifest while skipping the code, however large that is.
+pub fn peek_manifest(path: &Path) -> Result<Option<Manifest>, ArtifactError> {
+    let (file, size) = open(path)?;
+    let mut reader = BufReader::new(file);
+    let layout = Layout::read(&mut reader, size)?;
+    read_manifest(&mut reader, &layout)
+}
+
+/// Gives `wasm` with `manifest` as its only manifest, and no signature.
+pub fn seal(wasm: &[u8], manifest: &[u8]) -> Result<Vec<u8>, ArtifactError> {
+    Manifest::parse(manifest)?;
+    let layout = Layout::read(&mut Cursor::new(wasm), wasm.len() as u64)?;
+    let mut sealed = sections::without(wasm, [layout.manifest, layout.signature]);
+    sections::append(&mut sealed, sections::MANIFEST, manifest);
+    Ok(sealed)
+}
+
+/// Replaces a file so that a reader, or a crash, sees all of the old one or all of the new.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Writing through a link keeps the link.
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.tempfile_in(path.parent().unwrap_or(&path))?;
+    if let Ok(old) = fs::metadata(&path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+fn open(path: &Path) -> Result<(File, u64), ArtifactError> {
+    // Opening a named pipe would block.
+    if !fs::metadata(path)?.is_file() {
+        return Err(ArtifactError::NotAFile);
+    }
+    let file = File::open(path)?;
+    match file.metadata()?.len() {
+        size if size > MAX_MODULE_BYTES => Err(ArtifactError::TooLarge),
+        size => Ok((file, size)),
+    }
+}
+
+fn read_manifest(reader: &mut (impl Read + Seek), layout: &Layout) -> Result<Option<Manifest>, ArtifactError> {
+    let Some(section) = layout.manifest else {
+        return Ok(None);
+    };
+    let mut text = Vec::new();
+    reader.seek(SeekFrom::Start(section.data))?;
+    reader.take(section.end - section.data).read_to_end(&mut text)?;
+    Ok(Some(Manifest::parse(&text)?))
+}

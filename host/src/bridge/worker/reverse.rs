@@ -1,0 +1,265 @@
+//! A guest's reverse calls and notifications: whose they are, whether they may pass,
+//! and the way back for their replies.
+
+use std::fmt;
+use std::time::Instant;
+
+use bytes::Buf;
+
+use super::{MAX_ID, Worker, WorkerId};
+use crate::bridge::explain;
+use crate::bridge::link::{Event, Link};
+use crate::grants::{self, Refusal};
+use crate::log;
+use crate::protocol::{FILE_TRANSPORT, Fault, Frame, Json, MAX_LINE_BYTES, Object, RpcError, code, methods};
+
+/// For one invoke, at once.
+const MAX_PENDING: usize = 256;
+/// The host keeps these while a call is pending.
+const MAX_ID_BYTES: usize = 1024;
+/// A guest that leaves this much of its stdin unread while it asks for more is stopped.
+const MAX_UNREAD_BYTES: usize = 128 << 20;
+/// While Anna is this far behind, progress is dropped so as not to delay answers.
+const MAX_BACKLOG_FOR_PROGRESS: usize = 1 << 20;
+/// As Anna does, live frames end for a guest that is this far behind. The run's response repeats them.
+const MAX_UNREAD_FOR_FRAMES: usize = 1 << 20;
+
+/// The id of a reverse call towards Anna. It spells out the way back, so no table is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ReverseId {
+    pub worker: WorkerId,
+    call: u32,
+    number: u64,
+}
+
+pub(super) struct Pending {
+    number: u64,
+    guest_id: Json,
+    method: String,
+    run_id: Option<String>,
+}
+
+impl Worker {
+    pub(super) fn on_reverse(&mut self, mut frame: Frame, text: &[u8], link: &mut Link) {
+        frame.body.remove(FILE_TRANSPORT);
+        let method = frame.method.clone().unwrap_or_default();
+        match frame.id.take() {
+            Some(id) if id.to_bytes().len() > MAX_ID_BYTES => {
+                self.setup.log.stray("a request with an overlong id", text)
+            }
+            Some(id) => {
+                // A slice would keep the whole line alive.
+                let id = id.detach();
+                if let Err(error) = self.on_request(id.clone(), method, frame, link) {
+                    self.reply(Frame::error(id, error));
+                }
+            }
+            None => {
+                if let Err(error) = self.on_notification(&method, frame, link) {
+                    self.setup.log.once.warn(&format!("a notification was dropped: {}", error.message));
+                }
+            }
+        }
+    }
+
+    fn on_request(
+        &mut self,
+        guest_id: Json,
+        method: String,
+        mut frame: Frame,
+        link: &mut Link,
+    ) -> Result<(), RpcError> {
+        let params = params_of(&mut frame)?;
+        let call = self.admit(&method, params)?;
+        let is_stream = method == methods::SESSION_RUN && params.decode("stream") == Some(true);
+        let run_id = params.decode::<String>("run_id").filter(|_| is_stream);
+        if run_id.as_ref().is_some_and(|run_id| run_id.len() > MAX_ID_BYTES || link.runs.contains_key(run_id)) {
+            return Err(RpcError::new(
+                code::INVALID_PARAMS,
+                "this `run_id` is overlong or in use; make each one unique",
+            ));
+        }
+        let running = self.calls.get_mut(&call).ok_or_else(ended)?;
+        if running.pending.len() >= MAX_PENDING {
+            let message = format!("{MAX_PENDING} reverse calls of this invoke are pending; wait for their replies");
+            return Err(RpcError::new(code::INTERNAL_ERROR, message));
+        }
+        running.reverse_calls_made += 1;
+        let id = ReverseId { worker: self.id, call, number: running.reverse_calls_made };
+        if method == methods::HTTP {
+            let answer = self.instance.http.answer_reverse_call(running.permit.clone(), &params.clone().into())?;
+            let events = link.events.clone();
+            tokio::spawn(async move {
+                let body = match answer.await {
+                    Ok(result) => Object::default().with("result", result),
+                    Err(error) => Object::default().with("error", error.to_json()),
+                };
+                drop(events.send(Event::Reply(id, body)));
+            });
+        } else if link.is_input_closed {
+            return Err(anna_has_gone());
+        } else {
+            let line = frame.encode_as(Some(&id.to_string().as_str().into()));
+            if line.remaining() > MAX_LINE_BYTES {
+                return Err((&Fault::TooLong).into());
+            }
+            link.output.append(line);
+        }
+        link.runs.extend(run_id.clone().map(|run_id| (run_id, id)));
+        running.pending.push(Pending { number: id.number, guest_id, method, run_id });
+        Ok(())
+    }
+
+    fn on_notification(&mut self, method: &str, mut frame: Frame, link: &mut Link) -> Result<(), RpcError> {
+        if method == methods::HTTP {
+            return Err(RpcError::new(code::INVALID_REQUEST, "sandbox/http needs an `id`"));
+        }
+        self.admit(method, params_of(&mut frame)?)?;
+        let line = frame.encode();
+        if link.output.remaining() < MAX_BACKLOG_FOR_PROGRESS && line.remaining() <= MAX_LINE_BYTES {
+            link.output.append(line);
+        }
+        Ok(())
+    }
+
+    /// The gate. Finds the invoke behind a reverse message, checks the grant, and stamps the message.
+    fn admit(&mut self, method: &str, params: &mut Object) -> Result<u32, RpcError> {
+        let outside = || Refusal(format!("module \"{}\" may make reverse calls only during an invoke", self.name()));
+        let needs_grant = method != methods::PROGRESS && method != methods::HTTP;
+        let verdict = match self.version.description.get().filter(|_| !self.is_idle()) {
+            None => Err(outside()),
+            Some(description) if needs_grant => description.grants.check_reverse(method, params),
+            Some(_) => Ok(()),
+        };
+        if let Err(refusal) = verdict {
+            self.setup.log.once.warn(&refusal.0);
+            return Err(refusal.not_granted(method));
+        }
+        let id = self.owner(params)?;
+        let running = self.calls.get_mut(&id).ok_or_else(ended)?;
+        running.call.deadline.renew(Instant::now());
+        match &running.call.invoke_id {
+            Some(invoke_id) => {
+                let context = params.open_or_add("context");
+                let context =
+                    context.ok_or_else(|| RpcError::new(code::INVALID_PARAMS, "`params.context` must be an object"))?;
+                context.set("invoke_id", invoke_id.as_str());
+            }
+            // Anna would not know the id that the host made up.
+            None => drop(params.open("context").map(|context| context.remove("invoke_id"))),
+        }
+        Ok(id)
+    }
+
+    fn owner(&self, params: &Object) -> Result<u32, RpcError> {
+        let live = self.calls.iter().map(|(id, running)| (*id, &running.invoke_id));
+        let mut held = live.chain(self.overdue.iter().map(|overdue| (overdue.id, &overdue.invoke_id)));
+        let is_sole = self.calls.len() + self.overdue.len() == 1;
+        let places = [("context", "invoke_id"), ("metadata", "executa_invoke_id"), ("metadata", "invoke_id")];
+        let named =
+            |(outer, inner)| params.get(outer)?.to_object()?.decode::<String>(inner).filter(|id| !id.is_empty());
+        let claim = if is_sole { None } else { places.into_iter().find_map(named) };
+        let found = held.find(|(_, invoke_id)| is_sole || claim.as_ref() == Some(invoke_id));
+        found.map(|(id, _)| id).ok_or_else(|| {
+            let message = format!(
+                "module \"{}\" holds several invokes, so `params.context.invoke_id` must name one of them; or set another `mode` under {}",
+                self.name(),
+                self.setup.config.table(),
+            );
+            self.setup.log.once.warn(&message);
+            let name = if claim.is_some() { "UNKNOWN_INVOKE_CONTEXT" } else { "MISSING_INVOKE_CONTEXT" };
+            RpcError::new(code::INVALID_PARAMS, message).named(name)
+        })
+    }
+
+    /// `is_annas` keeps Anna from answering a call that was never sent to it.
+    pub fn on_reply(&mut self, id: ReverseId, body: Object, is_annas: bool, link: &mut Link) {
+        let Some(running) = self.calls.get_mut(&id.call) else {
+            return;
+        };
+        let is_it = |pending: &Pending| pending.number == id.number && (pending.method != methods::HTTP) == is_annas;
+        let Some(pending) = running.pending.iter().position(is_it).map(|index| running.pending.swap_remove(index))
+        else {
+            return;
+        };
+        running.call.deadline.renew(Instant::now());
+        if let Some(result) = body.get("result") {
+            running.permit.add_tickets(grants::tickets(&pending.method, result));
+            if pending.method == methods::GET_TOKEN {
+                result
+                    .to_object()
+                    .and_then(|result| result.decode::<String>("access_token"))
+                    .inspect(|token| log::hide(token));
+            }
+        }
+        pending.run_id.and_then(|run_id| link.runs.remove(&run_id));
+        self.reply(Frame::response(pending.guest_id, body));
+    }
+
+    pub fn on_session_frame(&mut self, id: ReverseId, frame: &Frame) {
+        if let Some(running) = self.calls.get_mut(&id.call) {
+            running.call.deadline.renew(Instant::now());
+            if self.instance.unread_bytes() < MAX_UNREAD_FOR_FRAMES {
+                self.instance.send(frame.encode());
+            }
+        }
+    }
+
+    /// Fails the reverse calls that only Anna could have answered.
+    pub fn on_input_closed(&mut self, link: &mut Link) {
+        let is_annas = |pending: &mut Pending| pending.method != methods::HTTP;
+        let lost: Vec<_> =
+            self.calls.values_mut().flat_map(|running| running.pending.extract_if(.., is_annas)).collect();
+        for pending in lost {
+            self.abandon(pending, &anna_has_gone(), link);
+        }
+    }
+
+    pub(super) fn abandon(&mut self, pending: Pending, error: &RpcError, link: &mut Link) {
+        pending.run_id.and_then(|run_id| link.runs.remove(&run_id));
+        // Some guests answer a late reply with an error frame, which must not pass for the next call's.
+        if let Some(id) = pending.guest_id.as_small_integer().filter(|id| *id < MAX_ID) {
+            self.next_id = self.next_id.max(id + 1);
+        }
+        self.reply(Frame::error(pending.guest_id, error.clone()));
+    }
+
+    pub(super) fn reply(&mut self, frame: Frame) {
+        if self.instance.unread_bytes() > MAX_UNREAD_BYTES {
+            return self.stop(Some(explain::protocol(
+                self.name(),
+                "it keeps making reverse calls without reading the replies",
+            )));
+        }
+        self.instance.send(frame.encode());
+    }
+}
+
+fn params_of(frame: &mut Frame) -> Result<&mut Object, RpcError> {
+    frame.body.open_or_add("params").ok_or_else(|| RpcError::new(code::INVALID_PARAMS, "`params` must be an object"))
+}
+
+fn ended() -> RpcError {
+    RpcError::new(code::INTERNAL_ERROR, "the invoke has run out of time")
+}
+
+fn anna_has_gone() -> RpcError {
+    RpcError::new(code::INTERNAL_ERROR, "Anna has closed the host's stdin, so no reply can come")
+}
+
+impl ReverseId {
+    pub fn parse(id: &Json) -> Option<Self> {
+        let text: String = id.decode()?;
+        let [module, number, call, reverse] = text.strip_prefix("wasm-")?.split('-').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let worker = WorkerId { module: module.parse().ok()?, number: number.parse().ok()? };
+        Some(Self { worker, call: call.parse().ok()?, number: reverse.parse().ok()? })
+    }
+}
+
+impl fmt::Display for ReverseId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "wasm-{}-{}-{}-{}", self.worker.module, self.worker.number, self.call, self.number)
+    }
+}

@@ -1,0 +1,68 @@
+//! The command line: one thin file for each command.
+
+mod describe;
+mod keygen;
+mod password;
+mod run;
+mod sign;
+mod stdio;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::config::{self, Config, ConfigError};
+use crate::log;
+
+const USAGE_EXIT: u8 = 2;
+
+/// Runs Anna Executas as sandboxed WASI modules.
+///
+/// With no command, as Anna starts it, it serves the executa-wasm.toml beside the
+/// executable or one folder above it, or else in $EXECUTA_HOME.
+#[derive(Parser)]
+#[command(name = "executa-wasm", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Describe(describe::Args),
+    Keygen(keygen::Args),
+    Sign(sign::Args),
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    log::init();
+    let outcome = if std::env::args_os().len() > 1 { dispatch(Cli::parse().command) } else { launch() };
+    log::flush();
+    outcome.unwrap_or_else(|error| {
+        // With stderr closed there is nobody left to tell.
+        let _ = writeln!(std::io::stderr(), "error: {error:#}");
+        if error.is::<ConfigError>() { USAGE_EXIT.into() } else { ExitCode::FAILURE }
+    })
+}
+
+fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Run(args) => run::run(&args),
+        Command::Describe(args) => describe::run(&args),
+        Command::Keygen(args) => keygen::run(&args),
+        Command::Sign(args) => sign::run(&args),
+    }
+}
+
+/// How Anna starts the host.
+fn launch() -> anyhow::Result<ExitCode> {
+    let Some(target) = Config::find_installed() else {
+        let (help, file) = (Cli::command().render_long_help(), config::FILE_NAME);
+        writeln!(std::io::stderr(), "{help}\nNo {file} was found to serve.")?;
+        return Ok(USAGE_EXIT.into());
+    };
+    run::run(&run::Args { target })
+}

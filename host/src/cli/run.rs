@@ -1,0 +1,32 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::stdio;
+use crate::bridge::{self, Purpose};
+use crate::config::Config;
+
+/// Serve on stdio until stdin closes
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  echo '{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"describe\"}' | executa-wasm run tool.wasm"
+)]
+pub struct Args {
+    /// A .wasm file, a config file, or a folder that holds executa-wasm.toml
+    #[arg(default_value = ".")]
+    pub target: PathBuf,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    let config = Config::load(&args.target)?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(async {
+        let stop = stdio::stop_signal()?;
+        let (input, output, _restore) = stdio::open();
+        // As a task it is woken by its guests without a system call.
+        tokio::spawn(bridge::serve(config, Purpose::Serve, input, output, stop)?).await?;
+        Ok(ExitCode::SUCCESS)
+    });
+    // A blocked read of a terminal would otherwise keep the process alive.
+    runtime.shutdown_background();
+    outcome
+}

@@ -1,0 +1,45 @@
+//! `executa-wasm.toml`, parsed into checked types. docs/config.md describes the file.
+
+mod module;
+mod origin;
+mod parse;
+mod places;
+mod reader;
+mod target;
+mod values;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use module::{Mode, ModuleConfig, Mount, Update};
+pub use origin::{Origin, OriginPattern};
+pub use places::Places;
+pub use target::ConfigError;
+
+pub const FILE_NAME: &str = "executa-wasm.toml";
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// The config file, or else the bare `.wasm` that runs with the defaults.
+    /// Absolute, with the links in its folder resolved.
+    pub target: PathBuf,
+    pub is_bare: bool,
+    pub executa: Option<Executa>,
+    pub trust: Option<Trust>,
+    /// Never empty.
+    pub modules: Vec<Arc<ModuleConfig>>,
+}
+
+/// The top level of the manifest that several modules share.
+#[derive(Clone, Debug)]
+pub struct Executa {
+    pub name: String,
+    pub version: String,
+    pub description: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Trust {
+    /// Never empty.
+    pub keys: Vec<minisign::PublicKey>,
+}

@@ -1,0 +1,104 @@
+//! One `[modules.NAME]` table.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use url::Url;
+
+use super::OriginPattern;
+
+const DEFAULT_INSTANCES: usize = 8;
+const DEFAULT_MEMORY_BYTES: u64 = 256 << 20;
+const DEFAULT_DISK_BYTES: u64 = 1 << 30;
+pub(super) const DEFAULT_UPDATE_INTERVAL: Duration = Duration::from_secs(600);
+
+#[derive(Clone, Debug)]
+pub struct ModuleConfig {
+    pub name: String,
+    /// Absolute. Links are left in, since changing one swaps the module.
+    pub path: PathBuf,
+    pub args: Vec<String>,
+    pub mode: Mode,
+    pub instances: usize,
+    pub memory: u64,
+    pub disk: u64,
+    pub timeout: Option<Duration>,
+    /// Capability and method names. `None` when the key is left out.
+    pub capabilities: Option<Vec<String>>,
+    /// `None` when the key is left out.
+    pub credentials: Option<Vec<String>>,
+    pub http: Vec<OriginPattern>,
+    pub secrets: Vec<(String, Vec<OriginPattern>)>,
+    pub env: Vec<(String, String)>,
+    pub pass_env: Vec<String>,
+    pub mounts: Vec<Mount>,
+    pub tool_prefix: String,
+    pub update: Option<Update>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Serial,
+    Pool,
+    Fresh,
+    Shared,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mount {
+    /// Absolute.
+    pub host: PathBuf,
+    pub guest: String,
+    pub write: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Update {
+    pub url: Url,
+    pub every: Duration,
+}
+
+impl ModuleConfig {
+    pub fn with_defaults(name: String, path: PathBuf) -> Self {
+        Self {
+            name,
+            path,
+            args: Vec::new(),
+            mode: Mode::Serial,
+            instances: DEFAULT_INSTANCES,
+            memory: DEFAULT_MEMORY_BYTES,
+            disk: DEFAULT_DISK_BYTES,
+            timeout: None,
+            capabilities: None,
+            credentials: None,
+            http: Vec::new(),
+            secrets: Vec::new(),
+            env: Vec::new(),
+            pass_env: Vec::new(),
+            mounts: Vec::new(),
+            tool_prefix: String::new(),
+            update: None,
+        }
+    }
+
+    /// The module's table header, for messages that name a setting.
+    pub fn table(&self) -> String {
+        let name = self.name.chars().map(|c| if is_name_character(c) { c } else { '_' });
+        format!("[modules.{}]", name.collect::<String>())
+    }
+}
+
+/// A module's name is also a folder's name, on every platform.
+pub(super) fn is_name_character(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '-' | '_')
+}
+
+impl Mode {
+    pub(super) const NAMES: [(&str, Self); 4] =
+        [("serial", Self::Serial), ("pool", Self::Pool), ("fresh", Self::Fresh), ("shared", Self::Shared)];
+
+    /// Whether one instance serves every call, and so never shares `/home` with another.
+    pub fn has_one_instance(self) -> bool {
+        matches!(self, Self::Serial | Self::Shared)
+    }
+}

@@ -1,0 +1,62 @@
+//! Finds the config that a command line, or Anna's bare launch, means.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use super::{Config, FILE_NAME, ModuleConfig};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ConfigError {
+    #[error("cannot read {}: {cause}; give a .wasm file, a config file, or a folder that holds {FILE_NAME}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("{}, line {line}: {message}", file.display())]
+    Invalid { file: PathBuf, line: usize, message: String },
+    #[error("{}: {table}: {message}", file.display())]
+    Mount { file: PathBuf, table: String, message: String },
+}
+
+impl Config {
+    /// `target` is a `.wasm` file, a config file, or a folder that holds one.
+    pub fn load(target: &Path) -> Result<Self, ConfigError> {
+        let path = if target.is_dir() { target.join(FILE_NAME) } else { target.to_owned() };
+        let unreadable = |cause| ConfigError::Unreadable { path: path.clone(), cause };
+        let file = in_real_folder(&path).map_err(unreadable)?;
+        if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wasm")) {
+            fs::metadata(&file).map_err(unreadable)?;
+            return Ok(Self::bare(file));
+        }
+        let bytes = fs::read(&file).map_err(unreadable)?;
+        if bytes.starts_with(b"\0asm") {
+            return Ok(Self::bare(file));
+        }
+        Self::parse(&bytes, &file)
+    }
+
+    /// The config to serve when Anna starts the binary with no arguments.
+    pub fn find_installed() -> Option<PathBuf> {
+        let executable = env::current_exe().and_then(fs::canonicalize).unwrap_or_default();
+        let beside_or_above = executable.ancestors().skip(1).take(2).map(Path::to_owned);
+        let home = env::var_os("EXECUTA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        beside_or_above.chain(home).map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file())
+    }
+
+    /// The folder that the config's paths are relative to.
+    pub fn folder(&self) -> &Path {
+        self.target.parent().unwrap_or(&self.target)
+    }
+
+    fn bare(file: PathBuf) -> Self {
+        let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let modules = vec![ModuleConfig::with_defaults(name, file.clone()).into()];
+        Self { target: file, is_bare: true, executa: None, trust: None, modules }
+    }
+}
+
+/// Resolves the links in a file's folder but not the file itself, which may be swapped.
+fn in_real_folder(path: &Path) -> io::Result<PathBuf> {
+    let absolute = std::path::absolute(path)?;
+    match (absolute.parent(), absolute.file_name()) {
+        (Some(folder), Some(name)) => Ok(folder.canonicalize()?.join(name)),
+        _ => Ok(absolute),
+    }
+}

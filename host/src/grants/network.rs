@@ -1,0 +1,187 @@
+//! Which URLs a guest may reach, and at which addresses.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use url::Url;
+
+use super::{Refusal, toml_list};
+use crate::config::{ModuleConfig, Origin};
+use crate::protocol::{Json, methods};
+
+/// A URL that Anna returned to an invoke, for one verb.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ticket {
+    verb: &'static str,
+    url: Url,
+}
+
+/// An allowed request, and the limits on where it may be dialled.
+#[derive(Debug)]
+pub struct Route {
+    pub origin: Origin,
+    /// Anna named this exact URL, so any address will do.
+    is_vouched: bool,
+}
+
+/// The URLs in Anna's result for `method` that the guest is meant to use. Only the
+/// table's fields count, so a URL that the guest stored and read back is no ticket.
+pub fn tickets(method: &str, result: &Json) -> Vec<Ticket> {
+    let mut tickets = Vec::new();
+    for field in methods::find(method).map_or(&[][..], |method| method.urls) {
+        let mut values = vec![result.clone()];
+        for name in field.path {
+            let members = values.iter().filter_map(|value| value.to_object()?.remove(name));
+            values = members.flat_map(|member| member.to_list().unwrap_or_else(|| vec![member])).collect();
+        }
+        let urls = values.iter().filter_map(|value| Url::parse(&value.decode::<String>()?).ok());
+        tickets.extend(urls.map(|url| Ticket { verb: field.verb, url }));
+    }
+    tickets
+}
+
+impl Ticket {
+    pub fn covers(&self, verb: &str, url: &Url) -> bool {
+        self.verb == verb && self.url == *url
+    }
+}
+
+impl Route {
+    pub fn for_guest(config: &ModuleConfig, url: &Url, has_ticket: bool) -> Result<Self, Refusal> {
+        let unusable = |why| Refusal(format!("module \"{}\" asked for a URL that cannot be used: {why}", config.name));
+        let origin = Origin::of(url).map_err(unusable)?;
+        if !has_ticket && !is_listed(config, &origin) {
+            return Err(refusal(config, format!("reach {origin}"), origin));
+        }
+        Ok(Self { origin, is_vouched: has_ticket })
+    }
+
+    /// Keeps the addresses that may be dialled, of those that the host's name resolved to.
+    pub fn check_addresses(&self, config: &ModuleConfig, resolved: Vec<IpAddr>) -> Result<Vec<IpAddr>, Refusal> {
+        let (allowed, refused): (Vec<_>, Vec<_>) = resolved.into_iter().partition(|&address| {
+            self.is_vouched
+                || is_public(address)
+                || is_listed(config, &self.origin.at(address))
+                || (self.origin.is_localhost() && address.is_loopback())
+        });
+        match refused.first() {
+            Some(&address) if allowed.is_empty() => {
+                let what = format!("reach {} at the private address {address}", self.origin);
+                Err(refusal(config, what, self.origin.at(address)))
+            }
+            _ => Ok(allowed),
+        }
+    }
+
+    /// The refusal for sending the secret `name` to an origin not listed for it.
+    pub fn secret_refusal(&self, config: &ModuleConfig, name: &str) -> Refusal {
+        let entries = config.secrets.iter().map(|(secret, origins)| {
+            let added = (secret == name).then(|| self.origin.clone().into());
+            format!(
+                "{} = {}",
+                serde_json::Value::from(secret.as_str()),
+                toml_list(origins.iter().cloned().chain(added))
+            )
+        });
+        Refusal(format!(
+            "module \"{}\" may not send the secret {name} to {}; to allow it, put this under {}: secrets = {{ {} }}",
+            config.name,
+            self.origin,
+            config.table(),
+            entries.collect::<Vec<_>>().join(", "),
+        ))
+    }
+}
+
+fn is_listed(config: &ModuleConfig, origin: &Origin) -> bool {
+    config.http.iter().any(|pattern| pattern.matches(origin))
+}
+
+fn refusal(config: &ModuleConfig, what: String, needed: Origin) -> Refusal {
+    Refusal::naming_line(config, what, "http", config.http.iter().cloned().chain([needed.into()]))
+}
+
+/// Whether an address belongs to the public internet, by IANA's special-purpose registries.
+fn is_public(address: IpAddr) -> bool {
+    match address.to_canonical() {
+        IpAddr::V4(address) => is_public_v4(address),
+        IpAddr::V6(address) => is_public_v6(address),
+    }
+}
+
+fn is_public_v4(address: Ipv4Addr) -> bool {
+    let is_special = matches!(
+        address.octets(),
+        [0 | 224..=255, ..] // this network, multicast, reserved
+            | [100, 64..=127, ..] // carrier-grade NAT
+            | [192, 0, 0, _] // protocol assignments
+            | [198, 18..=19, ..] // benchmarking
+    );
+    !(is_special
+        || address.is_private()
+        || address.is_loopback()
+        || address.is_link_local()
+        || address.is_documentation())
+}
+
+fn is_public_v6(address: Ipv6Addr) -> bool {
+    let embedded = |high: u16, low: u16| is_public_v4(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)));
+    match address.segments() {
+        [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => embedded(high, low), // NAT64, 6to4
+        [0x2001, 0..=0x1ff | 0xdb8, ..] => false, // Teredo and the like, documentation
+        [first, ..] => (0x2000..0x3fff).contains(&first),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::config::OriginPattern;
+
+    fn allowed(http: &[&str], url: &str, resolved: &[&str]) -> Result<Vec<String>, String> {
+        let mut config = ModuleConfig::with_defaults("m".into(), "m.wasm".into());
+        config.http = http.iter().map(|origin| OriginPattern::parse(origin).unwrap()).collect();
+        let route = Route::for_guest(&config, &url.parse().unwrap(), false).unwrap();
+        let addresses = route.check_addresses(&config, resolved.iter().map(|text| text.parse().unwrap()).collect());
+        addresses.map(|list| list.iter().map(IpAddr::to_string).collect()).map_err(|refusal| refusal.0)
+    }
+
+    #[test]
+    fn a_listed_name_may_not_resolve_to_a_private_address() {
+        #[rustfmt::skip]
+        let private = [
+            "127.0.0.1", "127.8.8.8", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1",
+            "198.18.0.1", "224.0.0.1", "255.255.255.255", "::", "::1", "fe80::1", "fd00::1", "ff02::1",
+            "::ffff:127.0.0.1", "::10.0.0.1", "64:ff9b::10.0.0.1", "2002:7f00:1::", "2001::1",
+        ];
+        for address in private {
+            assert!(allowed(&["https://a.test"], "https://a.test", &[address]).is_err(), "{address}");
+        }
+        let mixed = ["10.0.0.1", "172.32.0.1", "2a00::1", "64:ff9b::ac20:1"];
+        assert_eq!(allowed(&["https://a.test"], "https://a.test", &mixed).unwrap(), mixed[1..]);
+    }
+
+    #[test]
+    fn a_private_address_passes_when_the_config_spells_it_out() {
+        let refusal = allowed(&["https://a.test"], "https://a.test", &["10.0.0.5"]).unwrap_err();
+        assert!(refusal.ends_with(r#"[modules.m]: http = ["https://a.test", "https://10.0.0.5"]"#), "{refusal}");
+        assert!(allowed(&["https://a.test", "https://10.0.0.5"], "https://a.test", &["10.0.0.5"]).is_ok());
+        assert!(allowed(&["https://a.test", "https://10.0.0.5:8443"], "https://a.test", &["10.0.0.5"]).is_err());
+        assert!(allowed(&["http://localhost"], "http://localhost", &["::1"]).is_ok());
+        assert!(allowed(&["http://localhost"], "http://localhost", &["10.0.0.5"]).is_err());
+        assert!(allowed(&["http://*.localhost"], "http://a.localhost", &["127.0.0.1"]).is_err());
+    }
+
+    #[test]
+    fn only_the_tables_fields_become_tickets() {
+        let urls = |method, result: serde_json::Value| -> Vec<_> {
+            tickets(method, &result.into()).iter().map(|ticket| format!("{} {}", ticket.verb, ticket.url)).collect()
+        };
+        let job = json!({ "result": { "images": [{ "url": "https://a.test/1" }, { "url": "https://a.test/2" }] } });
+        assert_eq!(urls("image/get_job", job), ["GET https://a.test/1", "GET https://a.test/2"]);
+        let fetched = json!({ "get_url": "https://a.test/1", "source_url": "https://b.test/" });
+        assert_eq!(urls("web/image_fetch", fetched), ["GET https://a.test/1"]);
+        assert!(urls("storage/get", json!({ "url": "https://a.test/" })).is_empty());
+    }
+}

@@ -1,0 +1,100 @@
+//! `sandbox/http`: a whole request and a whole response, as JSON.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use http::header::{CONTENT_LENGTH, HeaderMap, HeaderName, HeaderValue};
+use http::{Method, Request};
+use http_body_util::{BodyExt, Full};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Access, HttpError, Permit, Timeouts, connector};
+use crate::protocol::{Json, RpcError, code};
+
+/// As base64 it still fits a line.
+const MAX_BODY_BYTES: usize = 8 << 20;
+const MAX_HEADERS: usize = 256;
+
+#[derive(Deserialize)]
+struct Params {
+    method: String,
+    url: String,
+    headers: Option<Vec<(String, String)>>,
+    body: Option<String>,
+    body_b64: Option<String>,
+}
+
+impl Access {
+    pub fn answer_reverse_call(
+        self: &Arc<Self>,
+        permit: Arc<Permit>,
+        params: &Json,
+    ) -> Result<impl Future<Output = Result<Json, RpcError>> + use<>, RpcError> {
+        let text = params.to_bytes();
+        let waiting = self.waiting_bytes.clone().try_acquire_many_owned(text.len() as u32);
+        let waiting =
+            waiting.map_err(|_| self.refusal("has too many large HTTP requests under way; wait for one to end"))?;
+        let params: Params = serde_json::from_slice(&text).map_err(|error| invalid(&error))?;
+        let body = match (params.body, params.body_b64) {
+            (Some(_), Some(_)) => return Err(invalid(&"both `body` and `body_b64` are set")),
+            (None, Some(encoded)) => BASE64_STANDARD.decode(encoded).map_err(|error| invalid(&error))?,
+            (text, None) => text.unwrap_or_default().into_bytes(),
+        };
+        let request = self.request(&params.method, params.headers.unwrap_or_default(), body)?;
+        let access = self.clone();
+        Ok(async move {
+            let _waiting = waiting;
+            let (head, body) = access.send(vec![permit], &params.url, request, Timeouts::default()).await?.into_parts();
+            let body = connector::limited(body, MAX_BODY_BYTES).collect().await?.to_bytes();
+            let headers = head
+                .headers
+                .iter()
+                .map(|(name, value)| json!([name.as_str(), String::from_utf8_lossy(value.as_bytes())]));
+            let mut result = json!({ "status": head.status.as_u16(), "headers": headers.collect::<Vec<_>>() });
+            result["body_b64"] = BASE64_STANDARD.encode(body).into();
+            Ok(result.into())
+        })
+    }
+
+    fn request(
+        &self,
+        verb: &str,
+        pairs: Vec<(String, String)>,
+        body: Vec<u8>,
+    ) -> Result<Request<super::Body>, HttpError> {
+        if body.len() > MAX_BODY_BYTES || pairs.len() > MAX_HEADERS {
+            return Err(
+                self.refusal(&format!("may send at most {} MiB and {MAX_HEADERS} headers", MAX_BODY_BYTES >> 20))
+            );
+        }
+        let verb: Method =
+            verb.to_ascii_uppercase().parse().map_err(|_| self.refusal("used an HTTP method that is not one word"))?;
+        let header = |(name, value)| Some((HeaderName::try_from(name).ok()?, HeaderValue::try_from(value).ok()?));
+        let headers: Option<HeaderMap> = pairs.into_iter().map(header).collect();
+        let mut headers =
+            headers.ok_or_else(|| self.refusal("sent a header with a line break or another illegal character"))?;
+        headers.remove(CONTENT_LENGTH);
+        if !body.is_empty() || [Method::POST, Method::PUT, Method::PATCH].contains(&verb) {
+            headers.insert(CONTENT_LENGTH, body.len().into());
+        }
+        let mut request = Request::new(Full::from(body).map_err(|never| match never {}).boxed_unsync());
+        (*request.method_mut(), *request.headers_mut()) = (verb, headers);
+        Ok(request)
+    }
+}
+
+fn invalid(why: &dyn std::fmt::Display) -> RpcError {
+    let shape = "{method, url, headers?: [[name, value]], body? | body_b64?}";
+    RpcError::new(code::INVALID_PARAMS, format!("sandbox/http takes {shape}: {why}"))
+}
+
+impl From<HttpError> for RpcError {
+    fn from(error: HttpError) -> Self {
+        match error {
+            HttpError::Refused(_) => Self::new(code::HTTP_REFUSED, error).named("HTTP_REFUSED"),
+            _ => Self::new(code::HTTP_FAILED, error).named("HTTP_FAILED"),
+        }
+    }
+}

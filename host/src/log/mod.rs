@@ -1,0 +1,98 @@
+//! The host's stderr. Anna keeps it in traces, so every line is masked and made
+//! printable; and Anna may not be reading it, so writing never blocks.
+
+mod guest;
+mod sink;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock};
+
+pub use guest::{GuestLog, GuestStream, LastWords};
+pub use sink::flush;
+use tracing::level_filters::LevelFilter;
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
+
+use crate::grants::Masker;
+
+const LEVEL_VARIABLE: &str = "EXECUTA_WASM_LOG";
+const GUEST_TARGET: &str = "executa_wasm::guest";
+const MASK: &str = "[masked]";
+/// Masking a value such as "1" or "no" would garble every line and hide nothing.
+const MIN_MASKED_BYTES: usize = 4;
+/// Tokens rotate, so the oldest values are forgotten.
+const MAX_MASKED_VALUES: usize = 256;
+/// Bounds what a guest can make the host remember by being refused in ever new ways.
+const MAX_DISTINCT_WARNINGS: usize = 256;
+
+static MASKER: LazyLock<RwLock<Arc<Masker>>> = LazyLock::new(RwLock::default);
+
+pub fn init() {
+    let setting = std::env::var(LEVEL_VARIABLE).ok().filter(|level| !level.is_empty());
+    let level = setting.map(|level| level.trim().parse::<LevelFilter>());
+    let ours = Targets::new().with_target("executa_wasm", *level.iter().flatten().next().unwrap_or(&LevelFilter::INFO));
+    // Fails only if a subscriber is set already, and then that one serves.
+    let _ = tracing::subscriber::set_global_default(tracing_subscriber::registry().with(Lines).with(ours));
+    if let Some(Err(_)) = level {
+        tracing::warn!("{LEVEL_VARIABLE} must be off, error, warn, info or debug; using info");
+    }
+}
+
+/// From now on, `value` is masked in the log and by [`clean`].
+pub fn hide(value: &str) {
+    // Each line of a key file is secret on its own.
+    for part in [value].into_iter().chain(value.lines().map(str::trim)) {
+        if part.len() >= MIN_MASKED_BYTES && !masker().knows(part) {
+            let mut shared = MASKER.write().unwrap_or_else(PoisonError::into_inner);
+            let masker = Arc::make_mut(&mut shared);
+            masker.add(part, MASK);
+            masker.keep_newest(MAX_MASKED_VALUES);
+        }
+    }
+}
+
+/// Text that is safe to show: masked, on one line, and unable to drive a terminal.
+pub fn clean(text: &str) -> String {
+    printable(&masker().mask(text.as_bytes()))
+}
+
+/// Logs each distinct warning once.
+#[derive(Default)]
+pub struct Once(Mutex<BTreeSet<String>>);
+
+impl Once {
+    pub fn warn(&self, message: &str) {
+        let mut seen = crate::lock(&self.0);
+        if seen.len() < MAX_DISTINCT_WARNINGS && !seen.contains(message) {
+            seen.insert(message.to_owned());
+            tracing::warn!("{message}");
+        }
+    }
+}
+
+fn masker() -> Arc<Masker> {
+    MASKER.read().unwrap_or_else(PoisonError::into_inner).clone()
+}
+
+fn printable(bytes: &[u8]) -> String {
+    let reorders_text = |c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    String::from_utf8_lossy(bytes).replace(|c: char| c.is_control() || reorders_text(c), " ")
+}
+
+struct Lines;
+
+impl<S: Subscriber> Layer<S> for Lines {
+    fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
+        let mut message = String::new();
+        event.record(&mut |_: &tracing::field::Field, value: &dyn fmt::Debug| message = format!("{value:?}"));
+        let prefix = match *event.metadata().level() {
+            _ if event.metadata().target() == GUEST_TARGET => "",
+            Level::ERROR => "executa-wasm: error: ",
+            Level::WARN => "executa-wasm: warning: ",
+            _ => "executa-wasm: ",
+        };
+        sink::write(format!("{prefix}{}\n", clean(&message)));
+    }
+}

@@ -1,0 +1,123 @@
+//! Compiled code on disk. It is native code, so only a private folder is used, and
+//! an entry is checked before it is mapped. Any trouble here costs a compile, no more.
+
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use wasmtime::Engine;
+
+use super::folders::create_private;
+
+const MAX_CACHE_BYTES: u64 = 2 << 30;
+/// An entry's time is its last use, give or take this, so that a hit seldom writes.
+const TOUCH_AFTER: Duration = Duration::from_secs(3600);
+const READ_BUFFER_BYTES: usize = 64 << 10;
+const CHECKSUM_BYTES: u64 = 4;
+const SUFFIX: &str = ".cwasm";
+
+/// Wasmtime's serialised code, followed by a CRC-32 of the entry's name and that code.
+pub struct Entry {
+    folder: PathBuf,
+    name: String,
+}
+
+impl Entry {
+    pub fn new(folder: &Path, engine: &Engine, code_digest: &str) -> Self {
+        let mut compatibility = DefaultHasher::new();
+        engine.precompile_compatibility_hash().hash(&mut compatibility);
+        Self { folder: folder.into(), name: format!("{code_digest}-{:016x}{SUFFIX}", compatibility.finish()) }
+    }
+
+    /// The entry's path, if it holds what [`Self::store`] put there.
+    pub fn find(&self) -> Option<PathBuf> {
+        create_private(&self.folder).ok()?;
+        let path = self.folder.join(&self.name);
+        self.is_intact(&path).ok()?.then_some(path)
+    }
+
+    pub fn store(&self, code: &[u8]) -> io::Result<PathBuf> {
+        create_private(&self.folder)?;
+        let mut checksum = self.checksum();
+        checksum.update(code);
+        // Another host may have the old entry mapped, so it is replaced, never rewritten.
+        let mut file = tempfile::Builder::new().suffix(SUFFIX).tempfile_in(&self.folder)?;
+        file.write_all(code)?;
+        file.write_all(&checksum.finalize().to_le_bytes())?;
+        let path = self.folder.join(&self.name);
+        file.persist(&path)?;
+        evict(&self.folder, MAX_CACHE_BYTES)?;
+        Ok(path)
+    }
+
+    fn is_intact(&self, path: &Path) -> io::Result<bool> {
+        let metadata = fs::symlink_metadata(path)?;
+        if !metadata.is_file() || metadata.len() < CHECKSUM_BYTES {
+            return Ok(false);
+        }
+        let file = File::open(path)?;
+        let mut code = BufReader::with_capacity(READ_BUFFER_BYTES, (&file).take(metadata.len() - CHECKSUM_BYTES));
+        let mut checksum = self.checksum();
+        while let chunk @ [_, ..] = code.fill_buf()? {
+            checksum.update(chunk);
+            let length = chunk.len();
+            code.consume(length);
+        }
+        let mut stored = [0; CHECKSUM_BYTES as usize];
+        (&file).read_exact(&mut stored)?;
+        if metadata.modified()?.elapsed().is_ok_and(|age| age > TOUCH_AFTER) {
+            // At worst the entry is evicted early.
+            let _ = file.set_modified(SystemTime::now());
+        }
+        Ok(checksum.finalize().to_le_bytes() == stored)
+    }
+
+    /// Covers the name, so that one module's code cannot stand in for another's.
+    fn checksum(&self) -> crc32fast::Hasher {
+        let mut checksum = crc32fast::Hasher::new();
+        checksum.update(self.name.as_bytes());
+        checksum
+    }
+}
+
+/// Removes the entries used longest ago, and what killed hosts left half written.
+fn evict(folder: &Path, limit: u64) -> io::Result<()> {
+    let ours = fs::read_dir(folder)?.flatten().filter(|entry| entry.file_name().to_string_lossy().ends_with(SUFFIX));
+    let mut entries: Vec<_> = ours
+        .filter_map(|entry| {
+            let metadata = entry.metadata().ok()?;
+            Some((metadata.modified().ok()?, metadata.len(), entry.path()))
+        })
+        .collect();
+    entries.sort();
+    let mut total = 0;
+    for (_, size, path) in entries.iter().rev() {
+        total += size;
+        if total > limit {
+            // Another host may be evicting too, or have it open.
+            let _ = fs::remove_file(path);
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn eviction_takes_the_oldest_entries_and_no_other_file() {
+        let folder = tempfile::tempdir().unwrap();
+        for (age, name) in [(4, "notes.txt"), (3, "old.cwasm"), (2, "middle.cwasm"), (1, "new.cwasm")] {
+            let file = File::create(folder.path().join(name)).unwrap();
+            file.set_len(10).unwrap();
+            file.set_modified(SystemTime::now() - Duration::from_secs(age)).unwrap();
+        }
+        evict(folder.path(), 25).unwrap();
+        let mut left: Vec<_> = fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+        left.sort();
+        assert_eq!(left, ["middle.cwasm", "new.cwasm", "notes.txt"]);
+    }
+}

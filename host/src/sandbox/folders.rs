@@ -1,0 +1,155 @@
+//! The folders behind guests' `/tmp`, and their removal, also after a killed host.
+
+use std::fs::{self, DirBuilder, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+
+use crate::lock;
+
+const LOCK_EXTENSION: &str = "lock";
+/// Deeper folders are moved up before removal, which bounds recursion and open handles.
+const MAX_REMOVAL_DEPTH: usize = 16;
+
+/// One host's temporary folders. A lock file beside them says that the host is alive.
+pub struct Scratch {
+    root: PathBuf,
+    claim: Mutex<Option<(PathBuf, File)>>,
+    next: AtomicU64,
+}
+
+/// An empty folder, removed when this is dropped.
+pub struct TempFolder {
+    pub path: PathBuf,
+    _scratch: Arc<Scratch>,
+}
+
+impl Scratch {
+    /// Creates nothing until a folder is needed.
+    pub fn new(root: PathBuf) -> Arc<Self> {
+        Arc::new(Self { root, claim: Mutex::default(), next: AtomicU64::default() })
+    }
+
+    pub fn folder(self: &Arc<Self>) -> io::Result<TempFolder> {
+        let mut claim = lock(&self.claim);
+        let (run, _) = match &mut *claim {
+            Some(claim) => claim,
+            empty => empty.insert(self.claim_run()?),
+        };
+        let path = run.join(self.next.fetch_add(1, Relaxed).to_string());
+        private_builder().create(&path)?;
+        Ok(TempFolder { path, _scratch: self.clone() })
+    }
+
+    /// Removes what dead hosts left behind.
+    pub fn sweep(&self) {
+        for entry in fs::read_dir(&self.root).into_iter().flatten().flatten() {
+            let path = entry.path();
+            if path.extension().is_some_and(|extension| extension == LOCK_EXTENSION)
+                && let Ok(file) = File::options().write(true).open(&path)
+                && file.try_lock().is_ok()
+            {
+                remove_run(&path.with_extension(""));
+            }
+        }
+    }
+
+    /// Removes this host's folders now, whoever still holds one.
+    pub fn clear(&self) {
+        if let Some((run, _lock)) = lock(&self.claim).take() {
+            remove_run(&run);
+        }
+    }
+
+    fn claim_run(&self) -> io::Result<(PathBuf, File)> {
+        create_private(&self.root)?;
+        loop {
+            let suffix = format!(".{LOCK_EXTENSION}");
+            let (file, path) = tempfile::Builder::new().prefix("").suffix(&suffix).tempfile_in(&self.root)?.keep()?;
+            file.lock()?;
+            // Another host's sweep may have got to it before the lock.
+            if path.exists() {
+                return Ok((path.with_extension(""), file));
+            }
+        }
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+impl Drop for TempFolder {
+    fn drop(&mut self) {
+        if fs::remove_dir(&self.path).is_ok() {
+            return;
+        }
+        // It may be large. What is not removed here goes with the host's whole folder.
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            let path = self.path.clone();
+            runtime.spawn_blocking(move || remove_tree(&path));
+        }
+    }
+}
+
+/// Creates a folder if need be, and fails unless only this user can write to it.
+pub fn create_private(path: &Path) -> io::Result<()> {
+    let metadata = fs::metadata(path).or_else(|_| private_builder().create(path).and_then(|()| fs::metadata(path)))?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
+            return Err(io::Error::other("another user can write to it; it must be yours, with mode 700"));
+        }
+    }
+    if metadata.is_dir() { Ok(()) } else { Err(io::ErrorKind::NotADirectory.into()) }
+}
+
+pub(super) fn private_builder() -> DirBuilder {
+    let mut builder = DirBuilder::new();
+    builder.recursive(true);
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+}
+
+/// The lock file goes last, so that a removal that is cut short is finished by a sweep.
+fn remove_run(run: &Path) {
+    if remove_tree(run).is_ok() || !run.exists() {
+        let _ = fs::remove_file(run.with_extension(LOCK_EXTENSION));
+    }
+}
+
+/// The library's version recurses once for each level, and a guest picks the depth.
+fn remove_tree(path: &Path) -> io::Result<()> {
+    let root = cap_std::fs::Dir::open_ambient_dir(path, cap_std::ambient_authority())?;
+    let mut moved = 0;
+    while root.entries()?.next().is_some() {
+        empty_folder(&root, &root, 0, &mut moved)?;
+    }
+    drop(root);
+    fs::remove_dir(path)
+}
+
+fn empty_folder(root: &cap_std::fs::Dir, folder: &cap_std::fs::Dir, depth: usize, moved: &mut u64) -> io::Result<()> {
+    for entry in folder.entries()? {
+        let entry = entry?;
+        if !entry.file_type()?.is_dir() {
+            // On Windows a link to a folder is removed as a folder.
+            entry.remove_file().or_else(|_| entry.remove_dir())?;
+        } else if depth < MAX_REMOVAL_DEPTH {
+            empty_folder(root, &entry.open_dir()?, depth + 1, moved)?;
+            entry.remove_dir()?;
+        } else {
+            while root.symlink_metadata(format!("moved-{moved}")).is_ok() {
+                *moved += 1;
+            }
+            folder.rename(entry.file_name(), root, format!("moved-{moved}"))?;
+        }
+    }
+    Ok(())
+}

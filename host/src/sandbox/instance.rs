@@ -1,0 +1,290 @@
+//! One running guest.
+
+use std::io::{self, Read};
+use std::panic::AssertUnwindSafe;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use anyhow::Context;
+use bytes::Bytes;
+use futures::FutureExt;
+use wasmtime::Trap;
+use wasmtime::component::ResourceTableError;
+use wasmtime_wasi::{FsPerms, I32Exit, WasiCtxBuilder};
+
+use super::disk::Meter;
+use super::driver::{self, Outcome, Pace};
+use super::folders::{Scratch, TempFolder, private_builder};
+use super::limits::{HANDLES, MemoryLimit};
+use super::pipes::{Output, Pipes};
+use super::program::{Code, Program};
+use super::streams::{Reader, Writer};
+use super::{preview1, preview2, ticker};
+use crate::config::{Mode, ModuleConfig};
+use crate::http::Access;
+use crate::lock;
+use crate::log::{GuestLog, LastWords};
+use crate::protocol::Wire;
+
+const TMP: &str = "/tmp";
+const HOME: &str = "/home";
+
+/// What all instances of one module have in common.
+pub struct Setup {
+    pub config: Arc<ModuleConfig>,
+    pub log: Arc<GuestLog>,
+    scratch: Arc<Scratch>,
+    home_meter: Meter,
+}
+
+/// The guest stops when this is dropped.
+pub struct Instance {
+    pub http: Arc<Access>,
+    code: Arc<Code>,
+    pipes: Arc<Pipes>,
+    pace: Arc<Pace>,
+    folders: Arc<Folders>,
+    was_refused_memory: Arc<AtomicBool>,
+}
+
+#[derive(Debug)]
+pub struct End {
+    pub cause: Cause,
+    pub last_words: LastWords,
+}
+
+#[derive(Debug)]
+pub enum Cause {
+    Exited(i32),
+    Trapped(String),
+    MemoryLimit,
+    DiskLimit,
+    HandleLimit(usize),
+    BusyWhileIdle,
+    /// By [`Instance::stop`].
+    Stopped,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TakeError {
+    #[error("it is not in the guest's /tmp or /home")]
+    Outside,
+    #[error("it is not a regular file")]
+    NotAFile,
+    #[error("it has {0} bytes")]
+    TooLarge(u64),
+    #[error("it cannot be read: {0}")]
+    Unreadable(#[from] io::Error),
+}
+
+/// What either flavour builds its store from.
+pub(super) struct Parts {
+    pub wasi: WasiCtxBuilder,
+    pub limit: MemoryLimit,
+    pub pipes: Arc<Pipes>,
+    pub pace: Arc<Pace>,
+    pub http: Arc<Access>,
+}
+
+struct Folders {
+    tmp: TempFolder,
+    home: PathBuf,
+    _scratch_home: Option<TempFolder>,
+}
+
+impl End {
+    pub fn is_clean_exit(&self) -> bool {
+        matches!(self.cause, Cause::Exited(0))
+    }
+}
+
+impl Setup {
+    pub fn new(config: Arc<ModuleConfig>, scratch: Arc<Scratch>) -> Arc<Self> {
+        Arc::new(Self { log: GuestLog::new(&config.name), config, scratch, home_meter: Meter::default() })
+    }
+
+    fn folders(&self, home: Option<&Path>) -> io::Result<Folders> {
+        let tmp = self.scratch.folder()?;
+        let Some(home) = home else {
+            let folder = self.scratch.folder()?;
+            return Ok(Folders { tmp, home: folder.path.clone(), _scratch_home: Some(folder) });
+        };
+        private_builder().create(home)?;
+        Ok(Folders { tmp, home: home.into(), _scratch_home: None })
+    }
+
+    fn wasi(&self, folders: &Folders, pipes: &Arc<Pipes>) -> anyhow::Result<WasiCtxBuilder> {
+        let config = &self.config;
+        let mut wasi = WasiCtxBuilder::new();
+        wasi.stdin(Reader(pipes.clone())).stdout(Writer::stdout(pipes.clone())).stderr(Writer::stderr(pipes.clone()));
+        wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+        wasi.arg(&config.name).args(&config.args).initial_cwd(HOME);
+
+        let defaults =
+            [("HOME", HOME), ("PWD", HOME), ("TMPDIR", TMP)].map(|(name, value)| (name.into(), value.into()));
+        let passed = config.pass_env.iter().filter_map(|name| Some((name.clone(), std::env::var(name).ok()?)));
+        // A variable set in the user's environment wins, so that `env` can give it a default.
+        let variables = defaults.into_iter().chain(config.env.iter().cloned()).chain(passed);
+        for (name, value) in variables.collect::<std::collections::BTreeMap<String, String>>() {
+            wasi.env(name, value);
+        }
+
+        let own = [(&folders.home, HOME, true), (&folders.tmp.path, TMP, true)];
+        let mounted = config.mounts.iter().map(|mount| (&mount.host, mount.guest.as_str(), mount.write));
+        for (host, guest, write) in own.into_iter().chain(mounted) {
+            let opened = wasi.preopened_dir(host, guest, if write { FsPerms::ReadWrite } else { FsPerms::ReadOnly });
+            opened
+                .map_err(anyhow::Error::from)
+                .with_context(|| format!("{} cannot be opened as {guest}", host.display()))?;
+        }
+        Ok(wasi)
+    }
+}
+
+impl Instance {
+    /// Starts the guest as a task of the current runtime. With no `home` it gets a scratch
+    /// one. `on_output` is called, on any thread, when [`Self::collect`] has something new.
+    pub fn start(
+        program: &Program,
+        setup: &Arc<Setup>,
+        home: Option<&Path>,
+        on_output: impl Fn() + Send + Sync + 'static,
+    ) -> anyhow::Result<Self> {
+        ticker::start()?;
+        let folders = setup
+            .folders(home)
+            .context("its folders cannot be made; set EXECUTA_WASM_STATE_DIR to a writable folder")?;
+        let instance = Self {
+            http: Access::new(setup.config.clone(), setup.log.clone()),
+            code: program.code(),
+            pipes: Pipes::new(setup.log.clone(), Box::new(on_output)),
+            pace: Pace::new(),
+            folders: folders.into(),
+            was_refused_memory: Arc::default(),
+        };
+        let parts = Parts {
+            wasi: setup.wasi(&instance.folders, &instance.pipes)?,
+            limit: MemoryLimit::new(setup.config.memory, instance.was_refused_memory.clone()),
+            pipes: instance.pipes.clone(),
+            pace: instance.pace.clone(),
+            http: instance.http.clone(),
+        };
+        let run = run(instance.code.clone(), parts, setup.clone(), instance.folders.clone());
+        let (pipes, was_refused_memory) = (instance.pipes.clone(), instance.was_refused_memory.clone());
+        tokio::spawn(async move {
+            // A fault in a host call must cost this instance alone, and its calls need answers.
+            let outcome = AssertUnwindSafe(run).catch_unwind().await;
+            let outcome =
+                outcome.unwrap_or_else(|_| Err(Cause::Trapped("a fault in the host; please report it".into())));
+            let last_words = lock(&pipes.stderr).finish();
+            pipes.end(End { cause: cause(outcome, was_refused_memory.load(Relaxed)), last_words });
+        });
+        Ok(instance)
+    }
+
+    /// Gives the line's offset in stdin, for [`Self::has_read_past`].
+    pub fn send(&self, line: Wire) -> u64 {
+        self.pipes.send(line)
+    }
+
+    pub fn has_read_past(&self, offset: u64) -> bool {
+        self.pipes.read_and_unread().0 > offset
+    }
+
+    pub fn unread_bytes(&self) -> usize {
+        self.pipes.read_and_unread().1
+    }
+
+    pub fn collect(&self) -> Vec<Output> {
+        self.pipes.collect()
+    }
+
+    pub fn close_stdin(&self) {
+        self.pipes.close_stdin();
+    }
+
+    /// [`Output::Ended`] follows once the guest can no longer touch its files.
+    pub fn stop(&self) {
+        self.pace.stop(Cause::Stopped);
+    }
+
+    /// Says that the guest now holds work, and so may be busy; what went before explains no later crash.
+    pub fn begin_work(&self) {
+        self.pace.set_has_work(true);
+        self.was_refused_memory.store(false, Relaxed);
+        lock(&self.pipes.stderr).forget_tail();
+    }
+
+    pub fn end_work(&self) {
+        self.pace.set_has_work(false);
+    }
+
+    /// Whether a new instance would get faster code than this one has.
+    pub fn is_superseded_in(&self, program: &Program) -> bool {
+        !Arc::ptr_eq(&self.code, &program.code())
+    }
+
+    /// Reads and deletes a file that the guest names, if it is the guest's own.
+    pub fn take_file(&self, guest_path: &str, limit: u64) -> Result<Bytes, TakeError> {
+        let inside = |(prefix, root)| Some((root, guest_path.strip_prefix(prefix)?.strip_prefix('/')?));
+        let found = [(TMP, &self.folders.tmp.path), (HOME, &self.folders.home)].into_iter().find_map(inside);
+        let (root, relative) = found.ok_or(TakeError::Outside)?;
+        let relative = relative.trim_start_matches('/');
+        // This handle refuses any path that leaves it, by `..` or by a link.
+        let root = cap_std::fs::Dir::open_ambient_dir(root, cap_std::ambient_authority())?;
+        let metadata = root.symlink_metadata(relative)?;
+        if !metadata.is_file() {
+            return Err(TakeError::NotAFile);
+        }
+        let mut bytes = Vec::new();
+        if metadata.len() <= limit {
+            root.open(relative)?.take(limit).read_to_end(&mut bytes)?;
+        }
+        root.remove_file(relative)?;
+        if metadata.len() <= limit { Ok(bytes.into()) } else { Err(TakeError::TooLarge(metadata.len())) }
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+async fn run(code: Arc<Code>, parts: Parts, setup: Arc<Setup>, folders: Arc<Folders>) -> Outcome {
+    let (pace, disk) = (parts.pace.clone(), setup.config.disk);
+    if setup.config.mode == Mode::Fresh && setup.home_meter.is_outgrowing_if_due(&folders.home, disk).await {
+        return Err(Cause::DiskLimit);
+    }
+    let guest = match &*code {
+        Code::Preview1(linked) => preview1::start(linked.clone(), parts),
+        Code::Preview2(linked) => preview2::start(linked.clone(), parts),
+    };
+    // A task of its own, so that a sample does not wake the guest and so cause the next.
+    let mut watcher = tokio::task::JoinSet::new();
+    watcher.spawn(Meter::watch(vec![folders.tmp.path.clone(), folders.home.clone()], disk, pace.clone()));
+    driver::drive(guest, pace).await
+}
+
+fn cause(outcome: Outcome, was_refused_memory: bool) -> Cause {
+    let error = match outcome {
+        Err(cause) => return cause,
+        Ok(Ok(())) => return Cause::Exited(0),
+        Ok(Err(error)) => error,
+    };
+    tracing::debug!("a guest ended with: {error:?}");
+    match (error.downcast_ref::<I32Exit>(), error.downcast_ref::<Trap>()) {
+        (Some(I32Exit(0)), _) => Cause::Exited(0),
+        _ if was_refused_memory => Cause::MemoryLimit,
+        (Some(I32Exit(status)), _) => Cause::Exited(*status),
+        (_, Some(Trap::StackOverflow)) => Cause::Trapped("stack overflow".into()),
+        (_, Some(Trap::MemoryOutOfBounds)) => {
+            Cause::Trapped("memory access out of bounds: a stack overflow or a bad pointer".into())
+        }
+        (_, Some(Trap::UnreachableCodeReached)) => Cause::Trapped("it aborted".into()),
+        _ if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) => Cause::HandleLimit(*HANDLES),
+        _ => Cause::Trapped(error.root_cause().to_string()),
+    }
+}

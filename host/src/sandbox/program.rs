@@ -1,0 +1,158 @@
+//! From a module's bytes to code that is ready to instantiate.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, Weak};
+use std::thread;
+use std::time::Duration;
+
+use wasmtime::component::Component;
+use wasmtime::{Engine, Module};
+
+use super::engine::{self, Tier};
+use super::{cache, imports, preview1, preview2};
+use crate::artifact::{Artifact, Flavour};
+use crate::lock;
+
+/// A smaller module compiles so soon that a second tier would gain nothing.
+const QUICK_TIER_FROM_BYTES: usize = 1 << 20;
+/// Wasmtime supports Winch fully on this architecture alone.
+const HAS_QUICK_TIER: bool = cfg!(target_arch = "x86_64");
+/// Leaves the cores to the first calls, and spares a one-shot command the work.
+const OPTIMISE_AFTER: Duration = Duration::from_secs(2);
+
+/// A compiled module. A large one starts on quickly compiled code, and later
+/// instances get optimised code once that is ready.
+pub struct Program(Mutex<Arc<Code>>);
+
+pub(super) enum Code {
+    Preview1(preview1::Linked),
+    Preview2(preview2::Linked),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum CompileError {
+    #[error("it is not valid WebAssembly for this host ({0:#}); build it again")]
+    Invalid(wasmtime::Error),
+    #[error("{0}")]
+    Imports(String),
+    #[error("it does not fit WASI as this host provides it ({0:#}); build for wasm32-wasip1 or wasm32-wasip2")]
+    Link(wasmtime::Error),
+    #[error("it has no entry point ({0}), so it is a library; build it as a program with a `main` function")]
+    NoEntryPoint(&'static str),
+}
+
+enum Compiled {
+    Module(Module),
+    Component(Component),
+}
+
+impl Program {
+    /// Blocks for as long as the compile takes.
+    pub fn compile(artifact: Artifact, cache: &Path) -> Result<Arc<Self>, CompileError> {
+        if artifact.flavour() == Flavour::Preview1 {
+            imports::check_core(artifact.code()).map_err(CompileError::Imports)?;
+        }
+        let job = Job { artifact, cache: cache.into() };
+        let ready = |compiled| link(compiled).map(|code| Arc::new(Self(Mutex::new(code))));
+        if let Some(compiled) = job.cached(Tier::Optimised) {
+            return ready(compiled);
+        }
+        // Winch refuses some features, and then Cranelift has the last word.
+        if HAS_QUICK_TIER
+            && job.artifact.code().len() >= QUICK_TIER_FROM_BYTES
+            && let Some(compiled) = job.cached(Tier::Quick).or_else(|| job.compile(Tier::Quick).ok())
+        {
+            let program = ready(compiled)?;
+            let weak = Arc::downgrade(&program);
+            // Without this thread the quick code simply stays.
+            drop(thread::Builder::new().name("optimise".into()).spawn(move || job.optimise(&weak)));
+            return Ok(program);
+        }
+        ready(job.compile(Tier::Optimised).map_err(CompileError::Invalid)?)
+    }
+
+    pub(super) fn code(&self) -> Arc<Code> {
+        lock(&self.0).clone()
+    }
+}
+
+struct Job {
+    artifact: Artifact,
+    cache: PathBuf,
+}
+
+impl Job {
+    fn cached(&self, tier: Tier) -> Option<Compiled> {
+        let engine = engine::get(tier).ok()?;
+        let compiled = self.map(engine, &self.entry(engine).find()?).ok()?;
+        tracing::debug!("found {tier:?} code for {} in the cache", self.artifact.digest);
+        Some(compiled)
+    }
+
+    fn compile(&self, tier: Tier) -> wasmtime::Result<Compiled> {
+        let engine = engine::get(tier)?;
+        // In a shared pool a small module would wait behind a large one.
+        let code = rayon::ThreadPoolBuilder::new().build()?.install(|| match self.artifact.flavour() {
+            Flavour::Preview1 => engine.precompile_module(self.artifact.code()),
+            Flavour::Preview2 => engine.precompile_component(self.artifact.code()),
+        })?;
+        // Mapped from the file, code is shared between hosts and paged in only as needed.
+        let mapped = self.entry(engine).store(&code).map_err(Into::into).and_then(|path| self.map(engine, &path));
+        tracing::debug!("compiled {tier:?} code for {}", self.artifact.digest);
+        mapped.or_else(|error| {
+            let folder = self.cache.display();
+            tracing::warn!(
+                "the cache {folder} cannot be used ({error:#}), so every start compiles; set EXECUTA_WASM_CACHE_DIR"
+            );
+            // SAFETY: this engine produced these very bytes a moment ago.
+            unsafe {
+                match self.artifact.flavour() {
+                    Flavour::Preview1 => Module::deserialize(engine, &code).map(Compiled::Module),
+                    Flavour::Preview2 => Component::deserialize(engine, &code).map(Compiled::Component),
+                }
+            }
+        })
+    }
+
+    fn optimise(self, program: &Weak<Program>) {
+        thread::sleep(OPTIMISE_AFTER);
+        if program.strong_count() == 0 {
+            return;
+        }
+        yield_to_calls();
+        let compiled = self.cached(Tier::Optimised).or_else(|| self.compile(Tier::Optimised).ok());
+        if let (Some(Ok(code)), Some(program)) = (compiled.map(link), program.upgrade()) {
+            *lock(&program.0) = code;
+            tracing::debug!("new instances of {} now run optimised code", self.artifact.digest);
+        }
+    }
+
+    fn map(&self, engine: &Engine, entry: &Path) -> wasmtime::Result<Compiled> {
+        // SAFETY: the entry is in a folder that only this user can write and no guest can
+        // mount; it was just written or checksummed; and hosts replace entries by rename,
+        // so the mapped file never changes.
+        unsafe {
+            match self.artifact.flavour() {
+                Flavour::Preview1 => Module::deserialize_file(engine, entry).map(Compiled::Module),
+                Flavour::Preview2 => Component::deserialize_file(engine, entry).map(Compiled::Component),
+            }
+        }
+    }
+
+    fn entry(&self, engine: &Engine) -> cache::Entry {
+        cache::Entry::new(&self.cache, engine, &self.artifact.code_digest)
+    }
+}
+
+fn link(compiled: Compiled) -> Result<Arc<Code>, CompileError> {
+    Ok(Arc::new(match compiled {
+        Compiled::Module(module) => Code::Preview1(preview1::link(&module)?),
+        Compiled::Component(component) => Code::Preview2(preview2::link(&component)?),
+    }))
+}
+
+/// Lowers the priority of this thread and those it starts. Only Linux sets it by thread.
+fn yield_to_calls() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(10);
+}

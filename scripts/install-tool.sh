@@ -1,0 +1,26 @@
+#!/bin/sh
+# Makes sure that a program the tests need is on PATH, or says how to get it.
+# Usage: install-tool.sh go|minisign TOOLS_FOLDER
+set -eu
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+case $1 in
+go)
+    # wasip1 arrived in 1.21; the SDK and the overlay in `build` are tested with 1.26.
+    minor=$(go env GOVERSION 2>/dev/null | sed -n 's/^go1\.\([0-9]*\).*/\1/p')
+    [ "${minor:-0}" -ge 26 ] && exit
+    for conda in micromamba mamba conda; do
+        has $conda && exec $conda create --yes --quiet --prefix "$2/go" --channel conda-forge 'go-nocgo=1.26'
+    done
+    echo 'Go 1.26 or later is needed: install it from https://go.dev/dl/, or install micromamba and run this again.' >&2
+    ;;
+minisign)
+    has minisign && exit
+    if has apt-get && [ "$(id -u)" = 0 ]; then
+        apt-get update -qq && exec apt-get install -y -qq minisign
+    fi
+    echo 'minisign is needed: "sudo apt-get install minisign" or "brew install minisign".' >&2
+    ;;
+esac
+exit 1
