@@ -20,6 +20,8 @@ mod sandbox;
 
 mod bridge;
 
+mod author;
+
 mod cli;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -21,7 +21,7 @@ mod version;
 mod watch;
 mod worker;
 
-pub use client::{ask_manifest, describe};
+pub use client::{Client, ask_manifest, describe};
 pub use serve::serve;
 
 /// What a session is for, which decides how much of the host it starts.

@@ -1,7 +1,12 @@
 //! The command line: one thin file for each command.
 
+mod build;
+mod call;
+mod completions;
 mod describe;
+mod inspect;
 mod keygen;
+mod new;
 mod password;
 mod run;
 mod sign;
@@ -12,17 +17,26 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::author::UsageError;
 use crate::config::{self, Config, ConfigError};
 use crate::log;
 
 const USAGE_EXIT: u8 = 2;
+
+const EXAMPLES: &str = "\
+Examples:
+  executa-wasm new hello --lang rust
+  executa-wasm build hello
+  executa-wasm call hello greet name=Ada
+
+`executa-wasm COMMAND --help` tells more, with examples.";
 
 /// Runs Anna Executas as sandboxed WASI modules.
 ///
 /// With no command, as Anna starts it, it serves the executa-wasm.toml beside the
 /// executable or one folder above it, or else in $EXECUTA_HOME.
 #[derive(Parser)]
-#[command(name = "executa-wasm", version)]
+#[command(name = "executa-wasm", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -30,10 +44,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    New(new::Args),
+    Build(build::Args),
+    Call(call::Args),
     Run(run::Args),
     Describe(describe::Args),
+    Inspect(inspect::Args),
     Keygen(keygen::Args),
     Sign(sign::Args),
+    Completions(completions::Args),
 }
 
 /// Runs the command line of this process.
@@ -44,16 +63,21 @@ pub fn main() -> ExitCode {
     outcome.unwrap_or_else(|error| {
         // With stderr closed there is nobody left to tell.
         let _ = writeln!(std::io::stderr(), "error: {error:#}");
-        if error.is::<ConfigError>() { USAGE_EXIT.into() } else { ExitCode::FAILURE }
+        if error.is::<ConfigError>() || error.is::<UsageError>() { USAGE_EXIT.into() } else { ExitCode::FAILURE }
     })
 }
 
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::New(args) => new::run(&args),
+        Command::Build(args) => build::run(&args),
+        Command::Call(args) => call::run(args),
         Command::Run(args) => run::run(&args),
         Command::Describe(args) => describe::run(&args),
+        Command::Inspect(args) => inspect::run(&args),
         Command::Keygen(args) => keygen::run(&args),
         Command::Sign(args) => sign::run(&args),
+        Command::Completions(args) => completions::run(&args),
     }
 }
 

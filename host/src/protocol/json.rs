@@ -28,6 +28,12 @@ enum Repr {
 impl Json {
     pub const NULL: Self = Self(Repr::Text(Bytes::from_static(b"null")));
 
+    /// Checks text that a person wrote, which may span lines.
+    pub fn parse(text: &str) -> serde_json::Result<Self> {
+        let value: &RawValue = serde_json::from_str(text)?;
+        Ok(Self(Repr::Text(super::frame::on_one_line(value.get().as_bytes()))))
+    }
+
     /// Decodes the value, or gives `None` when it has another type.
     pub fn decode<T: DeserializeOwned>(&self) -> Option<T> {
         serde_json::from_slice(&self.to_bytes()).ok()

@@ -1,0 +1,80 @@
+//! The files that `build` writes. None replaces a file of another kind, and none is
+//! touched when it would not change, since a running host swaps on every write.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use crate::artifact::{Artifact, replace_file};
+use crate::config::ModuleConfig;
+use crate::protocol::Json;
+
+pub(super) fn check_module_path(module: &ModuleConfig) -> Result<()> {
+    let path = &module.path;
+    let is_named_so = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wasm"));
+    ensure!(
+        is_named_so || !path.exists() || Artifact::read(path).is_ok(),
+        "the build would replace {}, which is no module; end `path` under {} in .wasm",
+        path.display(),
+        module.table()
+    );
+    Ok(())
+}
+
+/// Gives what the file then holds: the old module, with any signature, if nothing changed.
+pub(super) fn write_module(path: &Path, sealed: Artifact) -> Result<Artifact> {
+    let manifest = |artifact: &Artifact| artifact.manifest.as_ref().map(|manifest| manifest.json.to_bytes());
+    match Artifact::read(path) {
+        Ok(old) if old.code() == sealed.code() && manifest(&old) == manifest(&sealed) => Ok(old),
+        _ => write(path, sealed.bytes()).map(|()| sealed),
+    }
+}
+
+pub(super) fn write_first_config(path: &Path, text: &str) -> Result<()> {
+    let written = File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
+    written.with_context(|| format!("cannot write {}", path.display()))?;
+    note!("Wrote {}, which the project lacked", path.display());
+    Ok(())
+}
+
+pub(super) fn manifest_path(folder: &Path) -> Result<PathBuf> {
+    let listing = read_json(&folder.join("executa.json"))?.unwrap_or_default();
+    Ok(folder.join(listing["manifest_file"].as_str().filter(|path| !path.is_empty()).unwrap_or("manifest.json")))
+}
+
+pub(super) fn write_manifest(path: &Path, manifest: &Json) -> Result<()> {
+    match read_json(path) {
+        Ok(Some(old)) if manifest.decode::<Value>().as_ref() == Some(&old) => return Ok(()),
+        Ok(Some(old)) if old["tools"].is_array() => {}
+        Ok(None) => {}
+        // Anna gives the same name to an App's manifest and to an archive's.
+        Ok(Some(_)) | Err(_) => {
+            note!(
+                "warning: {} is not a tool's manifest, so it was left alone. \
+                 Delete it, or set \"manifest_file\" in executa.json to another name",
+                path.display()
+            );
+            return Ok(());
+        }
+    }
+    write(path, format!("{}\n", manifest.pretty()).as_bytes())
+}
+
+fn read_json(path: &Path) -> Result<Option<Value>> {
+    let unreadable = || format!("cannot read {}", path.display());
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        bytes => {
+            let bytes = bytes.with_context(unreadable)?;
+            serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).with_context(unreadable)
+        }
+    }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| replace_file(path, bytes));
+    written.with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,119 @@
+//! Rust, with cargo.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+use serde::Deserialize;
+
+use super::job::Job;
+use super::toolchain::Toolchain;
+
+const TARGET: &str = "wasm32-wasip1";
+
+const INSTALL_RUST: &str = if cfg!(windows) {
+    "winget install Rustlang.Rustup; rustup target add wasm32-wasip1"
+} else {
+    "curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --target wasm32-wasip1"
+};
+const CARGO: Toolchain = Toolchain { name: "cargo", programs: &["cargo"], install: INSTALL_RUST };
+const RUSTC: Toolchain = Toolchain { name: "rustc", programs: &["rustc"], install: INSTALL_RUST };
+const STANDARD_LIBRARY: Toolchain =
+    Toolchain { name: "Rust's wasm32-wasip1 target", programs: &[], install: "rustup target add wasm32-wasip1" };
+
+/// Settings of the release profile that make a module smaller and faster, each
+/// as its key, its variable and its value. The project's own settings win.
+const PROFILE: [(&str, &str, &str); 3] = [
+    ("lto", "CARGO_PROFILE_RELEASE_LTO", "true"),
+    ("codegen-units", "CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1"),
+    ("strip", "CARGO_PROFILE_RELEASE_STRIP", "true"),
+];
+const SIMD: &str = "-Ctarget-feature=+simd128";
+
+pub(super) fn compile(job: &Job) -> Result<PathBuf> {
+    let mut cargo = CARGO.command(job)?;
+    let library = job.query(RUSTC.command(job)?.args(["--print", "target-libdir", "--target", TARGET]))?;
+    if !Path::new(&library).is_dir() {
+        return Err(STANDARD_LIBRARY.missing());
+    }
+
+    cargo.args(["build", "--release", "--target", TARGET, "--message-format=json-render-diagnostics"]);
+    tune(job, &mut cargo)?;
+    if io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none() {
+        default_env(&mut cargo, "CARGO_TERM_COLOR", "always");
+    }
+    let messages = job.capture("Compiling with cargo", &mut cargo)?;
+    choose_program(&messages, &job.name)
+}
+
+fn tune(job: &Job, cargo: &mut Command) -> Result<()> {
+    let root = job.query(CARGO.command(job)?.args(["locate-project", "--workspace", "--message-format=plain"]))?;
+    let manifest = fs::read_to_string(&root).with_context(|| format!("cannot read {root}"))?;
+    let manifest: toml::Table = manifest.parse().with_context(|| format!("cannot read {root}"))?;
+    let release = manifest.get("profile").and_then(|profile| profile.get("release"));
+    for (key, variable, value) in PROFILE {
+        if release.and_then(|release| release.get(key)).is_none() {
+            default_env(cargo, variable, value);
+        }
+    }
+
+    // Unlike RUSTFLAGS, this variable adds to the project's `build.rustflags`.
+    let own_flags = env::var("CARGO_BUILD_RUSTFLAGS").unwrap_or_default();
+    cargo.env("CARGO_BUILD_RUSTFLAGS", format!("{SIMD} {own_flags}"));
+    Ok(())
+}
+
+fn default_env(command: &mut Command, variable: &str, value: &str) {
+    if env::var_os(variable).is_none() {
+        command.env(variable, value);
+    }
+}
+
+/// Cargo's report of a program that it built.
+#[derive(Deserialize)]
+struct Program {
+    executable: PathBuf,
+    target: Target,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+}
+
+fn choose_program(messages: &str, module: &str) -> Result<PathBuf> {
+    let programs: Vec<Program> = messages.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+    let namesake = programs.iter().find(|program| program.target.name == module);
+    match (namesake, programs.as_slice()) {
+        (Some(program), _) | (None, [program]) => Ok(program.executable.clone()),
+        (None, []) => bail!("cargo built no program; an Executa is a binary crate, so add src/main.rs"),
+        (None, several) => {
+            let mut names: Vec<_> = several.iter().map(|program| program.target.name.as_str()).collect();
+            names.sort_unstable();
+            bail!(
+                "cargo built several programs ({}); give the module `{module}` the name of one of them in executa-wasm.toml",
+                names.join(", ")
+            )
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LIBRARY: &str = r#"{"target":{"name":"serde"},"executable":null}"#;
+    const ONE: &str = r#"{"target":{"name":"one"},"executable":"one.wasm"}"#;
+    const TWO: &str = r#"{"target":{"name":"two"},"executable":"two.wasm"}"#;
+
+    #[test]
+    fn the_only_program_or_the_modules_namesake_is_chosen() {
+        let choose = |lines: &[&str], module| choose_program(&lines.join("\n"), module).map_err(|e| e.to_string());
+        assert_eq!(choose(&[LIBRARY, ONE], "other"), Ok("one.wasm".into()));
+        assert_eq!(choose(&[ONE, TWO], "two"), Ok("two.wasm".into()));
+        assert!(choose(&[TWO, ONE], "other").unwrap_err().contains("(one, two)"));
+        assert!(choose(&[LIBRARY], "serde").unwrap_err().contains("src/main.rs"));
+    }
+}

@@ -1,0 +1,120 @@
+//! `files/*`: files that a guest uploads and downloads over HTTP.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+use std::{fs, io};
+
+use serde::Deserialize;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+use tempfile::TempDir;
+
+use super::links::{Link, Links};
+use super::scope::{Listing, Scope, StoredFile};
+use super::{Outcome, Refusal};
+
+/// What guests are told. A link really lasts as long as the call does.
+const LINK_LIFETIME: Duration = Duration::from_secs(30 * 60);
+/// How much of the end of a path is kept in the name of its file on disk.
+const READABLE_NAME_CHARS: usize = 48;
+
+#[derive(Default)]
+pub(super) struct Files {
+    links: Links,
+    /// Uploads that have begun, by where each is going.
+    uploads: HashMap<PathBuf, Upload>,
+}
+
+struct Upload {
+    /// Removed, with whatever was sent, if the upload is never completed.
+    staging: TempDir,
+    content_type: String,
+}
+
+impl Upload {
+    fn file(&self) -> PathBuf {
+        self.staging.path().join("upload")
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Request {
+    path: String,
+    content_type: Option<String>,
+}
+
+impl Files {
+    pub(super) fn begin(&mut self, scope: &Scope, Request { path, content_type }: Request) -> Outcome {
+        let destination = location(scope, &path)?;
+        let content_type = content_type.unwrap_or_else(|| "application/octet-stream".to_owned());
+        let upload = Upload { staging: TempDir::with_prefix_in("upload-", &scope.folder)?, content_type };
+        let url = self.links.issue(Link::Put(upload.file()))?;
+        let id = url.rsplit('/').next();
+        let headers = json!({ "Content-Type": upload.content_type });
+        self.uploads.insert(destination, upload);
+        Ok(json!({ "upload_id": id, "put_url": url, "headers": headers, "expires_at": expiry() }).into())
+    }
+
+    pub(super) fn complete(&mut self, scope: &mut Scope, Request { path, content_type }: Request) -> Outcome {
+        let destination = location(scope, &path)?;
+        let Some(upload) = self.uploads.get(&destination).filter(|upload| upload.file().is_file()) else {
+            return Err(Refusal::NotFound(format!(
+                "nothing was uploaded to `{path}`; PUT it to the `put_url` from files/upload_begin first"
+            )));
+        };
+        fs::rename(upload.file(), &destination)?;
+        let content_type = content_type.unwrap_or_else(|| upload.content_type.clone());
+        self.uploads.remove(&destination);
+
+        let revision = scope.next_revision(fs::metadata(&destination)?.len());
+        let result = json!({ "path": path, "etag": revision.etag, "size_bytes": revision.size_bytes });
+        note!("stored {path:?} as {}", destination.display());
+        scope.index.files.insert(path, StoredFile { content_type, revision });
+        scope.save()?;
+        Ok(result.into())
+    }
+
+    pub(super) fn link(&mut self, scope: &Scope, Request { path, .. }: Request) -> Outcome {
+        let file = location(scope, &path)?;
+        let stored =
+            scope.index.files.get(&path).ok_or_else(|| Refusal::NotFound(format!("there is no file `{path}`")))?;
+        let url = self.links.issue(Link::Get { file, content_type: stored.content_type.clone() })?;
+        Ok(json!({ "get_url": url, "url": url, "expires_at": expiry() }).into())
+    }
+}
+
+pub(super) fn list(scope: &Scope, listing: Listing) -> Outcome {
+    listing.page(&scope.index.files, |path, StoredFile { content_type, revision }| {
+        json!({
+            "path": path, "content_type": content_type,
+            "etag": revision.etag, "size_bytes": revision.size_bytes, "updated_at": revision.updated_at,
+        })
+    })
+}
+
+pub(super) fn delete(scope: &mut Scope, Request { path, .. }: Request) -> Outcome {
+    let file = location(scope, &path)?;
+    scope.index.files.remove(&path);
+    scope.save()?;
+    match fs::remove_file(file) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
+        _ => Ok(json!({ "deleted": true }).into()),
+    }
+}
+
+/// The guest chooses `path`, so on disk a digest stands for it. Its harmless
+/// characters follow, to let a person recognise and open the file.
+fn location(scope: &Scope, path: &str) -> Result<PathBuf, Refusal> {
+    if path.split('/').any(|part| matches!(part, "" | "." | "..")) {
+        return Err(Refusal::BadPath(path.to_owned()));
+    }
+    let digest = format!("{:x}", Sha256::digest(path));
+    let readable: String = path.chars().map(|c| if c.is_ascii_alphanumeric() || c == '.' { c } else { '-' }).collect();
+    let readable = &readable[readable.len().saturating_sub(READABLE_NAME_CHARS)..];
+    Ok(scope.folder.join(format!("{}-{readable}", &digest[..16])))
+}
+
+fn expiry() -> String {
+    humantime::format_rfc3339_seconds(SystemTime::now() + LINK_LIFETIME).to_string()
+}

@@ -1,0 +1,81 @@
+//! `inspect`: what a module's file says about itself. Nothing is compiled or run.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use indicatif::HumanBytes;
+use wasmparser::{Parser, Payload};
+
+use crate::artifact::Artifact;
+use crate::log::clean;
+
+/// The width of the column of labels.
+const LABEL_WIDTH: usize = 10;
+
+pub fn report(path: &Path) -> Result<String> {
+    let unusable = || format!("cannot inspect {}", path.display());
+    let artifact = Artifact::read(path).with_context(unusable)?;
+    let imports = imports(artifact.bytes()).with_context(unusable)?;
+    let manifest = match &artifact.manifest {
+        Some(manifest) => manifest.json.pretty(),
+        None => "not sealed; `executa-wasm describe` runs the module to ask for it".to_owned(),
+    };
+    let rows = [
+        ("flavour", artifact.flavour().to_string()),
+        ("size", HumanBytes(artifact.bytes().len() as u64).to_string()),
+        ("digest", artifact.digest.clone()),
+        ("signer", signer(&artifact)),
+        ("imports", if imports.is_empty() { "none".to_owned() } else { imports.join("\n") }),
+        ("manifest", manifest),
+    ];
+    let mut report = Vec::new();
+    for (mut label, value) in rows {
+        for line in value.lines() {
+            report.push(format!("{:LABEL_WIDTH$}{}", std::mem::take(&mut label), clean(line)));
+        }
+    }
+    Ok(report.join("\n"))
+}
+
+fn signer(artifact: &Artifact) -> String {
+    match artifact.signer() {
+        None => "none".to_owned(),
+        Some(Err(error)) => format!("invalid: {error}"),
+        Some(Ok(signer)) => format!(
+            "key {}, for module {:?} version {:?} (not verified; that takes a config with [trust])",
+            signer.key_id, signer.module, signer.version
+        ),
+    }
+}
+
+/// A component's interfaces, or a core module's functions grouped by where they come from.
+fn imports(wasm: &[u8]) -> wasmparser::Result<Vec<String>> {
+    let mut groups = BTreeMap::<&str, Vec<&str>>::new();
+    // What the modules inside a component import, the component itself provides.
+    let mut depth = 0_u32;
+    for payload in Parser::new(0).parse_all(wasm) {
+        match payload? {
+            Payload::Version { .. } => depth += 1,
+            Payload::End(_) => depth -= 1,
+            Payload::ImportSection(section) if depth == 1 => {
+                for import in section.into_imports() {
+                    let import = import?;
+                    groups.entry(import.module).or_default().push(import.name);
+                }
+            }
+            Payload::ComponentImportSection(section) if depth == 1 => {
+                for import in section {
+                    groups.entry(import?.name.name).or_default();
+                }
+            }
+            _ => {}
+        }
+    }
+    let lines = groups.into_iter().flat_map(|(source, mut names)| {
+        names.sort_unstable();
+        names.dedup();
+        [clean(source)].into_iter().chain(names.into_iter().map(|name| format!("  {}", clean(name))))
+    });
+    Ok(lines.collect())
+}

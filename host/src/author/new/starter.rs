@@ -1,0 +1,82 @@
+//! The files of a new project.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, DirEntry, include_dir};
+use serde_json::json;
+
+use crate::author::language::Language;
+
+pub(super) const GITIGNORE: &str = ".gitignore";
+
+/// One folder for each language, laid out by build.rs.
+static STARTERS: Dir = include_dir!("$OUT_DIR/starters");
+
+const CONFIG: &str = include_str!("executa-wasm.toml.in");
+const PLACEHOLDER: &str = "{{name}}";
+/// Keeps tools from taking a template such as `Cargo.toml.in` for the real thing.
+const TEMPLATE_SUFFIX: &str = ".in";
+/// These are copied as they are: in an SDK's code, the placeholder would be a format string.
+const SDK_FOLDERS: [&str; 2] = ["sdk", "executa"];
+const PROGRAM: &str = "executa-wasm";
+
+pub(super) struct StarterFile {
+    pub(super) path: PathBuf,
+    pub(super) text: String,
+}
+
+/// `name` must come from [`crate::author::naming`], since it goes into source code unescaped.
+pub(super) fn files(name: &str, language: Language) -> Vec<StarterFile> {
+    let mut texts = vec![
+        (crate::config::FILE_NAME.to_owned(), CONFIG.to_owned()),
+        ("executa.json".to_owned(), listing(name)),
+        (GITIGNORE.to_owned(), format!("*.wasm\n*.key\n/dist/\n{}", ignored(language))),
+    ];
+    let mut entries: Vec<_> = STARTERS.get_entry(language.key()).into_iter().collect();
+    while let Some(entry) = entries.pop() {
+        match entry {
+            DirEntry::Dir(folder) => entries.extend(folder.entries()),
+            DirEntry::File(file) => {
+                let path = file.path().iter().skip(1).collect::<PathBuf>().display().to_string();
+                texts.push((path, String::from_utf8_lossy(file.contents()).into_owned()));
+            }
+        }
+    }
+    let is_sdk = |path: &str| SDK_FOLDERS.iter().any(|folder| Path::new(path).starts_with(folder));
+    let filled = texts.iter().map(|(path, text)| StarterFile {
+        path: path.trim_end_matches(TEMPLATE_SUFFIX).into(),
+        text: if is_sdk(path) { text.clone() } else { text.replace(PLACEHOLDER, name) },
+    });
+    filled.collect()
+}
+
+fn listing(name: &str) -> String {
+    let listing = json!({
+        "slug": name,
+        "name": name,
+        "version": "0.1.0",
+        "description": "Greets people by name.",
+        "executa_type": "tool",
+        "tool_id": format!("tool-dev-{name}"),
+        "type": "binary",
+        "command": [launcher(), "run"],
+        "manifest_file": "manifest.json",
+    });
+    format!("{listing:#}\n")
+}
+
+/// The bare name suits every machine that shares the project, but only works once it is on `PATH`.
+fn launcher() -> String {
+    let own_path = env::current_exe().ok().filter(|_| which::which(PROGRAM).is_err());
+    own_path.and_then(|path| path.into_os_string().into_string().ok()).unwrap_or_else(|| PROGRAM.to_owned())
+}
+
+fn ignored(language: Language) -> &'static str {
+    match language {
+        Language::Rust => "/target/\n",
+        Language::Python => "/.venv/\n__pycache__/\n",
+        Language::Js => "node_modules/\n",
+        Language::Go | Language::C => "",
+    }
+}
