@@ -44,7 +44,7 @@ export function describe(executa) {
     ensure(Array.isArray(tools) && tools.length > 0, "`tools` must list at least one tool");
     return {
       ...extra,
-      ...toWire(identity),
+      ...toWire({ ...identity, displayName: identity.displayName ?? identity.name }),
       host_capabilities: capabilities,
       // Newer Agents read this instead of the capability.
       ...(capabilities.includes("aps.scope.user.write") && { storage: { scopes: { user: "rw" } } }),

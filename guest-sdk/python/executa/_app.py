@@ -64,7 +64,7 @@ class Executa:
         self._tools: dict[str, Tool] = {}
         self._identity = present(
             name=name,
-            display_name=display_name,
+            display_name=display_name or name,
             version=version,
             description=description,
             host_capabilities=list(capabilities),

@@ -22,6 +22,7 @@ STATE.mkdir(exist_ok=True)
 
 MANIFEST = {
     "name": "diary",
+    "display_name": "Diary",
     "version": "1.0.0",
     "description": "Uses much of Python.",
     "tools": [

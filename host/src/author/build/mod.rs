@@ -3,7 +3,9 @@
 mod c;
 mod go;
 mod job;
+mod js;
 mod outputs;
+mod python;
 mod rust;
 mod step;
 mod toolchain;
@@ -12,7 +14,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::HumanBytes;
 
 use super::language::Language;
@@ -67,7 +69,8 @@ fn compile(language: Language, job: &Job) -> Result<PathBuf> {
         Language::Rust => rust::compile(job),
         Language::Go => go::compile(job),
         Language::C => c::compile(job),
-        Language::Python | Language::Js => bail!("there is no driver for {} yet", language.key()),
+        Language::Python => python::compile(job),
+        Language::Js => js::compile(job),
     }
 }
 
