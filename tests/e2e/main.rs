@@ -1,1 +1,5 @@
-fn main() {}
+//! End-to-end tests: the real binary, with guests built from source. `make test`
+//! installs what they need.
+
+mod bad_guests;
+mod support;

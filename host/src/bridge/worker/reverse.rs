@@ -18,7 +18,7 @@ const MAX_PENDING: usize = 256;
 /// The host keeps these while a call is pending.
 const MAX_ID_BYTES: usize = 1024;
 /// A guest that leaves this much of its stdin unread while it asks for more is stopped.
-const MAX_UNREAD_BYTES: usize = 128 << 20;
+const MAX_UNREAD_BYTES: usize = 96 << 20;
 /// While Anna is this far behind, progress is dropped so as not to delay answers.
 const MAX_BACKLOG_FOR_PROGRESS: usize = 1 << 20;
 /// As Anna does, live frames end for a guest that is this far behind. The run's response repeats them.

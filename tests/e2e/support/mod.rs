@@ -1,0 +1,33 @@
+//! What the tests share: guests built from source, a temporary project, and a running host.
+
+mod guests;
+mod host;
+mod process;
+mod project;
+
+pub use guests::{Flavour, go_guest, puppet, puppet_variant, rust_guest};
+pub use host::{Host, failure, in_millis, outputs};
+pub use project::{BINARY, Finished, Project, repository, shared_folder};
+
+/// Makes two tests of each named function, one for each WASI flavour.
+macro_rules! in_both_flavours {
+    ($($name:ident),* $(,)?) => {$(
+        mod $name {
+            #[test]
+            fn preview1() {
+                super::$name(crate::support::Flavour::Preview1);
+            }
+
+            #[test]
+            fn preview2() {
+                super::$name(crate::support::Flavour::Preview2);
+            }
+        }
+    )*};
+}
+pub(crate) use in_both_flavours;
+
+#[track_caller]
+pub fn assert_contains(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
