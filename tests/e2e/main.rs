@@ -2,4 +2,5 @@
 //! installs what they need.
 
 mod bad_guests;
+mod release;
 mod support;

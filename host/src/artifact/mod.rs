@@ -121,16 +121,22 @@ pub fn seal(wasm: &[u8], manifest: &[u8]) -> Result<Vec<u8>, ArtifactError> {
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Writing through a link keeps the link.
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(path.parent().unwrap_or(&path))?;
+    let mut file = temporary_file_in(path.parent().unwrap_or(&path))?;
     if let Ok(old) = fs::metadata(&path) {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+/// With the mode of any new file, and not the private one of a temporary file, since it is to be kept.
+pub fn temporary_file_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
+    #[cfg_attr(not(unix), expect(unused_mut))]
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.tempfile_in(folder)
 }
 
 fn open(path: &Path) -> Result<(File, u64), ArtifactError> {

@@ -12,10 +12,16 @@ macro_rules! note {
 
 pub mod build;
 pub mod call;
+pub mod check;
 pub mod inspect;
+mod json_file;
 pub mod language;
+mod listing;
 mod naming;
 pub mod new;
+pub mod pack;
+pub mod platform;
+mod releasable;
 
 /// A mistake in what the command line says or names, as opposed to a failure of the work.
 #[derive(Debug, thiserror::Error)]

@@ -2,11 +2,13 @@
 
 mod build;
 mod call;
+mod check;
 mod completions;
 mod describe;
 mod inspect;
 mod keygen;
 mod new;
+mod pack;
 mod password;
 mod run;
 mod sign;
@@ -50,6 +52,8 @@ enum Command {
     Run(run::Args),
     Describe(describe::Args),
     Inspect(inspect::Args),
+    Check(check::Args),
+    Pack(pack::Args),
     Keygen(keygen::Args),
     Sign(sign::Args),
     Completions(completions::Args),
@@ -75,6 +79,8 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Run(args) => run::run(&args),
         Command::Describe(args) => describe::run(&args),
         Command::Inspect(args) => inspect::run(&args),
+        Command::Check(args) => check::run(args),
+        Command::Pack(args) => pack::run(args),
         Command::Keygen(args) => keygen::run(&args),
         Command::Sign(args) => sign::run(&args),
         Command::Completions(args) => completions::run(&args),

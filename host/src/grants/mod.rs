@@ -44,6 +44,10 @@ impl Grants {
             config,
         }
     }
+
+    pub fn credentials(&self) -> &[String] {
+        &self.credentials
+    }
 }
 
 impl Refusal {

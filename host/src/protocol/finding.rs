@@ -75,6 +75,13 @@ impl Findings {
         self.0.push(finding);
     }
 
+    /// For a fault that would otherwise be reported for every line or request.
+    pub fn fail_once(&mut self, failure: Finding) {
+        if !self.failed(failure.rule) {
+            self.add(failure);
+        }
+    }
+
     /// Passes a rule that was run, unless it found something.
     pub fn otherwise_pass(&mut self, rule: Rule, evidence: impl Into<String>) {
         if !self.has_verdict(rule) {

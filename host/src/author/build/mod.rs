@@ -4,7 +4,7 @@ mod c;
 mod go;
 mod job;
 mod js;
-mod outputs;
+pub(super) mod outputs;
 mod python;
 mod rust;
 mod step;

@@ -45,7 +45,7 @@ pub(super) fn manifest_path(folder: &Path) -> Result<PathBuf> {
     Ok(folder.join(listing["manifest_file"].as_str().filter(|path| !path.is_empty()).unwrap_or("manifest.json")))
 }
 
-pub(super) fn write_manifest(path: &Path, manifest: &Json) -> Result<()> {
+pub fn write_manifest(path: &Path, manifest: &Json) -> Result<()> {
     match read_json(path) {
         Ok(Some(old)) if manifest.decode::<Value>().as_ref() == Some(&old) => return Ok(()),
         Ok(Some(old)) if old["tools"].is_array() => {}

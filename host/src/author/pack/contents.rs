@@ -1,0 +1,119 @@
+//! What every platform's archive holds: the config, the modules and their data.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::archive::Entry;
+use super::{MAX_UNPACKED_BYTES, data, permissions, private_keys};
+use crate::author::platform::Platform;
+use crate::author::releasable;
+use crate::config::{self, Config};
+
+const MODULES_FOLDER: &str = "modules";
+
+/// Files by their path in the archive; a folder has no bytes. The bytes checked are the bytes packed.
+#[derive(Default)]
+pub struct Contents {
+    entries: BTreeMap<String, Option<Vec<u8>>>,
+    bytes: u64,
+}
+
+impl Contents {
+    pub fn gather(config: &Config, out: &Path, warnings: &mut Vec<String>) -> Result<Self> {
+        let source = fs::read(&config.target)?;
+        let mut shipped: toml::Table = encoding_rs::UTF_8.decode(&source).0.parse()?;
+        let mut contents = Self::default();
+        let places = data::Layout::plan(config, out)?;
+        for module in &config.modules {
+            let artifact = releasable::module(config, module)?;
+            let path = format!("{MODULES_FOLDER}/{}.wasm", module.name);
+            contents.add_file(&path, artifact.bytes().to_vec(), &module.path)?;
+
+            let table = shipped
+                .get_mut("modules")
+                .and_then(|modules| modules.get_mut(&module.name)?.as_table_mut())
+                .context("the config changed while it was being packed; pack again")?;
+            table.insert("path".into(), path.into());
+            permissions::spell_out(config, module, artifact.manifest.as_ref(), table, warnings);
+            let mounts = table.get_mut("mounts").and_then(toml::Value::as_array_mut);
+            for (entry, mount) in mounts.into_iter().flatten().zip(&module.mounts) {
+                entry["host"] = places.add(mount, &mut contents)?.into();
+            }
+        }
+        contents.add_file(config::FILE_NAME, shipped.to_string().into_bytes(), &config.target)?;
+        Ok(contents)
+    }
+
+    pub fn add_folder(&mut self, path: &str) {
+        let parents = path.match_indices('/').map(|(end, _)| &path[..end]);
+        self.entries.extend(parents.chain([path]).map(|folder| (folder.to_owned(), None)));
+    }
+
+    pub fn add_file(&mut self, path: &str, bytes: Vec<u8>, source: &Path) -> Result<()> {
+        if private_keys::found_in(source, &bytes) {
+            bail!(
+                "{} holds a private key, which every user could read; move the key out of what is packed",
+                source.display()
+            );
+        }
+        if let Some((parent, _)) = path.rsplit_once('/') {
+            self.add_folder(parent);
+        }
+        self.bytes += bytes.len() as u64;
+        self.entries.insert(path.to_owned(), Some(bytes));
+        Ok(())
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.entries.contains_key(path)
+    }
+
+    pub fn has_data(&self) -> bool {
+        self.has(data::FOLDER)
+    }
+
+    pub fn ensure_room_for(&self, bytes: u64) -> Result<()> {
+        ensure!(
+            self.bytes.saturating_add(bytes) <= MAX_UNPACKED_BYTES,
+            "the mounted data is over the {MAX_UNPACKED_BYTES} bytes that Anna unpacks; mount less"
+        );
+        Ok(())
+    }
+
+    /// In a fixed order, folders before what they hold.
+    pub fn entries(&self, platform: Platform) -> Result<impl Iterator<Item = Entry<'_>>> {
+        self.ensure_names_work_on(platform)?;
+        Ok(self.entries.iter().map(|(path, bytes)| match bytes {
+            Some(bytes) => Entry::File(path, bytes),
+            None => Entry::Folder(path),
+        }))
+    }
+
+    fn ensure_names_work_on(&self, platform: Platform) -> Result<()> {
+        let mut by_lower_case = HashMap::new();
+        for path in self.entries.keys() {
+            let name = path.rsplit('/').next().unwrap_or(path);
+            if platform.is_windows() && !is_windows_name(name) {
+                bail!("Windows cannot create a file named {path}; rename it");
+            }
+            if let Some(twin) = by_lower_case.insert(path.to_lowercase(), path)
+                && platform.os() != "linux"
+            {
+                bail!("{twin} and {path} are one file on {platform}, which ignores case; rename one");
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_windows_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).to_ascii_uppercase();
+    let is_device = matches!(
+        stem.as_bytes(),
+        b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'1'..=b'9'] | [b'L', b'P', b'T', b'1'..=b'9']
+    );
+    !is_device && !name.ends_with(['.', ' ']) && !name.contains(|c: char| c < ' ' || r#"<>:"\|?*"#.contains(c))
+}

@@ -1,0 +1,123 @@
+//! `pack`: one release archive for each platform, in the layout that Anna installs.
+
+mod archive;
+mod contents;
+mod data;
+mod hosts;
+mod permissions;
+mod private_keys;
+mod publication;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use self::contents::Contents;
+use self::publication::Publication;
+use super::platform::Platform;
+use super::releasable;
+use crate::config::{self, Config};
+use crate::protocol::manifest_rules;
+
+/// The Agent unpacks no more than this.
+pub const MAX_UNPACKED_BYTES: u64 = 5_000_000_000;
+pub const ARCHIVE_MANIFEST: &str = "manifest.json";
+
+pub struct Request {
+    pub project: PathBuf,
+    pub platforms: Vec<Platform>,
+    pub hosts: Option<PathBuf>,
+    pub out: Option<PathBuf>,
+}
+
+pub struct Packed {
+    pub archives: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+/// Everything that can be refused is looked at before the first file is replaced.
+pub fn pack(request: &Request) -> Result<Packed> {
+    let config = Config::load(&request.project)?;
+    ensure!(
+        !config.is_bare,
+        "a bare module has no grants to ship; list it in an {} and pack that folder",
+        config::FILE_NAME
+    );
+    let out = request.out.clone().unwrap_or_else(|| config.folder().join("dist"));
+    let mut warnings = Vec::new();
+
+    let contents = Contents::gather(&config, &out, &mut warnings)?;
+    let (described, manifest) = releasable::describe(&config)?;
+    ensure_acceptable(&manifest)?;
+    let mut publication = Publication::read(&config, &manifest, &mut warnings)?;
+    let platforms = platforms(request, &mut warnings)?;
+    let hosts = hosts::load(&platforms, request.hosts.as_deref(), &mut warnings)?;
+
+    fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
+    let write = |(platform, host): &(Platform, Vec<u8>)| {
+        let entrypoint = publication.entrypoint(*platform);
+        let archive_manifest = archive_manifest(&publication, &entrypoint, &contents);
+        let mut entries = vec![
+            archive::Entry::File(ARCHIVE_MANIFEST, archive_manifest.as_bytes()),
+            archive::Entry::Folder("bin"),
+            archive::Entry::Executable(&entrypoint, host),
+        ];
+        entries.extend(contents.entries(*platform)?);
+        let path = out.join(publication.archive_name(*platform));
+        let staged = archive::stage(&out, *platform, &entries);
+        Ok((*platform, staged.with_context(|| format!("cannot write {}", path.display()))?, path))
+    };
+    let staged: Vec<_> = hosts.par_iter().map(write).collect::<Result<_>>()?;
+    for (platform, _, path) in &staged {
+        publication.list(*platform, path)?;
+    }
+
+    let mut archives = Vec::new();
+    for (_, file, path) in staged {
+        file.persist(&path).with_context(|| format!("cannot replace {}", path.display()))?;
+        archives.push(path);
+    }
+    publication.write(&described, &platforms, &mut warnings)?;
+    Ok(Packed { archives, warnings })
+}
+
+fn ensure_acceptable(manifest: &Value) -> Result<()> {
+    let findings = manifest_rules::findings(manifest);
+    let failures: Vec<_> = findings.iter().filter(|f| f.is_failure()).map(ToString::to_string).collect();
+    if !failures.is_empty() {
+        bail!("Anna would not accept the manifest:\n  {}", failures.join("\n  "));
+    }
+    Ok(())
+}
+
+fn platforms(request: &Request, warnings: &mut Vec<String>) -> Result<Vec<Platform>> {
+    let mut platforms = request.platforms.clone();
+    if platforms.is_empty() && request.hosts.is_some() {
+        platforms.extend(Platform::RELEASED);
+    } else if platforms.is_empty() {
+        let own = Platform::current().context("Anna has no key for this machine; give --hosts")?;
+        warnings.push(format!("packing only {own}; give --hosts for every platform"));
+        platforms.push(own);
+    }
+    platforms.sort();
+    platforms.dedup();
+    Ok(platforms)
+}
+
+fn archive_manifest(publication: &Publication, entrypoint: &str, contents: &Contents) -> String {
+    let mut binary = json!({"entrypoint": entrypoint, "permissions": {entrypoint: "0o755"}});
+    if contents.has_data() {
+        binary["data_dirs"] = json!([data::FOLDER]);
+    }
+    let manifest = json!({"name": publication.name, "version": publication.version, "runtime": {"binary": binary}});
+    format!("{manifest:#}\n")
+}
+
+/// A relative path as archives and Anna's files spell it on every platform.
+fn with_slashes(path: &Path) -> Result<String> {
+    let parts: Option<Vec<_>> = path.iter().map(|part| part.to_str()).collect();
+    Ok(parts.with_context(|| format!("the name of {} is not Unicode; rename it", path.display()))?.join("/"))
+}

@@ -1,0 +1,63 @@
+//! What a module and a mount must be to work on a user's machine. `pack` and `check` agree on it.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use crate::artifact::Artifact;
+use crate::bridge;
+use crate::config::{Config, ModuleConfig, Mount};
+use crate::protocol::Json;
+
+/// A module that the config would load.
+pub fn trusted(config: &Config, module: &ModuleConfig) -> Result<Artifact> {
+    let read = || {
+        let artifact = Artifact::read(&module.path)?;
+        config.trust.iter().try_for_each(|trust| artifact.verify(&module.name, trust))?;
+        anyhow::Ok(artifact)
+    };
+    read().with_context(|| format!("module \"{}\" ({})", module.name, module.path.display()))
+}
+
+/// A trusted module that can also answer `describe` without being compiled.
+pub fn module(config: &Config, module: &ModuleConfig) -> Result<Artifact> {
+    let artifact = trusted(config, module)?;
+    ensure!(
+        artifact.manifest.is_some(),
+        "module \"{}\" ({}) is not sealed, so a first `describe` would wait for the compiler; \
+         seal it with `executa-wasm build` or `executa-wasm sign`",
+        module.name,
+        module.path.display()
+    );
+    Ok(artifact)
+}
+
+/// The real path of a mount that can travel in an archive.
+pub fn mount(config: &Config, mount: &Mount) -> Result<PathBuf> {
+    let shown = mount.host.display();
+    ensure!(
+        !mount.write,
+        "the mount {shown} is writable, and an upgrade replaces the install folder; \
+         keep what the tool writes in /home, and remove `write`"
+    );
+    let real = mount.host.canonicalize().with_context(|| format!("cannot open the mount {shown}"))?;
+    ensure!(real.is_dir(), "the mount {shown} is not a folder; mount the folder that holds it");
+    ensure!(
+        real.starts_with(config.folder()),
+        "the mount {shown} lies outside the project, so it exists only on this machine; \
+         move it into the project, or remove the mount"
+    );
+    ensure!(
+        real != config.folder(),
+        "the mount {shown} is the whole project, sources and keys included; mount a subfolder"
+    );
+    Ok(real)
+}
+
+/// The host's answer to `describe`, exactly and as a value.
+pub fn describe(config: &Config) -> Result<(Json, Value)> {
+    let json = bridge::describe(config.clone())?;
+    let value = serde_json::from_slice(&json.to_bytes()).context("the manifest cannot be read")?;
+    Ok((json, value))
+}

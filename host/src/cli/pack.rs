@@ -1,0 +1,35 @@
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::author::pack::{self, Request};
+use crate::author::platform::Platform;
+
+/// Write Anna's release archives, and list them in executa.json
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  executa-wasm pack --hosts ~/executa-wasm-release")]
+pub struct Args {
+    /// The folder that holds executa-wasm.toml
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// Anna's platform keys, such as linux-x86_64 [default: all five with --hosts, else this machine's]
+    #[arg(long, value_name = "KEY", num_args = 1.., value_delimiter = ',')]
+    platform: Vec<Platform>,
+    /// A folder with the files of a release of executa-wasm
+    #[arg(long, value_name = "DIR")]
+    hosts: Option<PathBuf>,
+    /// Where the archives go [default: dist in the project's folder]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub fn run(Args { dir, platform, hosts, out }: Args) -> anyhow::Result<ExitCode> {
+    let packed = pack::pack(&Request { project: dir, platforms: platform, hosts, out })?;
+    for warning in packed.warnings {
+        writeln!(std::io::stderr(), "warning: {warning}")?;
+    }
+    for archive in packed.archives {
+        writeln!(std::io::stdout(), "{}", archive.display())?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,78 @@
+//! `check` on an Anna App: the example's own files, with one mistake at a time.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::fixtures::edit_json;
+use super::report::{Report, assert_covers};
+use crate::support::{Project, assert_contains, repository};
+
+/// Without the tool's config, so that nothing needs building.
+fn example() -> Project {
+    let project = Project::new();
+    for file in ["app.json", "manifest.json", "bundle/index.html", "bundle/app.js"] {
+        project.write(file, fs::read(repository().join("examples/anna-app").join(file)).unwrap());
+    }
+    for file in ["executas/quote/executa.json", "executas/quote/manifest.json"] {
+        project.write(file, fs::read(repository().join("examples/anna-app").join(file)).unwrap());
+    }
+    project
+}
+
+fn replace(project: &Project, file: &str, old: &str, new: &str) {
+    let text = fs::read_to_string(project.path(file)).unwrap();
+    assert_contains(&text, old);
+    project.write(file, text.replace(old, new));
+}
+
+#[test]
+fn the_example_passes_and_its_tool_is_checked_too() {
+    let project = example();
+    let report = Report::of(&project, &[]);
+    report.assert_clean_but_for_blocked(&["project.config", "publish.distribution", "publish.manifest"]);
+    assert_contains(&report.about("app.page"), "[\"quote\"]");
+
+    replace(&project, "executas/quote/manifest.json", "\"integer\"", "\"int\"");
+    Report::of(&project, &["app.json"]).assert_fails_only("manifest.types", "quantity");
+}
+
+#[test]
+fn each_mistake_fails_its_rule() {
+    type Mistake = fn(&Project);
+    let cases: [(&str, &str, Mistake); 12] = [
+        ("app.files", "app.json: line 10: JSON allows no trailing comma", |p| {
+            replace(p, "app.json", "quote\" }", "quote\" },")
+        }),
+        ("app.files", "create the file", |p| fs::remove_file(p.path("manifest.json")).unwrap()),
+        ("app.folders", "executas/qoute", |p| replace(p, "app.json", "executas/quote", "executas/qoute")),
+        ("app.executas", "needs `bundled:other`", |p| {
+            edit_json(p, "manifest.json", "/optional_executas", json!([{ "tool_id": "bundled:other" }]));
+        }),
+        ("app.executas", "bundles `other`", |p| {
+            edit_json(p, "app.json", "/bundled_executas/other", json!({ "path": "executas/quote" }));
+        }),
+        ("app.host-api", "required:bundled:qoute", |p| {
+            edit_json(p, "manifest.json", "/ui/host_api/tools", json!(["required:*", "required:bundled:qoute"]));
+        }),
+        ("app.entry", "main.html", |p| replace(p, "manifest.json", "index.html", "main.html")),
+        ("app.entry", "../app.json", |p| edit_json(p, "manifest.json", "/ui/views/0/entry", json!("../app.json"))),
+        ("app.page", "app.js looks up `Quote`", |p| replace(p, "bundle/app.js", "[\"quote\"]", "[\"Quote\"]")),
+        ("app.page", "may not call", |p| edit_json(p, "manifest.json", "/ui/host_api/tools", json!(["optional:*"]))),
+        ("app.page", "no entry page loads", |p| replace(p, "bundle/index.html", "anna-tool-ids.js", "ids.js")),
+        ("app.page", "never reads", |p| replace(p, "bundle/app.js", "window.__ANNA_TOOL_IDS__?.[\"quote\"] ?? ", "")),
+    ];
+    assert_covers(&["app."], cases.map(|case| case.0));
+    for (rule, text, mistake) in cases {
+        let project = example();
+        mistake(&project);
+        Report::of(&project, &[]).assert_fails_only(rule, text);
+    }
+}
+
+#[test]
+fn a_computed_handle_is_blocked() {
+    let project = example();
+    replace(&project, "bundle/app.js", "[\"quote\"]", "[location.hash]");
+    assert!(Report::of(&project, &[]).rules("BLOCKED").contains(&"app.page"));
+}
