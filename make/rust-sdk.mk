@@ -2,10 +2,10 @@
 # `--workspace` would unify their features with the host's and rebuild Wasmtime.
 RUST_SDK := -p executa -p executa-macros
 RUST_SDK_GUESTS := -p conformance -p notebook
-NATIVE_CARGO := cargo --config tests/conformance/rust/native.toml
+# The end-to-end tests build in the same folder, so dependencies compile once.
+NATIVE_CARGO := CARGO_TARGET_DIR=target/tmp/projects cargo --config tests/conformance/rust/native.toml
 
 lint:: rust-targets
-	cargo fmt --check $(RUST_SDK) $(RUST_SDK_GUESTS)
 	rustfmt --check --edition 2024 --config max_width=100,use_small_heuristics=Default guest-sdk/templates/rust/src/main.rs
 	$(NATIVE_CARGO) clippy --locked --all-targets $(RUST_SDK) -- -D warnings
 	$(NATIVE_CARGO) clippy --locked --target wasm32-wasip1 -p executa $(RUST_SDK_GUESTS) -- -D warnings

@@ -6,6 +6,7 @@
 package executa
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,7 +36,7 @@ type Credential struct {
 
 type manifest struct {
 	Name         string            `json:"name"`
-	DisplayName  string            `json:"display_name,omitempty"`
+	DisplayName  string            `json:"display_name"`
 	Version      string            `json:"version"`
 	Description  string            `json:"description"`
 	Capabilities []Capability      `json:"host_capabilities"`
@@ -58,7 +59,7 @@ type object = map[string]any
 func (e Executa) manifest() (manifest, error) {
 	m := manifest{
 		Name:         e.Name,
-		DisplayName:  e.DisplayName,
+		DisplayName:  cmp.Or(e.DisplayName, e.Name),
 		Version:      e.Version,
 		Description:  e.Description,
 		Capabilities: append([]Capability{}, e.Capabilities...),

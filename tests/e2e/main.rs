@@ -2,5 +2,9 @@
 //! installs what they need.
 
 mod bad_guests;
+mod conformance;
+mod docs;
+mod example_notebook;
+mod example_route;
 mod release;
 mod support;

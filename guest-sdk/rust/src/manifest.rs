@@ -11,8 +11,7 @@ use crate::tool::{Registered, Tool};
 #[must_use = "call `serve`"]
 pub struct Executa {
     pub(crate) name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    display_name: Option<String>,
+    display_name: String,
     pub(crate) version: String,
     description: String,
     pub(crate) host_capabilities: Vec<Capability>,
@@ -28,7 +27,7 @@ impl Executa {
     pub fn new(name: &str, version: &str, description: &str) -> Self {
         Self {
             name: name.into(),
-            display_name: None,
+            display_name: name.into(),
             version: version.into(),
             description: description.into(),
             host_capabilities: Vec::new(),
@@ -38,9 +37,9 @@ impl Executa {
         }
     }
 
-    /// The name that users see.
+    /// The name that users see, if it differs.
     pub fn display_name(mut self, name: &str) -> Self {
-        self.display_name = Some(name.into());
+        self.display_name = name.into();
         self
     }
 

@@ -2,11 +2,13 @@
 
 mod guests;
 mod host;
+mod in_place;
 mod process;
 mod project;
 
 pub use guests::{Flavour, go_guest, puppet, puppet_variant, rust_guest};
 pub use host::{Host, failure, in_millis, outputs};
+pub use in_place::build_in_place;
 pub use project::{BINARY, Finished, Project, repository, shared_folder};
 
 /// Makes two tests of each named function, one for each WASI flavour.
