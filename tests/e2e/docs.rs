@@ -20,6 +20,7 @@ macro_rules! pages {
 }
 
 pages! {
+    c,
     go,
     rust,
 }

@@ -2,6 +2,7 @@
 //! installs what they need.
 
 mod bad_guests;
+mod commands;
 mod conformance;
 mod docs;
 mod example_notebook;

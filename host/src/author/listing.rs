@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::json_file::JsonFile;
 
 pub const FILE_NAME: &str = "executa.json";
-const DEFAULT_MANIFEST_FILE: &str = "manifest.json";
+pub const DEFAULT_MANIFEST_FILE: &str = "manifest.json";
 
 pub struct Listing {
     pub folder: PathBuf,

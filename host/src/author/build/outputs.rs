@@ -2,13 +2,15 @@
 //! touched when it would not change, since a running host swaps on every write.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use crate::artifact::{Artifact, replace_file};
+use crate::author::json_file::JsonFile;
+use crate::author::listing::{self, Listing};
 use crate::config::ModuleConfig;
 use crate::protocol::Json;
 
@@ -41,12 +43,14 @@ pub(super) fn write_first_config(path: &Path, text: &str) -> Result<()> {
 }
 
 pub(super) fn manifest_path(folder: &Path) -> Result<PathBuf> {
-    let listing = read_json(&folder.join("executa.json"))?.unwrap_or_default();
-    Ok(folder.join(listing["manifest_file"].as_str().filter(|path| !path.is_empty()).unwrap_or("manifest.json")))
+    if folder.join(listing::FILE_NAME).exists() {
+        return Ok(Listing::read(folder)?.manifest_path());
+    }
+    Ok(folder.join(listing::DEFAULT_MANIFEST_FILE))
 }
 
 pub fn write_manifest(path: &Path, manifest: &Json) -> Result<()> {
-    match read_json(path) {
+    match path.exists().then(|| JsonFile::read(path).map(|file| file.value)).transpose() {
         Ok(Some(old)) if manifest.decode::<Value>().as_ref() == Some(&old) => return Ok(()),
         Ok(Some(old)) if old["tools"].is_array() => {}
         Ok(None) => {}
@@ -61,17 +65,6 @@ pub fn write_manifest(path: &Path, manifest: &Json) -> Result<()> {
         }
     }
     write(path, format!("{}\n", manifest.pretty()).as_bytes())
-}
-
-fn read_json(path: &Path) -> Result<Option<Value>> {
-    let unreadable = || format!("cannot read {}", path.display());
-    match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        bytes => {
-            let bytes = bytes.with_context(unreadable)?;
-            serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).with_context(unreadable)
-        }
-    }
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {

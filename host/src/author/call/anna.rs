@@ -19,7 +19,7 @@ pub(super) struct Anna {
     pub(super) client: Client,
     mocks: Mocks,
     storage: Storage,
-    /// The methods for which a mock line has been suggested.
+    /// The methods that the author has been told no mock answered.
     unmocked: HashSet<String>,
 }
 
@@ -55,7 +55,7 @@ impl Anna {
             }
             Some(Answer::Result(result)) => Ok(result.clone()),
             Some(Answer::Events(events)) => Ok(run_result(events, &params)),
-            None => self.storage.serve(method, &params).unwrap_or_else(|| Err(self.suggest_mock(method, &params))),
+            None => self.serve_unmocked(method, &params),
         };
         if let (methods::SESSION_RUN, Ok(result), Some(true)) = (method, &result, params.decode("stream")) {
             self.stream_frames(&params, result)?;
@@ -64,6 +64,16 @@ impl Anna {
             Ok(result) => Frame::result(id, result),
             Err(error) => Frame::error(id, error),
         })
+    }
+
+    fn serve_unmocked(&mut self, method: &str, params: &Object) -> Result<Json, RpcError> {
+        let Some(result) = self.storage.serve(method, params) else {
+            return Err(self.suggest_mock(method, params));
+        };
+        if self.mocks.mention(method) && self.unmocked.insert(method.to_owned()) {
+            note!("no mock's `match` fits a {method}, so local storage answered it");
+        }
+        result
     }
 
     fn stream_frames(&mut self, params: &Object, result: &Json) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
@@ -63,13 +63,16 @@ fn parse(text: &str) -> Result<Vec<Mock>> {
     let text = text.lines().map(|line| if is_comment(line) { "" } else { line }).collect::<Vec<_>>().join("\n");
     let mut values = serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>();
     let mut mocks = Vec::new();
-    while let Some(value) = values.next() {
-        let value = value.map_err(|error| anyhow!("it is not JSON Lines: {error}"))?.get();
-        let start = values.byte_offset() - value.len();
-        let line = || format!("line {}", text[..start].matches('\n').count() + 1);
-        mocks.push(Mock::parse(value).with_context(line)?);
+    loop {
+        let rest = text[values.byte_offset()..].trim_ascii_start();
+        let lines_before = || text[..text.len() - rest.len()].matches('\n').count();
+        let mock = match values.next() {
+            None => return Ok(mocks),
+            Some(Ok(value)) => Mock::parse(value.get()),
+            Some(Err(error)) => Err(super::explain(error, &("\n".repeat(lines_before()) + rest))),
+        };
+        mocks.push(mock.with_context(|| format!("the mock on line {}", lines_before() + 1))?);
     }
-    Ok(mocks)
 }
 
 impl Mock {
@@ -101,7 +104,7 @@ fn checked_error(error: &Json) -> Result<Json> {
     let members = error.to_object().unwrap_or_default();
     ensure!(
         members.decode::<i64>("code").is_some() && members.decode::<String>("message").is_some(),
-        r#"`error` must look like {{"code":-32003,"message":"the provider is down"}}"#
+        r#"`error` needs an integer `code` and a `message`, as in {{"code":-32003,"message":"the provider is down"}}"#
     );
     Ok(error.clone())
 }
@@ -149,10 +152,11 @@ mod tests {
             (r#"{"method":"a/b","result":1}"#, "`ns` must be there"),
             (r#"{"ns":"a","method":"b"}"#, "add a `result`"),
             (r#"{"ns":"a","method":"b","result":1,"error":{}}"#, "only one of"),
-            (r#"{"ns":"a","method":"b","error":"no"}"#, "`error` must look like"),
+            (r#"{"ns":"a","method":"b","error":"no"}"#, "`error` needs"),
             (r#"{"ns":"a","method":"b","events":[1]}"#, "`events` must look like"),
             (r#"[{"ns":"a","method":"b","result":1}]"#, "one JSON object"),
-            (r#"{"ns":"a",}"#, "not JSON Lines"),
+            (r#"{"ns":"a",}"#, "line 3: JSON allows no trailing comma"),
+            ("{\"ns\":\"a\"\n{}", "expected `,` or `}` at line 4"),
         ] {
             let error = format!("{:#}", parse(&format!("// é\r\n\r\n{line}\r\n")).err().unwrap());
             assert!(error.contains("line 3") && error.contains(expected), "{line}: {error}");

@@ -10,9 +10,10 @@ mod storage;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::UsageError;
+use super::json_file::JsonFile;
 use crate::bridge::{Client, Purpose};
 use crate::config::{Config, Places};
 use crate::log;
@@ -92,8 +93,8 @@ fn reply(response: Frame) -> Reply {
 
 fn given_arguments(given: &str) -> Result<Object> {
     let text = given.strip_prefix('@').map_or_else(|| Ok(given.to_owned()), |file| read_text(Path::new(file)))?;
-    let json = Json::parse(text.trim_start_matches('\u{feff}'));
-    let json = json.map_err(|error| anyhow!("--args is not valid JSON: {error}"))?;
+    let text = text.trim_start_matches('\u{feff}');
+    let json = Json::parse(text).map_err(|error| explain(error, text)).context("--args is not valid JSON")?;
     json.to_object().context(r#"--args must be one JSON object, such as '{"name":"Ada"}'"#)
 }
 
@@ -118,6 +119,11 @@ fn read_text(path: &Path) -> Result<String> {
     let (text, encoding, damaged) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!damaged && !text.contains('\0'), "{} is not {} text; save it as UTF-8", path.display(), encoding.name());
     Ok(text.into_owned())
+}
+
+/// Says why `text` is not JSON as it would be said of a file: by the line, and what was typed.
+fn explain(error: serde_json::Error, text: &str) -> anyhow::Error {
+    JsonFile::parse(text.as_bytes()).err().unwrap_or_else(|| error.into())
 }
 
 /// 32 hex digits, like Anna's ids.

@@ -30,7 +30,7 @@ pub(super) struct StarterFile {
 pub(super) fn files(name: &str, language: Language) -> Vec<StarterFile> {
     let mut texts = vec![
         (crate::config::FILE_NAME.to_owned(), CONFIG.to_owned()),
-        ("executa.json".to_owned(), listing(name)),
+        (crate::author::listing::FILE_NAME.to_owned(), listing(name)),
         (GITIGNORE.to_owned(), format!("*.wasm\n*.key\n/dist/\n{}", ignored(language))),
     ];
     let mut entries: Vec<_> = STARTERS.get_entry(language.key()).into_iter().collect();

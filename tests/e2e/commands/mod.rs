@@ -1,0 +1,46 @@
+//! The commands that an author uses: `new`, `build`, `call`, `inspect` and the help.
+
+mod build;
+mod c_template;
+mod call;
+mod help;
+mod inspect;
+mod new;
+mod storage;
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Finished, Project};
+
+/// A project with a new C tool in `hello/`, C being the quickest to build.
+fn c_project() -> Project {
+    let project = Project::new();
+    project.run(&["new", "hello", "--lang", "c"]).ok();
+    project
+}
+
+fn read(project: &Project, file: &str) -> String {
+    fs::read_to_string(project.path(file)).unwrap()
+}
+
+fn read_json(project: &Project, file: &str) -> Value {
+    serde_json::from_str(&read(project, file)).unwrap()
+}
+
+fn greeting(name: &str) -> Value {
+    json!({ "success": true, "data": { "message": format!("Hello, {name}!") } })
+}
+
+/// Has the puppet run `steps` under `call`.
+fn call_steps(project: &Project, steps: Value, options: &[&str]) -> Finished {
+    let arguments = json!({ "steps": steps }).to_string();
+    project.run(&[&["call", ".", "do", "--args", &arguments], options].concat())
+}
+
+/// What the puppet's steps gave.
+#[track_caller]
+fn outputs(finished: Finished) -> Value {
+    finished.json()["data"]["out"].take()
+}
