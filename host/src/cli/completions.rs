@@ -2,6 +2,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::CommandFactory;
+use clap_complete::Shell;
 
 /// Print a completion script for a shell
 #[derive(clap::Args)]
@@ -11,15 +12,18 @@ Examples:
   executa-wasm completions fish > ~/.config/fish/completions/executa-wasm.fish")]
 pub struct Args {
     /// The shell that will read the script
-    shell: clap_complete::Shell,
+    shell: Shell,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let mut command = super::Cli::command();
     let name = command.get_name().to_owned();
-    // Written straight to stdout, a closed pipe would be a panic.
+    // clap_complete 4.6 spells a hyphen in the program's name two ways in a bash script, which
+    // then completes nothing after the command. So the hyphen goes in last, where it is registered.
+    let stand_in = if args.shell == Shell::Bash { name.replace('-', "_") } else { name.clone() };
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut command, name, &mut script);
-    std::io::stdout().write_all(&script)?;
+    clap_complete::generate(args.shell, &mut command, &stand_in, &mut script);
+    let script = String::from_utf8(script)?.replace(&format!(" {stand_in}\n"), &format!(" {name}\n"));
+    std::io::stdout().write_all(script.as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }
