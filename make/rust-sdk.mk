@@ -3,12 +3,12 @@
 RUST_SDK := -p executa -p executa-macros
 RUST_SDK_GUESTS := -p conformance -p notebook
 # The end-to-end tests build in the same folder, so dependencies compile once.
-NATIVE_CARGO := CARGO_TARGET_DIR=target/tmp/projects cargo --config tests/conformance/rust/native.toml
+RUST_SDK_FLAGS := --locked --config tests/conformance/rust/native.toml --target-dir target/tmp/projects
 
 lint:: rust-targets
 	rustfmt --check --edition 2024 --config max_width=100,use_small_heuristics=Default guest-sdk/templates/rust/src/main.rs
-	$(NATIVE_CARGO) clippy --locked --all-targets $(RUST_SDK) -- -D warnings
-	$(NATIVE_CARGO) clippy --locked --target wasm32-wasip1 -p executa $(RUST_SDK_GUESTS) -- -D warnings
+	cargo clippy $(RUST_SDK_FLAGS) --all-targets $(RUST_SDK) -- -D warnings
+	cargo clippy $(RUST_SDK_FLAGS) --lib --bins --examples --target wasm32-wasip1 -p executa $(RUST_SDK_GUESTS) -- -D warnings
 
 test::
-	$(NATIVE_CARGO) test --locked $(RUST_SDK)
+	cargo test $(RUST_SDK_FLAGS) $(RUST_SDK)

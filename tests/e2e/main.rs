@@ -7,5 +7,6 @@ mod conformance;
 mod docs;
 mod example_notebook;
 mod example_route;
+mod plain_compilers;
 mod release;
 mod support;

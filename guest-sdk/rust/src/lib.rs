@@ -47,5 +47,5 @@ pub type Object = serde_json::Map<String, Value>;
 pub mod private {
     pub use crate::arguments::{Declaration, NoArguments, decode};
     pub use crate::parameter::Shape;
-    pub use crate::tool::{Json, Tool, encode};
+    pub use crate::tool::{Json, Outcome, Tool};
 }

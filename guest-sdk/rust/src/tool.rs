@@ -22,9 +22,20 @@ pub trait Tool {
     fn run(context: &Context, parameters: &[Declaration], arguments: Value) -> Result<Json>;
 }
 
-/// Writes what a tool returned.
-pub fn encode<T: Serialize, E: Into<Error>>(outcome: Result<T, E>) -> Result<Json> {
-    to_raw_value(&outcome.map_err(Into::into)?).map_err(unwritable)
+/// What a tool may return.
+#[diagnostic::on_unimplemented(
+    message = "a tool can't return `{Self}`",
+    note = "return `executa::Result<T>`, where `T` implements `Serialize`"
+)]
+pub trait Outcome {
+    /// Writes the result as JSON.
+    fn encode(self) -> Result<Json>;
+}
+
+impl<T: Serialize, E: Into<Error>> Outcome for Result<T, E> {
+    fn encode(self) -> Result<Json> {
+        to_raw_value(&self.map_err(Into::into)?).map_err(unwritable)
+    }
 }
 
 #[derive(Serialize)]

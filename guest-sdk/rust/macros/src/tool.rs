@@ -55,7 +55,7 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
         }
     }
     let arguments_type = arguments_type.map_or_else(|| quote!(::executa::private::NoArguments), |ty| quote!(#ty));
-    let run = quote_spanned!(sig.output.span()=> ::executa::private::encode(#ident(#(#inputs),*)));
+    let run = quote_spanned!(sig.output.span()=> ::executa::private::Outcome::encode(#ident(#(#inputs),*)));
 
     // Types and functions have separate namespaces, so `.tool::<greet>()` and `greet(…)` both work.
     Ok(quote! {
