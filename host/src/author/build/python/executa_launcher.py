@@ -109,9 +109,7 @@ def prepare() -> None:
             try:
                 code = image.precompile(path)
             except SyntaxError:
-                if path.startswith(PROJECT):
-                    raise
-                continue  # A package may hold code for other versions of Python.
+                continue  # Raised again, and shown as Python shows it, if the import happens.
             package = name if path.endswith("/__init__.py") else name.rpartition(".")[0]
             found = set(imports(code, package)) - seen
             seen |= found
