@@ -22,6 +22,8 @@ macro_rules! pages {
 pages! {
     c,
     go,
+    javascript,
+    python,
     rust,
 }
 
