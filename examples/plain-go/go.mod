@@ -1,0 +1,3 @@
+module plain-go
+
+go 1.26
