@@ -61,7 +61,7 @@ impl Watcher {
             // A changed link leads to other folders, so the watches are renewed each time.
             let renewed = subscription.as_mut().map(|subscription| subscription.renew(&self.0));
             self.report_changes(&events);
-            if matches!(renewed, Ok(Ok(()))) {
+            if matches!(renewed, Ok(Ok(true))) {
                 changed.notified().await;
                 sleep(SETTLE).await;
             } else {
@@ -101,22 +101,29 @@ impl Subscription {
         Ok(Self { watcher, paths, folders: BTreeSet::new() })
     }
 
-    fn renew(&mut self, files: &[Watched]) -> notify::Result<()> {
-        let paths: BTreeSet<_> = files.iter().flat_map(|file| grants::trail(&file.path)).collect();
-        let nearest_folder =
-            |path: &PathBuf| path.ancestors().skip(1).find(|folder| folder.is_dir()).map(Path::to_owned);
-        let mut folders: BTreeSet<_> = paths.iter().filter_map(nearest_folder).collect();
-        if cfg!(target_os = "macos") {
-            // There a folder's watch reports new entries, but no write to an old one.
-            folders.extend(paths.iter().filter(|path| path.is_file()).cloned());
-        }
-        *lock(&self.paths) = paths;
-        for folder in std::mem::replace(&mut self.folders, folders) {
+    /// Says whether the watches can be relied on: a link may have changed while they were being set.
+    fn renew(&mut self, files: &[Watched]) -> notify::Result<bool> {
+        let (paths, folders) = places_to_watch(files);
+        lock(&self.paths).clone_from(&paths);
+        for folder in std::mem::replace(&mut self.folders, folders.clone()) {
             // It may be gone, and its watch with it.
             let _ = self.watcher.unwatch(&folder);
         }
-        self.folders.iter().try_for_each(|folder| self.watcher.watch(folder, RecursiveMode::NonRecursive))
+        self.folders.iter().try_for_each(|folder| self.watcher.watch(folder, RecursiveMode::NonRecursive))?;
+        Ok(places_to_watch(files) == (paths, folders))
     }
+}
+
+/// The paths whose change matters, and the folders that report it.
+fn places_to_watch(files: &[Watched]) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) {
+    let paths: BTreeSet<_> = files.iter().flat_map(|file| grants::trail(&file.path)).collect();
+    let nearest_folder = |path: &PathBuf| path.ancestors().skip(1).find(|folder| folder.is_dir()).map(Path::to_owned);
+    let mut folders: BTreeSet<_> = paths.iter().filter_map(nearest_folder).collect();
+    if cfg!(target_os = "macos") {
+        // There a folder's watch reports new entries, but no write to an old one.
+        folders.extend(paths.iter().filter(|path| path.is_file()).cloned());
+    }
+    (paths, folders)
 }
 
 fn stamp(path: &Path) -> Option<Stamp> {

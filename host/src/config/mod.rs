@@ -6,6 +6,8 @@ mod parse;
 mod places;
 mod reader;
 mod target;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::path::PathBuf;

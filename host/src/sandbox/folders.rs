@@ -18,18 +18,20 @@ pub struct Scratch {
     root: PathBuf,
     claim: Mutex<Option<(PathBuf, File)>>,
     next: AtomicU64,
+    /// Two removals of one tree would trip over each other.
+    removing: Mutex<()>,
 }
 
 /// An empty folder, removed when this is dropped.
 pub struct TempFolder {
     pub path: PathBuf,
-    _scratch: Arc<Scratch>,
+    scratch: Arc<Scratch>,
 }
 
 impl Scratch {
     /// Creates nothing until a folder is needed.
     pub fn new(root: PathBuf) -> Arc<Self> {
-        Arc::new(Self { root, claim: Mutex::default(), next: AtomicU64::default() })
+        Arc::new(Self { root, claim: Mutex::default(), next: AtomicU64::default(), removing: Mutex::default() })
     }
 
     pub fn folder(self: &Arc<Self>) -> io::Result<TempFolder> {
@@ -40,7 +42,7 @@ impl Scratch {
         };
         let path = run.join(self.next.fetch_add(1, Relaxed).to_string());
         private_builder().create(&path)?;
-        Ok(TempFolder { path, _scratch: self.clone() })
+        Ok(TempFolder { path, scratch: self.clone() })
     }
 
     /// Removes what dead hosts left behind.
@@ -58,7 +60,9 @@ impl Scratch {
 
     /// Removes this host's folders now, whoever still holds one.
     pub fn clear(&self) {
-        if let Some((run, _lock)) = lock(&self.claim).take() {
+        let claim = lock(&self.claim).take();
+        if let Some((run, _claim)) = claim {
+            let _turn = lock(&self.removing);
             remove_run(&run);
         }
     }
@@ -90,8 +94,11 @@ impl Drop for TempFolder {
         }
         // It may be large. What is not removed here goes with the host's whole folder.
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
-            let path = self.path.clone();
-            runtime.spawn_blocking(move || remove_tree(&path));
+            let (path, scratch) = (self.path.clone(), self.scratch.clone());
+            runtime.spawn_blocking(move || {
+                let _turn = lock(&scratch.removing);
+                remove_tree(&path)
+            });
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use wasmtime::component::Component;
 use wasmtime::{Engine, Module};
@@ -91,6 +91,7 @@ impl Job {
 
     fn compile(&self, tier: Tier) -> wasmtime::Result<Compiled> {
         let engine = engine::get(tier)?;
+        let began = Instant::now();
         // In a shared pool a small module would wait behind a large one.
         let code = rayon::ThreadPoolBuilder::new().build()?.install(|| match self.artifact.flavour() {
             Flavour::Preview1 => engine.precompile_module(self.artifact.code()),
@@ -98,7 +99,11 @@ impl Job {
         })?;
         // Mapped from the file, code is shared between hosts and paged in only as needed.
         let mapped = self.entry(engine).store(&code).map_err(Into::into).and_then(|path| self.map(engine, &path));
-        tracing::debug!("compiled {tier:?} code for {}", self.artifact.digest);
+        tracing::debug!(
+            "compiled {tier:?} code for {} in {:.2} s",
+            self.artifact.digest,
+            began.elapsed().as_secs_f64()
+        );
         mapped.or_else(|error| {
             let folder = self.cache.display();
             tracing::warn!(
