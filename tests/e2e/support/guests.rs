@@ -31,6 +31,27 @@ pub fn puppet_variant(flavour: Flavour, settings: Value) -> Vec<u8> {
     wasm
 }
 
+/// The puppet as another version of itself.
+pub fn puppet_version(flavour: Flavour, version: &str) -> Vec<u8> {
+    puppet_variant(flavour, serde_json::json!({ "manifest": { "version": version } }))
+}
+
+/// Adds a manifest by the documented format, with no help from the host.
+pub fn sealed(mut wasm: Vec<u8>, manifest: &Value) -> Vec<u8> {
+    use wasm_encoder::Section;
+    let data = manifest.to_string().into_bytes().into();
+    wasm_encoder::CustomSection { name: "executa.manifest.v1".into(), data }.append_to(&mut wasm);
+    wasm
+}
+
+/// A valid manifest with these tools.
+pub fn manifest(version: &str, tools: &[&str]) -> Value {
+    use serde_json::json;
+    let tools: Vec<_> =
+        tools.iter().map(|name| json!({ "name": name, "description": "A tool.", "parameters": [] })).collect();
+    json!({ "name": "tool", "version": version, "description": "Tools.", "host_capabilities": ["aps.kv"], "tools": tools })
+}
+
 /// Builds a program of this workspace: natively, if no flavour is given.
 pub fn rust_guest(package: &str, program: &str, flavour: Option<Flavour>) -> PathBuf {
     let target = flavour.map(|flavour| if flavour == Flavour::Preview1 { "wasm32-wasip1" } else { "wasm32-wasip2" });

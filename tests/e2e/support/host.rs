@@ -114,6 +114,20 @@ impl Host {
         }
     }
 
+    /// Waits until `health` says of a module what `is_done` accepts, and gives that.
+    pub fn module_where(&mut self, name: &str, is_done: impl Fn(&Value) -> bool) -> Value {
+        self.health_where(|health| is_done(&health["details"]["modules"][name]))["details"]["modules"][name].take()
+    }
+
+    /// Has the puppet make one reverse call, and answers it. Gives the call and what the puppet got.
+    pub fn relay(&mut self, method: &str, params: Value, result: Value) -> (Value, Value) {
+        let id = self.begin_steps(json!([["call", method, params]]), json!({ "invoke_id": "the-invoke" }));
+        let call = self.next_frame();
+        assert_eq!(call["method"], method, "{call}");
+        self.reply(&call, result);
+        (call, outputs(&self.response(id))[0].take())
+    }
+
     /// Waits until a line that holds `text` has been logged since the last wait.
     pub fn await_log(&mut self, text: &str) -> String {
         loop {

@@ -5,11 +5,16 @@ mod host;
 mod in_place;
 mod process;
 mod project;
+mod random;
+mod server;
 
-pub use guests::{Flavour, go_guest, puppet, puppet_variant, rust_guest};
+pub use guests::{Flavour, go_guest, manifest, puppet, puppet_variant, puppet_version, rust_guest, sealed};
 pub use host::{Host, failure, in_millis, outputs};
 pub use in_place::build_in_place;
+pub use process::peak_memory;
 pub use project::{BINARY, Finished, Project, repository, shared_folder};
+pub use random::Random;
+pub use server::{Request, Server, Stream};
 
 /// Makes two tests of each named function, one for each WASI flavour.
 macro_rules! in_both_flavours {

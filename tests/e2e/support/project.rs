@@ -71,6 +71,26 @@ impl Project {
         self.outside("state")
     }
 
+    /// The folder behind a module's `/home`, once a host has made it.
+    pub fn home(&self, module: &str) -> PathBuf {
+        let executa = fs::read_dir(self.state().join("local")).unwrap().next().unwrap().unwrap();
+        executa.path().join("modules").join(module).join("home")
+    }
+
+    /// How many files and folders the hosts have under their scratch folder.
+    pub fn scratch_entries(&self) -> usize {
+        fn count(folder: &Path, depth: usize) -> usize {
+            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+            entries.map(|entry| 1 + if depth < 3 { count(&entry.path(), depth + 1) } else { 0 }).sum()
+        }
+        count(&self.state().join("tmp"), 0)
+    }
+
+    /// Replaces a file by rename.
+    pub fn replace(&self, relative: &str, content: impl AsRef<[u8]>) {
+        fs::rename(self.write("incoming.tmp", content), self.path(relative)).unwrap();
+    }
+
     pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -21,6 +21,7 @@ pub fn step(name: &str, text: &dyn Fn(usize) -> String, number: &dyn Fn(usize) -
         }
         "require" => assert!(fs::exists(&path)?, "{path} is missing"),
         "write_file" => fs::write(path, text(2))?,
+        "create_or_panic" => drop(File::create_new(path).unwrap()),
         "create_new" => drop(File::create_new(path)?),
         "append" => append()?.write_all(text(2).repeat(number(3) as usize).as_bytes())?,
         "set_length" => File::options().create(true).write(true).truncate(false).open(path)?.set_len(number(2))?,

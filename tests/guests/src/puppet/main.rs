@@ -8,6 +8,7 @@ mod files;
 mod http;
 mod steps;
 
+use std::collections::VecDeque;
 use std::io::{BufRead, Write};
 
 use serde::Deserialize;
@@ -45,6 +46,8 @@ struct Puppet {
     is_answered: bool,
     count: u64,
     reverse_calls: u64,
+    /// Requests that arrived while a reply was awaited, as they do in `shared` mode.
+    backlog: VecDeque<String>,
 }
 
 fn main() {
@@ -55,7 +58,7 @@ fn main() {
     if let Some(steps) = std::env::args().nth(1).and_then(|text| serde_json::from_str(&text).ok()) {
         puppet.run(&steps);
     }
-    while let Some(line) = read_line() {
+    while let Some(line) = puppet.backlog.pop_front().or_else(read_line) {
         match serde_json::from_str(&line) {
             Ok(request) => puppet.serve(request),
             Err(error) => print_line(&json!({ "id": null, "error": { "code": -32700, "message": error.to_string() } })),

@@ -43,6 +43,7 @@ impl Puppet {
             "print_many" => print_bytes(text(1).repeat(number(2) as usize).as_bytes()),
             "eprint" => eprint!("{}", text(1)),
             "eprint_many" => std::io::stderr().write_all(text(1).repeat(number(2) as usize).as_bytes()).unwrap(),
+            "log" => eprintln!("{}", self.step(&step[1])),
             "eprint_params" => eprintln!("{}", self.params),
             "answer" => self.answer("result", &json!({ "success": true, "data": { "out": [] } })),
             "no_answer" => self.is_answered = true,
@@ -80,7 +81,10 @@ impl Puppet {
                 frame["notifications"] = notifications.into();
                 return frame;
             }
-            notifications.push(frame);
+            match frame.get("id") {
+                Some(_) => self.backlog.push_back(frame.to_string()),
+                None => notifications.push(frame),
+            }
         }
     }
 }

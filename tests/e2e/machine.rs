@@ -1,0 +1,145 @@
+//! The compile cache, and machines that are short of something.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::{
+    BINARY, Flavour, Host, Project, assert_contains, failure, in_both_flavours, puppet, puppet_version,
+};
+
+in_both_flavours!(
+    a_damaged_or_foreign_cache_entry_costs_a_compile,
+    an_unusable_cache_folder_costs_a_compile,
+    two_hosts_can_fill_one_cache_at_once,
+    it_runs_with_little_address_space,
+    it_runs_with_no_home_and_an_odd_path,
+);
+
+fn with_cache(project: &Project, cache: &Path) -> Command {
+    let mut command = project.command();
+    command.arg("run").env("EXECUTA_WASM_CACHE_DIR", cache).env("EXECUTA_WASM_LOG", "debug");
+    command
+}
+
+/// Runs one call, and gives the log.
+fn serve(command: &mut Command) -> String {
+    let mut host = Host::start(command);
+    assert_eq!(host.steps(json!([["version"]])), json!(["1.0.0"]));
+    host.finish()
+}
+
+fn entries(cache: &Path) -> Vec<PathBuf> {
+    fs::read_dir(cache).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+fn a_damaged_or_foreign_cache_entry_costs_a_compile(flavour: Flavour) {
+    let project = Project::with_puppet(flavour, "");
+    let (cache, other_cache) = (project.outside("cache"), project.outside("other"));
+    assert_contains(&serve(&mut with_cache(&project, &cache)), "compiled");
+    assert_contains(&serve(&mut with_cache(&project, &cache)), "in the cache");
+    assert_eq!(cache.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+
+    let other = Project::with_module(&puppet_version(flavour, "6.6.6"), "");
+    Host::start(&mut with_cache(&other, &other_cache)).steps(json!([]));
+    let entry = entries(&cache).remove(0);
+    let mut flipped = fs::read(&entry).unwrap();
+    flipped[20_000] ^= 1;
+    for damage in [flipped, Vec::new(), fs::read(&entries(&other_cache)[0]).unwrap()] {
+        fs::write(&entry, damage).unwrap();
+        assert_contains(&serve(&mut with_cache(&project, &cache)), "compiled");
+    }
+    assert_contains(&serve(&mut with_cache(&project, &cache)), "in the cache");
+}
+
+fn an_unusable_cache_folder_costs_a_compile(flavour: Flavour) {
+    let project = Project::with_puppet(flavour, "");
+    let shared = project.outside("shared");
+    serve(&mut with_cache(&project, &shared));
+    fs::set_permissions(&shared, PermissionsExt::from_mode(0o777)).unwrap();
+    // Below a file, not even root can make a folder.
+    for (cache, cause) in
+        [(project.path("tool.wasm/cache"), "Not a directory"), (shared, "another user can write to it")]
+    {
+        let log = serve(&mut with_cache(&project, &cache));
+        assert_contains(&log, cause);
+        assert_contains(&log, "compiled");
+    }
+}
+
+fn two_hosts_can_fill_one_cache_at_once(flavour: Flavour) {
+    let project = Project::with_puppet(flavour, "");
+    let cache = project.outside("cache");
+    std::thread::scope(|scope| (0..2).for_each(|_| drop(scope.spawn(|| serve(&mut with_cache(&project, &cache))))));
+    assert_eq!(entries(&cache).len(), 1);
+    assert_contains(&serve(&mut with_cache(&project, &cache)), "in the cache");
+}
+
+fn it_runs_with_little_address_space(flavour: Flavour) {
+    let project = Project::with_puppet(flavour, "mode = 'pool'");
+    let mut host = Host::start(project.program("sh").args(["-c", "ulimit -v 3000000 && exec \"$0\" run", BINARY]));
+    let steps = json!([["allocate", 50 << 20], ["call", "storage/get", {}]]);
+    let held: Vec<_> = (0..8).map(|_| (host.begin_steps(steps.clone(), json!({})), host.reverse_call())).collect();
+    for (id, call) in held {
+        host.reply(&call, json!({}));
+        assert_eq!(host.response(id)["result"]["success"], true);
+    }
+    assert_contains(&failure(&host.try_steps(json!([["recurse"]])), "GUEST_TRAP"), "stack overflow");
+}
+
+fn it_runs_with_no_home_and_an_odd_path(flavour: Flavour) {
+    let project = Project::new();
+    project.write("mön dossier/工具 1.wasm", puppet(flavour));
+    project.write("mön dossier/executa-wasm.toml", "[modules.'outil-é']\npath = '工具 1.wasm'");
+    let workspace = project.outside("wörk space");
+    let cache = crate::support::shared_folder("cache");
+    // With no variable at all the host would use this user's real folders, which a test must not.
+    for (name, value) in
+        [("ANNA_WORKSPACE_DIR", &workspace), ("XDG_DATA_HOME", &workspace), ("HOME", &project.outside("missing"))]
+    {
+        let mut command = project.command();
+        command
+            .args(["run", "mön dossier"])
+            .env_clear()
+            .env("EXECUTA_WASM_CACHE_DIR", &cache)
+            .env("TMPDIR", project.folder());
+        for _ in 0..2 {
+            Host::start(command.env(name, value)).steps(json!([["append", "/home/ü", "x", 1]]));
+        }
+        let kept = Host::start(&mut command).steps(json!([["read_file", "/home/ü"], ["remove", "/home/ü"]]));
+        assert_eq!(kept[0], "xx", "{name}");
+    }
+    assert!(workspace.join("executa-wasm/local").is_dir() && !project.outside("missing").exists());
+}
+
+#[test]
+fn an_unwritable_state_folder_is_explained() {
+    let project = Project::with_puppet(Flavour::Preview1, "");
+    let mut host =
+        Host::start(project.command().arg("run").env("EXECUTA_WASM_STATE_DIR", project.path("tool.wasm/state")));
+    assert_contains(&failure(&host.try_steps(json!([])), "MODULE_UNAVAILABLE"), "EXECUTA_WASM_STATE_DIR");
+}
+
+#[test]
+fn a_large_module_serves_from_quick_code_until_optimised_code_is_ready() {
+    let mut wasm = puppet(Flavour::Preview1);
+    wasm_encoder::Section::append_to(
+        &wasm_encoder::CustomSection { name: "padding".into(), data: vec![0; 1 << 20].into() },
+        &mut wasm,
+    );
+    let project = Project::with_module(&wasm, "mode = 'pool'");
+    let cache = project.outside("cache");
+    let mut host = Host::start(&mut with_cache(&project, &cache));
+    if cfg!(target_arch = "x86_64") {
+        host.await_log("compiled Quick");
+        host.steps(json!([["count"]]));
+        host.await_log("now run optimised code");
+    }
+    host.steps(json!([]));
+    // The instance with the quick code has made way.
+    assert_eq!(host.steps(json!([["count"]])), json!([1]));
+    assert_contains(&serve(&mut with_cache(&project, &cache)), "found Optimised");
+}
