@@ -1,0 +1,165 @@
+"""Compares tools in the sandbox with themselves outside it. `make bench` builds them and runs this.
+
+Usage: bench.py HOST NATIVE_FOLDER [SECTION…]
+"""
+
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from driver import Call, Command, Tool, first_result, medians, spawns
+
+ROOT = Path(__file__).resolve().parents[2]
+HOST, NATIVES = (Path(argument).resolve() for argument in sys.argv[1:3])
+MODULE = ROOT / "tests/bench/tool/bench-tool.wasm"
+LARGE_MODULE = ROOT / "examples/summariser/summariser.wasm"
+NATIVE: Command = [NATIVES / "bench-tool"]
+PYTHON: Command = [sys.executable, MODULE.with_name("tool.py")]
+SMALL = Call.echo(100)
+SUMMARISE = Call.invoke(
+    "summarise",
+    {"text": "The harbour froze."},
+    lambda data: data["summary"] == "Ice.",
+    {"content": {"type": "text", "text": json.dumps({"summary": "Ice.", "key_points": []})}},
+)
+# Threads that served the last call linger for 10 s.
+SETTLE_SECONDS, IDLE_SECONDS = 12, 60
+
+
+def hosted(settings: str = "", module: Path = MODULE, count: int = 1) -> Command:
+    tables = [f"[modules.m{n}]\npath = '{module}'\n{settings.format(n=n)}" for n in range(count)]
+    with tempfile.NamedTemporaryFile("w", suffix=".toml", dir=".", delete=False) as config:
+        config.write("\n".join(["[executa]\nname = 'all'\nversion = '1.0.0'\ndescription = ''", *tables]))
+    return [HOST, "run", config.name]
+
+
+def shown(seconds: float) -> str:
+    scale, unit = next(pair for pair in [(1, "s"), (1e-3, "ms"), (0, "µs")] if seconds >= pair[0])
+    return f"{seconds / (scale or 1e-6):.3g} {unit}"
+
+
+def row(work: str, ours: float, theirs: float, against: str = "native") -> float:
+    print(f"| {work} | {shown(ours)} | {shown(theirs)} {against} | {ours / theirs:.2f} |", flush=True)
+    return ours / theirs
+
+
+def round_trips() -> None:
+    with Tool(hosted()) as host, Tool(NATIVE) as native, Tool(PYTHON) as python:
+        tools = {"host": host, "native": native, "python": python}
+        times = medians({name: tool.calls(SMALL, 200) for name, tool in tools.items()}, 100)
+        row("100-byte invoke", times["host"], times["native"])
+        row("100-byte invoke", times["host"], times["python"], "plain Python")
+        ours, theirs = (tool.status("VmRSS") * 1024 / 1e6 for tool in (host, python))
+        print(f"| Resident memory | {ours:.1f} MB | {theirs:.1f} MB plain Python | {ours / theirs:.2f} |")
+        relay = Call.invoke("relay", {"key": "k"}, lambda data: data == {"value": 1}, {"value": 1})
+        for work, call, count in [("Invoke with one reverse call", relay, 200), ("1 MiB invoke", Call.echo(1 << 20), 5)]:
+            row(work, *medians({"host": host.calls(call, count), "native": native.calls(call, count)}, 50).values())
+
+
+def starts() -> None:
+    with Tool(hosted("mode = 'fresh'")) as fresh:
+        samplers = {"host": spawns(hosted(), SMALL), "native": spawns(NATIVE, SMALL), "fresh": fresh.calls(SMALL, 10)}
+        times = medians(samplers, 300)
+    row("Spawn to first result, warm cache", times["host"], times["native"])
+    row("`fresh` mode, one call", times["fresh"], times["native"], "native spawn")
+
+
+def compute() -> None:
+    ratios = []
+    with Tool(hosted()) as host, Tool(NATIVE) as native, Tool(hosted("mode = 'pool'")) as pool:
+        for work, name in [("JSON parsing", "parse"), ("Compression", "compress"), ("Prime sieve", "sieve")]:
+            native.send(Call.invoke(name, {}, bool).line)
+            call = Call.invoke(name, {}, json.loads(native.stdout.readline())["result"]["data"].__eq__)
+            ratios.append(row(work, *medians({"host": host.calls(call, 2), "native": native.calls(call, 2)}, 20).values()))
+        print(f"| Those three, geometric mean | | | {statistics.geometric_mean(ratios):.2f} |")
+        times = medians({"serial": host.calls(call, 1, at_once=16), "pool": pool.calls(call, 1, at_once=16)}, 10)
+    row("16 CPU-bound calls in `serial`", times["serial"], times["pool"], "in `pool`")
+
+
+def cold_cache() -> None:
+    def cold() -> dict[str, str]:
+        return os.environ | {"EXECUTA_WASM_CACHE_DIR": tempfile.mkdtemp(dir=".")}
+
+    def describe(command: Command) -> Callable[[], list[float]]:
+        return lambda: [first_result(command, Call.describe(), env=cold())]
+
+    signed = Path(shutil.copy(LARGE_MODULE, "m0.wasm")).resolve()
+    key = subprocess.check_output([HOST, "keygen", "key", "--no-password"], text=True).strip()
+    subprocess.run([HOST, "sign", signed, "--key", "key"], check=True, stderr=subprocess.DEVNULL)
+    commands = {"small": hosted(), "large": hosted("", LARGE_MODULE), "signed": hosted(f"[trust]\nkeys = ['{key}']", signed)}
+    times = medians({name: describe(command) for name, command in commands.items()}, 50)
+    size, against = f"{LARGE_MODULE.stat().st_size / 1e6:.0f} MB", f"for {MODULE.stat().st_size / 1e3:.0f} KB"
+    row(f"`describe` of a sealed {size} module, empty cache", times["large"], times["small"], against)
+    row("The same, signed", times["signed"], times["large"], "unsigned")
+
+    def cranelift() -> list[float]:
+        with Tool(commands["large"], env=cold() | {"EXECUTA_WASM_LOG": "debug"}, stderr=subprocess.PIPE) as host:
+            lines = host.process.stderr or []
+            return [float(next(found for line in lines if (found := re.search(rb"compiled Optimised.* in (\S+) s", line)))[1])]
+
+    times = medians({"first": lambda: [first_result(commands["large"], SUMMARISE, env=cold())], "compile": cranelift}, 3)
+    row("First result from the Python example, empty cache", times["first"], times["compile"], "Cranelift compile")
+
+
+def languages() -> None:
+    stops = [{"name": name, "lat": n, "lon": n * n} for n, name in enumerate("abc")]
+    examples: list[tuple[str, str, Command, Call]] = [
+        ("Go", "route", [NATIVES / "route"], Call.invoke("plan_route", {"stops": stops}, bool)),
+        ("Python", "summariser", [sys.executable, LARGE_MODULE.with_name("main.py")], SUMMARISE),
+        ("JavaScript", "text-diff", ["node", NATIVES / "text-diff.mjs"], Call.invoke("compare", {"before": "a\n", "after": "b\n"}, bool)),
+    ]
+    os.environ["PYTHONPATH"] = str(ROOT / "guest-sdk/python")
+    for language, folder, native_command, call in examples:
+        command: Command = [HOST, "run", ROOT / "examples" / folder]
+        with Tool(command, env=os.environ | {"EXECUTA_WASM_LOG": "debug"}, stderr=subprocess.PIPE) as warming:
+            next(line for line in warming.process.stderr or [] if b"Optimised" in line)
+        with Tool(command) as host, Tool(native_command) as native:
+            row(f"{language} example, one call", *medians({"host": host.calls(call, 50), "native": native.calls(call, 50)}, 20).values())
+        row(f"{language} example, spawn to first result", *medians({"host": spawns(command, call), "native": spawns(native_command, call)}, 20).values())
+
+
+def scale() -> None:
+    def length(size: int) -> Call:
+        return Call.invoke("length", {"text": "x" * size}, lambda data: data["value"] == size)
+
+    def first_call(count: int) -> Callable[[], list[float]]:
+        last = Call.invoke(f"m{count - 1}_echo", {}, lambda data: data == {})
+        return spawns(hosted("tool_prefix = 'm{n}_'", count=count), last)
+
+    with Tool(hosted("mode = 'pool'")) as host:
+        row("300 calls at once", *medians({"300": host.calls(SMALL, 5, 300), "30": host.calls(SMALL, 5, 30)}, 30).values(), "for 30")
+        row("A 15 MiB line", *medians({"15": host.calls(length(15 << 20), 1), "1.5": host.calls(length((15 << 20) // 10), 1)}, 20).values(), "for 1.5 MiB")
+    row("Spawn to first result, 50 modules", *medians({"50": first_call(50), "5": first_call(5)}, 20).values(), "for 5")
+
+
+def idle() -> None:
+    with Tool(hosted()) as host:
+        host.time(SMALL)
+        time.sleep(SETTLE_SECONDS)
+        before = host.activity()
+        time.sleep(IDLE_SECONDS)
+        cpu, wakes = (now - then for now, then in zip(host.activity(), before, strict=True))
+    print(f"| Idle for a minute | {100 * cpu / IDLE_SECONDS:.3f} % of a core, {wakes} wake-ups | | |")
+
+
+def main() -> None:
+    sections = {section.__name__: section for section in (round_trips, starts, compute, cold_cache, languages, scale, idle)}
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ.update(EXECUTA_WASM_STATE_DIR=f"{folder}/state", EXECUTA_WASM_CACHE_DIR=f"{folder}/cache")
+        first_result(hosted(), SMALL)
+        print("| Work | In the host | Compared with | Ratio |\n|---|---|---|---|")
+        for name in sys.argv[3:] or sections:
+            sections[name]()
+
+
+if __name__ == "__main__":
+    main()
