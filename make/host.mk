@@ -2,17 +2,28 @@
 
 HOST := target/debug/executa-wasm
 WASM_TARGETS := wasm32-wasip1 wasm32-wasip2
+RUST_GUESTS := -p test-guests -p bench-tool -p plain-rust -p github-issues
 VENV_STAMP := $(TOOLS)/venv/$(firstword $(shell cksum tests/requirements.txt)).stamp
 
 .PHONY: demo rust-targets go-toolchain venv minisign
 setup:: rust-targets go-toolchain venv minisign
 
-test:: setup
+demo: rust-targets
+	cargo build --locked
+	scripts/demo.sh $(HOST)
+
+test:: setup demo
 	cargo test --locked
 
 lint:: setup
 	cargo fmt --all --check
 	cargo clippy --locked --all-targets -- -D warnings
+	for target in $(WASM_TARGETS); do \
+	  cargo clippy --locked --target $$target --target-dir target/lint-guests $(RUST_GUESTS) -- -D warnings || exit; \
+	done
+	gofmt -d examples/plain-go
+	go -C examples/plain-go vet ./...
+	shellcheck .ci/run $$(git ls-files '*.sh')
 
 rust-targets:
 	@for target in $(WASM_TARGETS); do \
