@@ -60,7 +60,10 @@ def round_trips() -> None:
         ours, theirs = (tool.status("VmRSS") * 1024 / 1e6 for tool in (host, python))
         print(f"| Resident memory | {ours:.1f} MB | {theirs:.1f} MB plain Python | {ours / theirs:.2f} |")
         relay = Call.invoke("relay", {"key": "k"}, lambda data: data == {"value": 1}, {"value": 1})
-        for work, call, count in [("Invoke with one reverse call", relay, 200), ("1 MiB invoke", Call.echo(1 << 20), 5)]:
+        for work, call, count in [
+            ("Invoke with one reverse call", relay, 200),
+            ("1 MiB invoke", Call.echo(1 << 20), 5),
+        ]:
             row(work, *medians({"host": host.calls(call, count), "native": native.calls(call, count)}, 50).values())
 
 
@@ -78,7 +81,9 @@ def compute() -> None:
         for work, name in [("JSON parsing", "parse"), ("Compression", "compress"), ("Prime sieve", "sieve")]:
             native.send(Call.invoke(name, {}, bool).line)
             call = Call.invoke(name, {}, json.loads(native.stdout.readline())["result"]["data"].__eq__)
-            ratios.append(row(work, *medians({"host": host.calls(call, 2), "native": native.calls(call, 2)}, 20).values()))
+            ratios.append(
+                row(work, *medians({"host": host.calls(call, 2), "native": native.calls(call, 2)}, 20).values())
+            )
         print(f"| Those three, geometric mean | | | {statistics.geometric_mean(ratios):.2f} |")
         times = medians({"serial": host.calls(call, 1, at_once=16), "pool": pool.calls(call, 1, at_once=16)}, 10)
     row("16 CPU-bound calls in `serial`", times["serial"], times["pool"], "in `pool`")
@@ -94,7 +99,11 @@ def cold_cache() -> None:
     signed = Path(shutil.copy(LARGE_MODULE, "m0.wasm")).resolve()
     key = subprocess.check_output([HOST, "keygen", "key", "--no-password"], text=True).strip()
     subprocess.run([HOST, "sign", signed, "--key", "key"], check=True, stderr=subprocess.DEVNULL)
-    commands = {"small": hosted(), "large": hosted("", LARGE_MODULE), "signed": hosted(f"[trust]\nkeys = ['{key}']", signed)}
+    commands = {
+        "small": hosted(),
+        "large": hosted("", LARGE_MODULE),
+        "signed": hosted(f"[trust]\nkeys = ['{key}']", signed),
+    }
     times = medians({name: describe(command) for name, command in commands.items()}, 50)
     size, against = f"{LARGE_MODULE.stat().st_size / 1e6:.0f} MB", f"for {MODULE.stat().st_size / 1e3:.0f} KB"
     row(f"`describe` of a sealed {size} module, empty cache", times["large"], times["small"], against)
@@ -103,9 +112,15 @@ def cold_cache() -> None:
     def cranelift() -> list[float]:
         with Tool(commands["large"], env=cold() | {"EXECUTA_WASM_LOG": "debug"}, stderr=subprocess.PIPE) as host:
             lines = host.process.stderr or []
-            return [float(next(found for line in lines if (found := re.search(rb"compiled Optimised.* in (\S+) s", line)))[1])]
+            return [
+                float(
+                    next(found for line in lines if (found := re.search(rb"compiled Optimised.* in (\S+) s", line)))[1]
+                )
+            ]
 
-    times = medians({"first": lambda: [first_result(commands["large"], SUMMARISE, env=cold())], "compile": cranelift}, 3)
+    times = medians(
+        {"first": lambda: [first_result(commands["large"], SUMMARISE, env=cold())], "compile": cranelift}, 3
+    )
     row("First result from the Python example, empty cache", times["first"], times["compile"], "Cranelift compile")
 
 
@@ -114,7 +129,12 @@ def languages() -> None:
     examples: list[tuple[str, str, Command, Call]] = [
         ("Go", "route", [NATIVES / "route"], Call.invoke("plan_route", {"stops": stops}, bool)),
         ("Python", "summariser", [sys.executable, LARGE_MODULE.with_name("main.py")], SUMMARISE),
-        ("JavaScript", "text-diff", ["node", NATIVES / "text-diff.mjs"], Call.invoke("compare", {"before": "a\n", "after": "b\n"}, bool)),
+        (
+            "JavaScript",
+            "text-diff",
+            ["node", NATIVES / "text-diff.mjs"],
+            Call.invoke("compare", {"before": "a\n", "after": "b\n"}, bool),
+        ),
     ]
     os.environ["PYTHONPATH"] = str(ROOT / "guest-sdk/python")
     for language, folder, native_command, call in examples:
@@ -122,8 +142,14 @@ def languages() -> None:
         with Tool(command, env=os.environ | {"EXECUTA_WASM_LOG": "debug"}, stderr=subprocess.PIPE) as warming:
             next(line for line in warming.process.stderr or [] if b"Optimised" in line)
         with Tool(command) as host, Tool(native_command) as native:
-            row(f"{language} example, one call", *medians({"host": host.calls(call, 50), "native": native.calls(call, 50)}, 20).values())
-        row(f"{language} example, spawn to first result", *medians({"host": spawns(command, call), "native": spawns(native_command, call)}, 20).values())
+            row(
+                f"{language} example, one call",
+                *medians({"host": host.calls(call, 50), "native": native.calls(call, 50)}, 20).values(),
+            )
+        row(
+            f"{language} example, spawn to first result",
+            *medians({"host": spawns(command, call), "native": spawns(native_command, call)}, 20).values(),
+        )
 
 
 def scale() -> None:
@@ -135,8 +161,18 @@ def scale() -> None:
         return spawns(hosted("tool_prefix = 'm{n}_'", count=count), last)
 
     with Tool(hosted("mode = 'pool'")) as host:
-        row("300 calls at once", *medians({"300": host.calls(SMALL, 5, 300), "30": host.calls(SMALL, 5, 30)}, 30).values(), "for 30")
-        row("A 15 MiB line", *medians({"15": host.calls(length(15 << 20), 1), "1.5": host.calls(length((15 << 20) // 10), 1)}, 20).values(), "for 1.5 MiB")
+        row(
+            "300 calls at once",
+            *medians({"300": host.calls(SMALL, 5, 300), "30": host.calls(SMALL, 5, 30)}, 30).values(),
+            "for 30",
+        )
+        row(
+            "A 15 MiB line",
+            *medians(
+                {"15": host.calls(length(15 << 20), 1), "1.5": host.calls(length((15 << 20) // 10), 1)}, 20
+            ).values(),
+            "for 1.5 MiB",
+        )
     row("Spawn to first result, 50 modules", *medians({"50": first_call(50), "5": first_call(5)}, 20).values(), "for 5")
 
 
@@ -151,7 +187,9 @@ def idle() -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (round_trips, starts, compute, cold_cache, languages, scale, idle)}
+    sections = {
+        section.__name__: section for section in (round_trips, starts, compute, cold_cache, languages, scale, idle)
+    }
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ.update(EXECUTA_WASM_STATE_DIR=f"{folder}/state", EXECUTA_WASM_CACHE_DIR=f"{folder}/cache")

@@ -64,7 +64,9 @@ class Tool:
         """Reads up to the next response, serving reverse calls on the way."""
         while b'"method"' in (line := self.stdout.readline())[:100]:
             if (reverse_id := json.loads(line).get("id")) is not None:
-                self.send(b'{"jsonrpc":"2.0","id":%s,"result":%s}\n' % (json.dumps(reverse_id).encode(), call.reverse_result))
+                self.send(
+                    b'{"jsonrpc":"2.0","id":%s,"result":%s}\n' % (json.dumps(reverse_id).encode(), call.reverse_result)
+                )
         return line
 
     def time(self, call: Call, at_once: int = 1) -> float:

@@ -164,22 +164,30 @@ fn a_full_queue_refuses_at_once(flavour: Flavour) {
 fn a_stalled_reader_loses_nothing_and_memory_stays_bounded(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
     let mut command = project.command();
-    let mut child =
-        command.arg("run").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    command.arg("run").env("EXECUTA_WASM_LOG", "debug");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let (mut stdin, stdout) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
-    // 200 MiB of answers are asked for, and nothing reads stdout until the last call has timed out.
-    let arguments = json!({ "steps": [["print", "{\"id\":$ID,\"result\":\""], ["print_many", "xxxxxxxx", 1 << 17], ["print", "\"}\n"], ["no_answer"]] });
-    for id in 0..=200 {
-        let context = if id == 200 { crate::support::in_millis(3000) } else { json!({}) };
-        let params = json!({ "tool": "do", "arguments": arguments, "context": context });
-        writeln!(stdin, "{}", json!({ "id": id, "method": "invoke", "params": params })).unwrap();
+    // 200 MiB of answers are asked for.
+    let body = json!(["print_many", "x".repeat(1024), 1024]);
+    let arguments =
+        json!({ "steps": [["print", "{\"id\":$ID,\"result\":\""], body, ["print", "\"}\n"], ["no_answer"]] });
+    for id in 0..200 {
+        writeln!(
+            stdin,
+            "{}",
+            json!({ "id": id, "method": "invoke", "params": { "tool": "do", "arguments": arguments } })
+        )
+        .unwrap();
     }
-    let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(log.any(|line| line.unwrap().contains("before Anna's deadline")));
-    assert!(crate::support::peak_memory(child.id()) < 150);
+    assert!(
+        BufReader::new(child.stderr.take().unwrap()).lines().any(|line| line.unwrap().contains("Anna is not reading"))
+    );
+    // The host goes on reading, or an Anna that is itself stuck writing would never come back.
+    (0..100).for_each(|_| writeln!(stdin, "{}", " ".repeat(1 << 20)).unwrap());
+    assert!(crate::support::peak_memory(child.id()) < 120);
     drop(stdin);
-    let sizes: Vec<_> = BufReader::new(stdout).lines().map(|line| line.unwrap().len()).collect();
-    assert_eq!((sizes.len(), sizes.iter().filter(|&&size| size > 1 << 20).count()), (201, 200));
+    let sizes: Vec<_> = BufReader::new(stdout).lines().map(|line| line.unwrap().len() >> 20).collect();
+    assert_eq!(sizes, [1; 200]);
     assert!(child.wait().unwrap().success());
 }
 

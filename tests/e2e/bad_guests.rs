@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Flavour, Host, Project, assert_contains, failure, in_both_flavours, in_millis, outputs};
+use crate::support::{
+    Flavour, Host, Project, assert_contains, failure, in_both_flavours, in_millis, manifest, outputs, puppet, sealed,
+};
 
 /// Well above what the host needs, and well below what any of these guests throws at it.
 const MEMORY_BOUND_MIB: u64 = 200;
@@ -28,6 +30,8 @@ in_both_flavours!(
     burning_cpu_with_no_call_ends_the_guest,
     a_guest_that_exits_while_idle_is_started_again,
     a_guest_that_dies_at_start_is_backed_off,
+    a_guest_that_exits_after_its_handshake_is_not_restarted_in_a_loop,
+    padding_and_huge_messages_do_not_stay_in_the_host,
 );
 
 /// A host whose guest is compiled and running, so that deadlines measure the guest alone.
@@ -208,8 +212,12 @@ fn reverse_calls_with_no_reading_of_replies_end_the_guest(flavour: Flavour) {
 fn burning_cpu_with_no_call_ends_the_guest(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
     let mut host = warm(&project);
-    host.steps(json!([["answer"], ["spin"]]));
-    host.await_log("using the CPU with no call");
+    // The second is cheap for the guest, and costly for the host.
+    for waste in [json!(["spin"]), json!(["forever", [["print_many", "{\n", 10_000]]])] {
+        host.steps(json!([["answer"], waste]));
+        host.await_log("using the CPU with no call");
+        host.try_steps(json!([["panic", "so that the next stop is logged anew"]]));
+    }
     recovers(host);
 }
 
@@ -240,4 +248,35 @@ fn a_guest_that_dies_at_start_is_backed_off(flavour: Flavour) {
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
     assert_eq!(host.request("health", json!({}))["result"]["status"], "ready");
+}
+
+fn a_guest_that_exits_after_its_handshake_is_not_restarted_in_a_loop(flavour: Flavour) {
+    let wasm = sealed(puppet(flavour), &manifest("1.0.0", &["do"]));
+    let steps = json!([["read"], ["print", "{\"id\":1,\"result\":{}}\n"], ["exit", 0]]);
+    let project = Project::with_module(&wasm, &format!("args = ['{steps}']"));
+    let mut host = project.host();
+    assert_contains(&failure(&host.try_steps(json!([])), "GUEST_EXITED"), "must serve until its stdin closes");
+    assert_eq!(host.module_where("tool", |_| true)["starts"], 1);
+}
+
+fn padding_and_huge_messages_do_not_stay_in_the_host(flavour: Flavour) {
+    let project = Project::with_puppet(flavour, "");
+    let mut host = warm(&project);
+    // Each line earns a reply that quotes its id, and the guest reads none of them.
+    let padded = [
+        json!(["print", format!("{{\"id\":\"{}\",\"method\":1", "i".repeat(17_000))]),
+        json!(["print_many", " ".repeat(1024), 4096]),
+        json!(["print", "}\n"]),
+    ];
+    let steps = padded.iter().cycle().take(3 * 60).cloned().chain([json!(["exit", 0])]);
+    failure(&host.try_steps(steps.collect()), "GUEST_EXITED");
+
+    let start = "{\"id\":null,\"error\":{\"code\":-32700,\"message\":\"";
+    let response =
+        host.try_steps(json!([["print", start], ["print_many", "x".repeat(1024), 5000], ["print", "\"}}\n"]]));
+    assert!(failure(&response, "GUEST_PROTOCOL").len() < 10_000);
+    let url = format!("http://{}.invalid/", "a".repeat(1 << 20));
+    assert!(host.steps(json!([["call", "sandbox/http", { "method": "GET", "url": url }]])).to_string().len() < 1000);
+    assert!(host.request("health", json!({})).to_string().len() < 10_000);
+    recovers(host);
 }

@@ -116,6 +116,18 @@ fn it_runs_with_no_home_and_an_odd_path(flavour: Flavour) {
 }
 
 #[test]
+fn with_no_home_a_state_folder_that_another_user_could_have_planted_is_not_used() {
+    let project = Project::with_puppet(Flavour::Preview1, "");
+    let planted = project.path(&format!("executa-wasm-{}", rustix::process::geteuid().as_raw()));
+    fs::create_dir(&planted).unwrap();
+    fs::set_permissions(&planted, PermissionsExt::from_mode(0o777)).unwrap();
+    let mut command = project.command();
+    command.arg("run").env_remove("EXECUTA_WASM_STATE_DIR").env_remove("XDG_DATA_HOME");
+    serve(command.env("HOME", project.outside("missing")).env("TMPDIR", project.folder()));
+    assert_eq!(entries(&planted), [] as [PathBuf; 0]);
+}
+
+#[test]
 fn an_unwritable_state_folder_is_explained() {
     let project = Project::with_puppet(Flavour::Preview1, "");
     let mut host =

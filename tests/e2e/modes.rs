@@ -150,3 +150,20 @@ fn shared_moves_unread_calls_away_from_a_spinning_instance() {
     assert_eq!(host.steps(json!([["count"]])), json!([1]));
     failure(&host.response(spinner), "GUEST_TIMEOUT");
 }
+
+#[test]
+fn calls_that_expire_unread_do_not_pile_up_in_a_shared_instance() {
+    let project = Project::with_puppet(Flavour::Preview1, "mode = 'shared'");
+    let mut host = project.host();
+    host.begin_steps(json!([["progress", {}], ["sleep", 3_600_000]]), json!({}));
+    host.reverse_call();
+    let padding = "x".repeat(8 << 20);
+    for id in 100..120 {
+        let context = in_millis(400);
+        host.send_bytes(format!(
+            "{{\"id\":{id},\"method\":\"invoke\",\"params\":{{\"context\":{context},\"pad\":\"{padding}\"}}}}\n"
+        ));
+        failure(&host.response(id), "GUEST_TIMEOUT");
+    }
+    assert!(host.peak_memory() < 120, "{}", host.peak_memory());
+}

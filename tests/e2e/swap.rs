@@ -7,7 +7,8 @@ use std::os::unix::fs::symlink;
 use serde_json::{Value, json};
 
 use crate::support::{
-    Flavour, Host, Project, assert_contains, manifest, outputs, puppet, puppet_variant, puppet_version, sealed,
+    Flavour, Host, Project, assert_contains, go_guest, manifest, outputs, puppet, puppet_variant, puppet_version,
+    sealed,
 };
 
 const CALLERS: usize = 30;
@@ -81,11 +82,46 @@ fn a_running_call_ends_on_its_version_and_only_pool_and_fresh_overlap_versions()
 }
 
 #[test]
+fn a_long_job_in_shared_mode_neither_blocks_new_calls_nor_lets_them_put_off_the_swap() {
+    let wasm = fs::read(go_guest("examples/plain-go")).unwrap();
+    let version = |number| sealed(wasm.clone(), &manifest(number, &["translate"]));
+    let project = Project::with_module(&version("1.0.0"), "mode = 'shared'\ncapabilities = ['llm.sample']");
+    let mut host = project.host();
+    let begin = |host: &mut Host| {
+        host.begin("invoke", json!({ "tool": "translate", "arguments": { "text": "a", "languages": ["b"] } }))
+    };
+    let finish = |host: &mut Host, (id, call): (u64, Value)| {
+        host.reply(&call, json!({}));
+        assert_eq!(host.response(id)["result"]["success"], true);
+    };
+    let job = (begin(&mut host), host.reverse_call());
+    project.replace("tool.wasm", version("2.0.0"));
+    await_version(&mut host, "2.0.0");
+    let meanwhile = (begin(&mut host), host.reverse_call());
+    finish(&mut host, job);
+    let waiting = begin(&mut host);
+    let module = host.module_where("tool", |_| true);
+    assert_eq!([&module["queued"], &module["old_instances"], &module["starts"]], [1, 1, 1]);
+    finish(&mut host, meanwhile);
+    let call = host.reverse_call();
+    finish(&mut host, (waiting, call));
+    let module = host.module_where("tool", |_| true);
+    assert_eq!([&module["old_instances"], &module["starts"]], [0, 2]);
+}
+
+#[test]
 fn a_version_that_fails_any_step_changes_nothing() {
     let project = Project::new();
     project.write("tool.wasm", puppet(Flavour::Preview1));
+    fs::create_dir(project.path("data")).unwrap();
     project.write("other.wasm", sealed(puppet(Flavour::Preview1), &manifest("1.0.0", &["taken"])));
-    project.write("executa-wasm.toml", crate::several_modules::config(&[("tool", ""), ("other", "")]));
+    project.write(
+        "executa-wasm.toml",
+        crate::several_modules::config(&[
+            ("tool", "mounts = [{ host = 'data', guest = '/data', write = true }]"),
+            ("other", ""),
+        ]),
+    );
     let mut host = project.host();
     host.request("describe", json!({}));
     let starting = |steps: Value| Some(puppet_variant(Flavour::Preview1, json!({ "start": steps })));
@@ -100,7 +136,14 @@ fn a_version_that_fails_any_step_changes_nothing() {
         (Some(Vec::new()), "it is empty"),
         (None, "cannot be read"),
         (Some(b"<html>".into()), "not WebAssembly"),
-        (starting(json!([["write_file", "/home/trial", ""], ["panic", "at start"]])), "at start"),
+        (
+            starting(json!([
+                ["write_file", "/home/trial", ""],
+                ["write_file", "/data/trial", ""],
+                ["panic", "at start"]
+            ])),
+            "at start",
+        ),
         (starting(json!([["sleep", 3_600_000]])), "did not answer `initialize`"),
         (Some(puppet_variant(Flavour::Preview1, json!({ "manifest": { "tools": 5 } }))), "no `tools` list"),
         (
@@ -123,7 +166,7 @@ fn a_version_that_fails_any_step_changes_nothing() {
         let health = host.request("health", json!({}))["result"].take();
         assert_contains(health["details"]["modules"]["tool"]["last_error"].as_str().unwrap(), reason);
         assert_eq!(health["status"], "ready");
-        assert_eq!(host.steps(json!([["count"], ["list", "/home"]])), json!([count, []]));
+        assert_eq!(host.steps(json!([["count"], ["list", "/home"], ["list", "/data"]])), json!([count, [], []]));
     }
     project.replace("tool.wasm", described(&["do", "added"], &|_| ()).unwrap());
     await_version(&mut host, "2.0.0");

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::link::Record;
-use super::module::{Listing, Module};
+use super::module::{Listing, Load, Module};
 use crate::log;
 use crate::protocol::Json;
 
@@ -31,7 +31,7 @@ fn details(module: &Module, record: &Record) -> Value {
         None if is_initializing(module) => "initializing",
         None => "ready",
     };
-    let (queued, running, instances) = module.load();
+    let Load { queued, running, instances, old_instances } = module.load();
     json!({
         "status": status,
         "version": module.manifest().and_then(|manifest| manifest.version.as_ref()),
@@ -41,6 +41,7 @@ fn details(module: &Module, record: &Record) -> Value {
         "queued": queued,
         "running": running,
         "instances": instances,
+        "old_instances": old_instances,
         "starts": record.starts,
         "swaps": record.swaps,
         "last_error": record.last_error,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use bytes::Buf;
+use tokio::sync::OwnedSemaphorePermit;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::call::Call;
@@ -16,7 +17,7 @@ use crate::protocol::{
     FILE_TRANSPORT, Failure, Frame, Json, MAX_INLINE_BYTES, MAX_RESULT_BYTES, Object, RpcError, Wire,
     default_initialize_params,
 };
-use crate::{log, sandbox};
+use crate::{config, log};
 
 /// The alarm is never cancelled, which would cost every call a system call. Ringing
 /// this soon at the latest, it is spent a moment after the host falls idle.
@@ -28,7 +29,11 @@ pub enum Event {
     /// A worker's instance has output to collect.
     Output(WorkerId),
     /// The host's own answer to a `sandbox/http` call.
-    Reply(ReverseId, Object),
+    Reply {
+        id: ReverseId,
+        body: Object,
+        _room: Option<OwnedSemaphorePermit>,
+    },
     /// There may be a new version of the module at this index.
     Changed(usize, Source),
     Loaded(usize, Loaded),
@@ -153,7 +158,7 @@ impl Link {
 }
 
 fn write_to_outbox(outbox: &Path, response: &[u8]) -> io::Result<String> {
-    sandbox::create_private(outbox)?;
+    config::create_private(outbox)?;
     remove_older_than(outbox, OUTBOX_LIFETIME);
     let mut file = tempfile::Builder::new().prefix("response-").suffix(".json").tempfile_in(outbox)?;
     file.write_all(response)?;

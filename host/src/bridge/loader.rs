@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::thread;
 
 use tempfile::TempPath;
+use tokio::sync::oneshot;
 
 use super::Purpose;
 use super::link::{Event, Events};
@@ -18,7 +19,13 @@ pub enum Source {
     /// The installed file, or the kept download if that is newer.
     Disk,
     /// A fresh download, which is kept only once it has proved itself.
-    Download(TempPath),
+    Download(Download),
+}
+
+pub struct Download {
+    pub file: TempPath,
+    /// Told if the download fails its trial. That may be chance, so it is fetched again.
+    pub on_failed_trial: oneshot::Sender<()>,
 }
 
 /// A load reports `Sealed` if it can, and then exactly one of the others.
@@ -33,7 +40,7 @@ pub struct Compiled {
     pub digest: String,
     pub program: Arc<Program>,
     pub manifest: Option<Arc<Manifest>>,
-    pub download: Option<TempPath>,
+    pub download: Option<Download>,
 }
 
 /// The version that a load would replace.
@@ -80,16 +87,16 @@ impl Loader {
     fn load(&self, source: Source, serving: &Serving) -> Result<Loaded, String> {
         let path = &self.module().path;
         let in_installed = |why| format!("{}: {why}", path.display());
-        if let Source::Download(file) = source {
+        if let Source::Download(download) = source {
             let in_download = |why| format!("the download: {why}");
-            let artifact = self.read(&file).map_err(in_download)?;
+            let artifact = self.read(&download.file).map_err(in_download)?;
             return match (artifact.version(), &serving.number) {
                 (None, _) => Err(in_download("its manifest has no version such as \"1.2.0\"".into())),
                 (Some(offered), Some(running)) if offered.cmp_precedence(running).is_le() => {
                     tracing::debug!("the update server offers {offered}, and {running} is running");
                     Ok(Loaded::Unchanged)
                 }
-                _ => self.compile(artifact, serving, Some(file)).map_err(in_download),
+                _ => self.compile(artifact, serving, Some(download)).map_err(in_download),
             };
         }
         let installed = self.read(path);
@@ -121,7 +128,7 @@ impl Loader {
         Ok(artifact)
     }
 
-    fn compile(&self, mut artifact: Artifact, serving: &Serving, download: Option<TempPath>) -> Result<Loaded, String> {
+    fn compile(&self, mut artifact: Artifact, serving: &Serving, download: Option<Download>) -> Result<Loaded, String> {
         if serving.digest.as_ref() == Some(&artifact.digest) {
             return Ok(Loaded::Unchanged);
         }

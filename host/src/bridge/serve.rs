@@ -136,9 +136,14 @@ impl<Input: AsyncRead + Unpin, Output: AsyncWrite + Unpin> Pump<Input, Output> {
         }
     }
 
+    fn are_guests_paused(&self) -> bool {
+        self.session.link.output.remaining() >= PAUSE_GUESTS_AT_BYTES
+    }
+
     fn handle_events(&mut self, context: &mut Context<'_>) -> bool {
         for _ in 0..EVENTS_PER_TURN {
-            if self.session.link.output.remaining() >= PAUSE_GUESTS_AT_BYTES {
+            if self.are_guests_paused() {
+                tracing::debug!("Anna is not reading, so the guests wait");
                 return false;
             }
             let Poll::Ready(Some(event)) = self.events.poll_recv(context) else {
@@ -171,7 +176,8 @@ impl<Input: AsyncRead + Unpin, Output: AsyncWrite + Unpin> Pump<Input, Output> {
     }
 
     fn ring(&mut self, context: &mut Context<'_>) -> bool {
-        let Some(alarm) = self.session.link.alarm else {
+        // While the guests are made to wait, their silence is not their fault.
+        let Some(alarm) = self.session.link.alarm.filter(|_| !self.are_guests_paused()) else {
             return false;
         };
         if self.timer.deadline() != alarm.into() {

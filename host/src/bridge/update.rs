@@ -6,14 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tempfile::TempPath;
+use tokio::sync::oneshot;
 use tokio::time::sleep;
 
 use super::link::{Event, Events, remove_older_than};
-use super::loader::Source;
+use super::loader::{self, Source};
 use crate::artifact::MAX_MODULE_BYTES;
-use crate::config::{Config, Places};
+use crate::config::{Config, Places, create_private};
 use crate::http::{self, Download, Validators};
-use crate::sandbox::create_private;
 
 /// Start-up has the machine to itself first.
 const BEGIN_AFTER: Duration = Duration::from_millis(250);
@@ -38,13 +38,19 @@ pub async fn poll(index: usize, config: Arc<Config>, places: Places, events: Eve
             {
                 let folder = incoming.clone();
                 let file = tokio::task::spawn_blocking(move || save(&folder, &bytes)).await??;
-                drop(events.send(Event::Changed(index, Source::Download(file))));
+                let (on_failed_trial, failed_trial) = oneshot::channel();
+                drop(events.send(Event::Changed(index, Source::Download(loader::Download { file, on_failed_trial }))));
+                if failed_trial.await.is_ok() {
+                    return Ok(false);
+                }
                 validators = new;
             }
-            anyhow::Ok(())
+            anyhow::Ok(true)
         };
+        let longer = (wait * 2).min(MAX_BACKOFF.max(update.every));
         wait = match attempt.await {
-            Ok(()) => update.every,
+            Ok(true) => update.every,
+            Ok(false) => longer,
             Err(error) => {
                 // The rest of the URL may hold a token.
                 let (name, origin) = (&module.name, update.url.origin().ascii_serialization());
@@ -52,7 +58,7 @@ pub async fn poll(index: usize, config: Arc<Config>, places: Places, events: Eve
                     index,
                     format!("module \"{name}\" could not be updated from {origin}: {error}"),
                 )));
-                (wait * 2).min(MAX_BACKOFF.max(update.every))
+                longer
             }
         };
         sleep(wait).await;

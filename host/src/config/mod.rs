@@ -4,6 +4,7 @@ mod module;
 mod origin;
 mod parse;
 mod places;
+mod private;
 mod reader;
 mod target;
 #[cfg(test)]
@@ -16,6 +17,7 @@ use std::sync::Arc;
 pub use module::{Mode, ModuleConfig, Mount, Update};
 pub use origin::{Origin, OriginPattern};
 pub use places::Places;
+pub use private::{create_private, private_builder};
 pub use target::ConfigError;
 
 pub const FILE_NAME: &str = "executa-wasm.toml";

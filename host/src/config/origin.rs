@@ -5,6 +5,9 @@ use std::net::IpAddr;
 
 use url::{Host, Url};
 
+/// The limit of DNS.
+const MAX_NAME_BYTES: usize = 253;
+
 /// A scheme, host and port, each in one spelling.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Origin {
@@ -37,6 +40,9 @@ impl Origin {
         };
         if matches!(&host, Host::Domain(name) if name.split('.').any(str::is_empty)) {
             return Err("its host has an empty part");
+        }
+        if matches!(&host, Host::Domain(name) if name.len() > MAX_NAME_BYTES) {
+            return Err("its host is longer than a name can be");
         }
         Ok(Self { is_tls, host, port: url.port_or_known_default().ok_or("it has no port")? })
     }

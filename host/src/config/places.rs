@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::{Config, ModuleConfig};
+use super::{Config, ModuleConfig, create_private};
 
 const FOLDER_NAME: &str = "executa-wasm";
+/// No folder can be made below this, so the first use fails and names the variable to set.
+const NOWHERE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 
 #[derive(Clone, Debug)]
 pub struct Places {
@@ -76,7 +78,15 @@ fn last_resort() -> PathBuf {
     let name = format!("{FOLDER_NAME}-{}", rustix::process::geteuid().as_raw());
     #[cfg(not(unix))]
     let name = FOLDER_NAME;
-    env::temp_dir().join(name)
+    let folder = env::temp_dir().join(name);
+    if !folder.is_symlink() && create_private(&folder).is_ok() {
+        return folder;
+    }
+    // Another user got there first. State that does not last is better than state in their hands.
+    tempfile::Builder::new()
+        .prefix(FOLDER_NAME)
+        .tempdir()
+        .map_or_else(|_| PathBuf::from(NOWHERE), |folder| folder.keep())
 }
 
 /// Anna installs into `tools/<tool_id>/v<version>/`, beside a `current` link.

@@ -5,7 +5,7 @@ use std::mem;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use super::{GUEST_TARGET, Once, masker, printable};
+use super::{GUEST_TARGET, Once, clean_start, masker, printable};
 use crate::grants::MaskStream;
 
 const MAX_LINE_BYTES: usize = 4096;
@@ -55,13 +55,8 @@ impl GuestLog {
 
     /// Logs a whole line of a guest's stdout that the host had no use for.
     pub fn stray(&self, why: &str, line: &[u8]) {
-        let start = &line[..line.len().min(MAX_LINE_BYTES)];
-        if self.admit(start.len()) {
-            let masker = masker();
-            // A cut line may end in half a secret, which a stream holds back.
-            let masked =
-                if start.len() < line.len() { MaskStream::default().feed(&masker, start) } else { masker.mask(line) };
-            tracing::info!(target: GUEST_TARGET, "[{}] {why}: {}", self.name, printable(&masked));
+        if self.admit(line.len().min(MAX_LINE_BYTES)) {
+            tracing::info!(target: GUEST_TARGET, "[{}] {why}: {}", self.name, clean_start(line, MAX_LINE_BYTES));
         }
     }
 

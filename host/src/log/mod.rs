@@ -15,7 +15,7 @@ use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
-use crate::grants::Masker;
+use crate::grants::{MaskStream, Masker};
 
 const LEVEL_VARIABLE: &str = "EXECUTA_WASM_LOG";
 const GUEST_TARGET: &str = "executa_wasm::guest";
@@ -24,6 +24,8 @@ const MASK: &str = "[masked]";
 const MIN_MASKED_BYTES: usize = 4;
 /// Tokens rotate, so the oldest values are forgotten.
 const MAX_MASKED_VALUES: usize = 256;
+/// Messages quote guests, and go into the log, errors and `health`.
+const MAX_MESSAGE_BYTES: usize = 8 << 10;
 /// Bounds what a guest can make the host remember by being refused in ever new ways.
 const MAX_DISTINCT_WARNINGS: usize = 256;
 
@@ -53,9 +55,17 @@ pub fn hide(value: &str) {
     }
 }
 
-/// Text that is safe to show: masked, on one line, and unable to drive a terminal.
+/// Text that is safe to show: masked, of bounded length, on one line, and unable to drive a terminal.
 pub fn clean(text: &str) -> String {
-    printable(&masker().mask(text.as_bytes()))
+    clean_start(text.as_bytes(), MAX_MESSAGE_BYTES)
+}
+
+fn clean_start(text: &[u8], limit: usize) -> String {
+    match text.split_at_checked(limit) {
+        // The cut may fall inside a secret, whose start a stream holds back.
+        Some((start, [_, ..])) => printable(&MaskStream::default().feed(&masker(), start)) + "…",
+        _ => printable(&masker().mask(text)),
+    }
 }
 
 /// Logs each distinct warning once.
@@ -65,8 +75,9 @@ pub struct Once(Mutex<BTreeSet<String>>);
 impl Once {
     pub fn warn(&self, message: &str) {
         let mut seen = crate::lock(&self.0);
-        if seen.len() < MAX_DISTINCT_WARNINGS && !seen.contains(message) {
-            seen.insert(message.to_owned());
+        if seen.len() < MAX_DISTINCT_WARNINGS
+            && seen.insert(message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)].into())
+        {
             tracing::warn!("{message}");
         }
     }

@@ -10,7 +10,7 @@ use bytes::Bytes;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess};
 use serde_json::value::RawValue;
 
-use super::Wire;
+use super::wire::{self, Wire};
 
 /// Bounds the time and memory that opening one object can take.
 const MAX_MEMBERS: usize = 256;
@@ -114,7 +114,7 @@ impl Json {
     }
 
     fn slice(source: &Bytes, raw: &RawValue) -> Self {
-        Self(Repr::Text(source.slice_ref(raw.get().as_bytes())))
+        Self(Repr::Text(wire::part_of(source, raw.get().as_bytes())))
     }
 }
 

@@ -54,8 +54,11 @@ impl LineSplitter {
         self.skipped = None;
         let line = Bytes::from(mem::take(&mut self.partial));
         let text = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line).trim_ascii_end();
-        if !text.is_empty() {
-            emit(Line::Complete(line.slice_ref(text)));
+        // Padding must not stay in memory behind a short line.
+        match text.len() {
+            0 => {}
+            length if length < line.len() / 2 => emit(Line::Complete(Bytes::copy_from_slice(text))),
+            _ => emit(Line::Complete(line.slice_ref(text))),
         }
     }
 

@@ -9,6 +9,16 @@ const SHARE_FROM_BYTES: usize = 16 << 10;
 /// Room for a whole ordinary frame, so that writing one allocates once.
 const FIRST_RESERVE_BYTES: usize = 512;
 
+/// A slice keeps its whole source in memory, while a queue counts only the slice. So a
+/// part that a queue would share is copied out, unless it is most of its source anyway.
+pub(super) fn part_of(source: &Bytes, part: &[u8]) -> Bytes {
+    if (SHARE_FROM_BYTES..source.len() / 2).contains(&part.len()) {
+        Bytes::copy_from_slice(part)
+    } else {
+        source.slice_ref(part)
+    }
+}
+
 /// A byte queue that holds large payloads without copying them.
 #[derive(Default)]
 pub struct Wire {

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use wasmtime::Engine;
 
-use super::folders::create_private;
+use crate::config::create_private;
 
 const MAX_CACHE_BYTES: u64 = 2 << 30;
 /// An entry's time is its last use, give or take this, so that a hit seldom writes.

@@ -35,6 +35,8 @@ pub struct Pace {
     slice_began: Mutex<Instant>,
     is_preempted: AtomicBool,
     has_work: AtomicBool,
+    /// Work done for an idle guest since it last ran.
+    charged: Mutex<Duration>,
     stop: Mutex<Option<Cause>>,
     task: AtomicWaker,
     /// Signalled whenever the guest has run.
@@ -105,11 +107,12 @@ impl Runner {
     fn burns_while_idle(&mut self, began: Instant) -> bool {
         if self.pace.has_work.load(Relaxed) {
             (self.idle_debt, self.last_ran) = (Duration::ZERO, began);
+            *lock(&self.pace.charged) = Duration::ZERO;
             return false;
         }
         let now = Instant::now();
         // One long step is a frozen process, not a busy guest.
-        let busy = (now - began).min(IDLE_BURST / 10);
+        let busy = (now - began + mem::take(&mut *lock(&self.pace.charged))).min(IDLE_BURST / 2);
         self.idle_debt = (self.idle_debt + busy).saturating_sub((now - self.last_ran) / IDLE_SHARE);
         self.last_ran = now;
         self.idle_debt > IDLE_BURST
@@ -122,6 +125,7 @@ impl Pace {
             slice_began: Instant::now().into(),
             is_preempted: false.into(),
             has_work: true.into(),
+            charged: Mutex::default(),
             stop: Mutex::default(),
             task: AtomicWaker::new(),
             ran: Notify::new(),
@@ -150,6 +154,10 @@ impl Pace {
 
     pub fn set_has_work(&self, has_work: bool) {
         self.has_work.store(has_work, Relaxed);
+    }
+
+    pub fn charge(&self, cost: Duration) {
+        *lock(&self.charged) += cost;
     }
 
     /// Ends the guest whether it spins, sleeps or waits.

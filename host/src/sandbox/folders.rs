@@ -1,12 +1,13 @@
 //! The folders behind guests' `/tmp`, and their removal, also after a killed host.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
+use crate::config::{create_private, private_builder};
 use crate::lock;
 
 const LOCK_EXTENSION: &str = "lock";
@@ -101,27 +102,6 @@ impl Drop for TempFolder {
             });
         }
     }
-}
-
-/// Creates a folder if need be, and fails unless only this user can write to it.
-pub fn create_private(path: &Path) -> io::Result<()> {
-    let metadata = fs::metadata(path).or_else(|_| private_builder().create(path).and_then(|()| fs::metadata(path)))?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
-        if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
-            return Err(io::Error::other("another user can write to it; it must be yours, with mode 700"));
-        }
-    }
-    if metadata.is_dir() { Ok(()) } else { Err(io::ErrorKind::NotADirectory.into()) }
-}
-
-pub(super) fn private_builder() -> DirBuilder {
-    let mut builder = DirBuilder::new();
-    builder.recursive(true);
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder
 }
 
 /// The lock file goes last, so that a removal that is cut short is finished by a sweep.

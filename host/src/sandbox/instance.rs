@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use anyhow::Context;
 use bytes::Bytes;
@@ -16,13 +17,13 @@ use wasmtime_wasi::{FsPerms, I32Exit, WasiCtxBuilder};
 
 use super::disk::Meter;
 use super::driver::{self, Outcome, Pace};
-use super::folders::{Scratch, TempFolder, private_builder};
+use super::folders::{Scratch, TempFolder};
 use super::limits::{HANDLES, MemoryLimit};
 use super::pipes::{Output, Pipes};
 use super::program::{Code, Program};
 use super::streams::{Reader, Writer};
 use super::{preview1, preview2, ticker};
-use crate::config::{Mode, ModuleConfig};
+use crate::config::{Mode, ModuleConfig, private_builder};
 use crate::http::Access;
 use crate::lock;
 use crate::log::{GuestLog, LastWords};
@@ -91,7 +92,9 @@ pub(super) struct Parts {
 struct Folders {
     tmp: TempFolder,
     home: PathBuf,
-    _scratch_home: Option<TempFolder>,
+    /// The folder behind each of the config's mounts.
+    mounts: Vec<PathBuf>,
+    _stand_ins: Vec<TempFolder>,
 }
 
 impl End {
@@ -106,13 +109,17 @@ impl Setup {
     }
 
     fn folders(&self, home: Option<&Path>) -> io::Result<Folders> {
-        let tmp = self.scratch.folder()?;
-        let Some(home) = home else {
-            let folder = self.scratch.folder()?;
-            return Ok(Folders { tmp, home: folder.path.clone(), _scratch_home: Some(folder) });
+        let mut stand_ins = Vec::new();
+        let mut stand_in = || self.scratch.folder().map(|folder| stand_ins.push_mut(folder).path.clone());
+        let mounts = self.config.mounts.iter();
+        let mounts =
+            mounts.map(|mount| if mount.write && home.is_none() { stand_in() } else { Ok(mount.host.clone()) });
+        let mounts = mounts.collect::<io::Result<_>>()?;
+        let home = match home {
+            Some(home) => private_builder().create(home).map(|()| home.into())?,
+            None => stand_in()?,
         };
-        private_builder().create(home)?;
-        Ok(Folders { tmp, home: home.into(), _scratch_home: None })
+        Ok(Folders { tmp: self.scratch.folder()?, home, mounts, _stand_ins: stand_ins })
     }
 
     fn wasi(&self, folders: &Folders, pipes: &Arc<Pipes>) -> anyhow::Result<WasiCtxBuilder> {
@@ -132,7 +139,8 @@ impl Setup {
         }
 
         let own = [(&folders.home, HOME, true), (&folders.tmp.path, TMP, true)];
-        let mounted = config.mounts.iter().map(|mount| (&mount.host, mount.guest.as_str(), mount.write));
+        let mounted =
+            folders.mounts.iter().zip(&config.mounts).map(|(host, mount)| (host, mount.guest.as_str(), mount.write));
         for (host, guest, write) in own.into_iter().chain(mounted) {
             let opened = wasi.preopened_dir(host, guest, if write { FsPerms::ReadWrite } else { FsPerms::ReadOnly });
             opened
@@ -144,8 +152,9 @@ impl Setup {
 }
 
 impl Instance {
-    /// Starts the guest as a task of the current runtime. With no `home` it gets a scratch
-    /// one. `on_output` is called, on any thread, when [`Self::collect`] has something new.
+    /// Starts the guest as a task of the current runtime. With no `home` it can change nothing
+    /// that lasts: scratch folders stand in for `/home` and for writable mounts.
+    /// `on_output` is called, on any thread, when [`Self::collect`] has something new.
     pub fn start(
         program: &Program,
         setup: &Arc<Setup>,
@@ -217,8 +226,10 @@ impl Instance {
         lock(&self.pipes.stderr).forget_tail();
     }
 
-    pub fn end_work(&self) {
+    /// Says that the guest holds no work. `cost` is what its output has cost the host since.
+    pub fn end_work(&self, cost: Duration) {
         self.pace.set_has_work(false);
+        self.pace.charge(cost);
     }
 
     /// Whether a new instance would get faster code than this one has.

@@ -18,7 +18,7 @@ mod program;
 mod streams;
 mod ticker;
 
-pub use folders::{Scratch, create_private};
+pub use folders::Scratch;
 pub use instance::{Cause, End, Instance, Setup, TakeError};
 pub use pipes::Output;
 pub use program::Program;

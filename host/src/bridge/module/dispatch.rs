@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Module;
+use crate::bridge::call::Call;
 use crate::bridge::explain;
 use crate::bridge::link::Link;
 use crate::bridge::version::Version;
@@ -14,6 +15,8 @@ use crate::protocol::Failure;
 /// During a swap in `shared` mode new calls wait for the old instance to run empty,
 /// unless it holds a call older than this: a long job must not block the module.
 const DRAIN_PATIENCE: Duration = Duration::from_secs(2);
+/// The same for the calls that it took meanwhile. Were it as short, steady load would put the swap off for ever.
+const LATE_DRAIN_PATIENCE: Duration = Duration::from_secs(30);
 /// A call that waits this long in `serial` mode earns the log a hint.
 const LONG_WAIT: Duration = Duration::from_secs(2);
 
@@ -29,7 +32,7 @@ impl Module {
             }
             while worker.accepts_a_call()
                 && let Some(next) = self.queue.front()
-                && (is_current(worker) || !is_worth_draining(worker, next.deadline.at(), link))
+                && (is_current(worker) || !should_wait_for_drain(next, worker, self.installed, link))
                 && let Some(call) = self.queue.pop()
             {
                 worker.run(call);
@@ -87,10 +90,15 @@ impl Module {
 }
 
 /// Whether a call should wait for the new version rather than go to an old `shared` instance.
-fn is_worth_draining(old: &Worker, expiry: Option<Instant>, link: &mut Link) -> bool {
-    let Some(until) = old.oldest_call().map(|began| began + DRAIN_PATIENCE) else {
+fn should_wait_for_drain(call: &Call, old: &Worker, swapped: Instant, link: &mut Link) -> bool {
+    let Some(began) = old.oldest_call() else {
         return true;
     };
-    link.wake_at(Some(until).filter(|&until| Instant::now() < until));
-    Instant::now() < until && expiry.is_none_or(|expiry| until + DRAIN_PATIENCE / 2 < expiry)
+    let patience = if began < swapped { DRAIN_PATIENCE } else { LATE_DRAIN_PATIENCE };
+    // No call spends more than half of its time on a swap.
+    let half_time = call.deadline.at().map(|expiry| call.arrived + expiry.saturating_duration_since(call.arrived) / 2);
+    let until = half_time.into_iter().fold(began + patience, Instant::min);
+    let should_wait = Instant::now() < until;
+    link.wake_at(should_wait.then_some(until));
+    should_wait
 }

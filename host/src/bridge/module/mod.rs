@@ -39,6 +39,8 @@ pub struct Module {
     /// Why there is no version, once a load has failed.
     load_failure: Option<Failure>,
     current: Option<Arc<Version>>,
+    /// When `current` last changed.
+    installed: Instant,
     candidate: Option<Candidate>,
     /// What Anna was last told, and may have cached.
     pub described: Option<Arc<Manifest>>,
@@ -52,6 +54,14 @@ struct Backoff {
     failures: u32,
     until: Instant,
     cause: Failure,
+}
+
+pub struct Load {
+    pub queued: usize,
+    pub running: usize,
+    pub instances: usize,
+    /// Those of the instances that run a version which has been replaced.
+    pub old_instances: usize,
 }
 
 /// What is known of a module's tools.
@@ -76,6 +86,7 @@ impl Module {
             reloads: Vec::new(),
             load_failure: None,
             current: None,
+            installed: Instant::now(),
             candidate: None,
             described: None,
             wants_manifest: false,
@@ -127,9 +138,18 @@ impl Module {
         self.workers.iter().filter(|worker| worker.is_starting() && !worker.is_trial).map(|worker| worker.started).min()
     }
 
-    /// How many calls wait, how many run, and in how many instances.
-    pub fn load(&self) -> (usize, usize, usize) {
-        (self.queue.len(), self.workers.iter().map(Worker::live_calls).sum(), self.workers.len())
+    pub fn load(&self) -> Load {
+        let is_old = |worker: &&Worker| !worker.is_trial && !self.is_current(&worker.version);
+        Load {
+            queued: self.queue.len(),
+            running: self.workers.iter().map(Worker::live_calls).sum(),
+            instances: self.workers.len(),
+            old_instances: self.workers.iter().filter(is_old).count(),
+        }
+    }
+
+    fn is_current(&self, version: &Arc<Version>) -> bool {
+        self.current.as_ref().is_some_and(|current| Arc::ptr_eq(current, version))
     }
 
     pub fn submit(&mut self, mut call: Call, link: &mut Link) {
@@ -171,10 +191,10 @@ impl Module {
         let Some(position) = self.workers.iter().position(|worker| worker.id == id) else {
             return;
         };
+        let (version, is_trial) = (self.workers[position].version.clone(), self.workers[position].is_trial);
+        let is_current = self.is_current(&version) && !is_trial;
         let worker = &mut self.workers[position];
         let news = worker.collect(link);
-        let (version, is_trial) = (worker.version.clone(), worker.is_trial);
-        let is_current = self.current.as_ref().is_some_and(|current| Arc::ptr_eq(current, &version)) && !is_trial;
         if self.backoff.is_some() && is_current && worker.has_read_a_call() {
             self.backoff = None;
         }
@@ -188,7 +208,7 @@ impl Module {
             }
         }
         if let Some(end) = news.ended {
-            let remains = self.workers.remove(position).into_remains(&end, link);
+            let remains = self.workers.remove(position).into_remains(&end, !self.queue.is_empty(), link);
             self.queue.put_back(remains.unread);
             match remains.failed_start {
                 Some(failure) if is_trial => self.on_trial(&version, Err(failure), link),

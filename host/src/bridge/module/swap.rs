@@ -2,21 +2,20 @@
 
 use std::mem;
 use std::sync::{Arc, OnceLock};
-
-use tempfile::TempPath;
+use std::time::Instant;
 
 use super::Module;
 use crate::bridge::catalog;
 use crate::bridge::explain;
 use crate::bridge::link::Link;
-use crate::bridge::loader::{Compiled, Loaded, Serving, Source};
+use crate::bridge::loader::{Compiled, Download, Loaded, Serving, Source};
 use crate::bridge::version::{Description, Version};
 use crate::protocol::{Failure, Manifest};
 
 /// A new version on trial, while the old one serves.
 pub(super) struct Candidate {
     version: Arc<Version>,
-    download: Option<TempPath>,
+    download: Option<Download>,
     has_passed_trial: bool,
 }
 
@@ -70,7 +69,10 @@ impl Module {
         };
         link.has_news = true;
         let flaw = match (outcome, version.description.get().map(|description| &description.manifest)) {
-            (Err(failure), _) => Some(format!("in its trial, {}", failure.message)),
+            (Err(failure), _) => {
+                candidate.download.take().map(|download| download.on_failed_trial.send(()));
+                Some(format!("in its trial, {}", failure.message))
+            }
             (_, Some(Err(undescribed))) => Some(undescribed.why.clone()),
             (_, manifest) => {
                 let old = self.current.as_ref().and_then(|current| current.manifest());
@@ -124,6 +126,7 @@ impl Module {
     fn install(&mut self, version: Arc<Version>, link: &mut Link) {
         self.wants_manifest &= version.description.get().is_none();
         (self.current, self.sealed, self.load_failure, self.backoff) = (Some(version), None, None, None);
+        self.installed = Instant::now();
         self.start_clocks(link);
         self.dispatch(link);
     }
@@ -143,9 +146,9 @@ impl Module {
         (self.load_failure, self.wants_manifest) = (Some(failure), false);
     }
 
-    fn keep(&self, download: Option<TempPath>) {
+    fn keep(&self, download: Option<Download>) {
         if let (Some(download), Some(path)) = (download, &self.loader.kept_download)
-            && let Err(error) = download.persist(path)
+            && let Err(error) = download.file.persist(path)
         {
             tracing::warn!("the update of module \"{}\" will not survive a restart: {error}", self.config.name);
         }

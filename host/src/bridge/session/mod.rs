@@ -11,7 +11,7 @@ use super::call::{Call, Queue};
 use super::catalog::Routes;
 use super::link::{Event, Events, Link};
 use super::loader::{Loader, Source};
-use super::module::{Listing, Module};
+use super::module::{Listing, Load, Module};
 use super::worker::{ReverseId, Worker, WorkerId};
 use super::{Purpose, explain, health};
 use crate::config::{Config, Places};
@@ -86,7 +86,7 @@ impl Session {
     pub fn on_event(&mut self, event: Event) {
         match event {
             Event::Output(id) => self.modules[id.module].on_output(id, &mut self.link),
-            Event::Reply(id, body) => {
+            Event::Reply { id, body, .. } => {
                 self.with_worker(id.worker, |worker, link| worker.on_reply(id, body, false, link))
             }
             _ if self.is_closing => {}
@@ -125,7 +125,7 @@ impl Session {
     }
 
     pub fn is_finished(&self) -> bool {
-        self.is_closing && self.modules.iter().all(|module| module.load().2 == 0)
+        self.is_closing && self.modules.iter().all(|module| module.load().instances == 0)
     }
 
     fn on_frame(&mut self, mut frame: Frame, text: &Bytes) {
@@ -226,7 +226,7 @@ impl Session {
         while std::mem::take(&mut self.link.has_news) {
             self.on_news();
         }
-        let holds_calls = |module: &Module| !matches!(module.load(), (0, 0, _));
+        let holds_calls = |module: &Module| !matches!(module.load(), Load { queued: 0, running: 0, .. });
         if self.link.is_input_closed
             && !self.is_closing
             && self.describes.is_empty()

@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 use reverse::Pending;
 pub use reverse::ReverseId;
 
+use tokio::sync::Semaphore;
+
 use super::call::Call;
 use super::explain;
 use super::link::{Event, Link};
@@ -26,6 +28,10 @@ use crate::sandbox::{End, Instance, Setup};
 const START_LIMIT: Duration = Duration::from_secs(10);
 /// How long a guest has to save its state and exit once its stdin is closed.
 const EXIT_GRACE: Duration = Duration::from_millis(500);
+/// Further calls wait in the queue, where they are counted and can expire without being run.
+const MAX_UNREAD_FOR_CALLS: usize = 16 << 20;
+/// The replies to `sandbox/http` that one instance may have under way or uncollected.
+const MAX_HTTP_REPLIES: usize = 16;
 const INITIALIZE_ID: u32 = 1;
 const DESCRIBE_ID: u32 = 2;
 /// Ids stay small enough for any guest's integer type.
@@ -54,6 +60,7 @@ pub struct Worker {
     /// Where in stdin the first call began.
     first_call: Option<u64>,
     printed_strays: bool,
+    http_replies: Arc<Semaphore>,
 }
 
 enum Phase {
@@ -124,6 +131,7 @@ impl Worker {
             next_id: DESCRIBE_ID + 1,
             first_call: None,
             printed_strays: false,
+            http_replies: Semaphore::new(MAX_HTTP_REPLIES).into(),
         };
         worker.ask(INITIALIZE_ID, "initialize", link.initialize_params.clone());
         link.wake_at(worker.started + worker.start_limit());
@@ -148,7 +156,7 @@ impl Worker {
 
     pub fn accepts_a_call(&self) -> bool {
         let has_room = match self.setup.config.mode {
-            Mode::Shared => true,
+            Mode::Shared => self.instance.unread_bytes() < MAX_UNREAD_FOR_CALLS,
             Mode::Serial | Mode::Pool => self.is_idle(),
             Mode::Fresh => self.first_call.is_none(),
         };
@@ -226,15 +234,15 @@ impl Worker {
         }
     }
 
-    /// Answers the calls that died with the instance.
-    pub fn into_remains(mut self, end: &End, link: &mut Link) -> Remains {
+    /// Answers the calls that died with the instance. `is_awaited` says that others are queued.
+    pub fn into_remains(mut self, end: &End, is_awaited: bool, link: &mut Link) -> Remains {
         let config = self.setup.config.clone();
         let (was_dismissed, verdict) = match &self.phase {
             Phase::Stopped(reason) => (reason.is_none(), reason.clone()),
             phase => (matches!(phase, Phase::Closing(_)), None),
         };
         let failure = |size| verdict.clone().unwrap_or_else(|| explain::end(&config, end, size));
-        let was_needed = self.is_starting() || self.first_call.is_some() || verdict.is_some();
+        let was_needed = is_awaited || self.is_starting() || self.first_call.is_some() || verdict.is_some();
         let failed_start = (was_needed && !was_dismissed && !self.has_read_a_call()).then(|| failure(None));
         if self.calls.is_empty() && !was_dismissed && failed_start.is_none() && !end.is_clean_exit() {
             link.note_error(self.id.module, &failure(None).message);

@@ -1,5 +1,7 @@
 //! What a guest writes on its stdout.
 
+use std::time::Instant;
+
 use super::{DESCRIBE_ID, INITIALIZE_ID, News, Phase, Worker};
 use crate::bridge::explain;
 use crate::bridge::link::Link;
@@ -15,6 +17,7 @@ const MAX_POINTED_BYTES: u64 = 2 * MAX_RESULT_BYTES as u64;
 impl Worker {
     pub fn collect(&mut self, link: &mut Link) -> News {
         let mut news = News::default();
+        let idle_since = self.is_idle().then(Instant::now);
         for output in self.instance.collect() {
             match output {
                 Output::Ended(end) => news.ended = Some(end),
@@ -30,7 +33,7 @@ impl Worker {
             }
         }
         if self.is_serving() && self.is_idle() {
-            self.instance.end_work();
+            self.instance.end_work(idle_since.map(|since| since.elapsed()).unwrap_or_default());
         }
         news
     }

@@ -88,13 +88,14 @@ impl Worker {
         let id = ReverseId { worker: self.id, call, number: running.reverse_calls_made };
         if method == methods::HTTP {
             let answer = self.instance.http.answer_reverse_call(running.permit.clone(), &params.clone().into())?;
-            let events = link.events.clone();
+            let (events, replies) = (link.events.clone(), self.http_replies.clone());
             tokio::spawn(async move {
+                let room = replies.acquire_owned().await.ok();
                 let body = match answer.await {
                     Ok(result) => Object::default().with("result", result),
                     Err(error) => Object::default().with("error", error.to_json()),
                 };
-                drop(events.send(Event::Reply(id, body)));
+                drop(events.send(Event::Reply { id, body, _room: room }));
             });
         } else if link.is_input_closed {
             return Err(anna_has_gone());

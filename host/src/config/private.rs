@@ -1,0 +1,26 @@
+//! Folders that only this user can write to.
+
+use std::fs::{self, DirBuilder};
+use std::io;
+use std::path::Path;
+
+/// Creates a folder if need be, and fails unless only this user can write to it.
+pub fn create_private(path: &Path) -> io::Result<()> {
+    let metadata = fs::metadata(path).or_else(|_| private_builder().create(path).and_then(|()| fs::metadata(path)))?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
+            return Err(io::Error::other("another user can write to it; it must be yours, with mode 700"));
+        }
+    }
+    if metadata.is_dir() { Ok(()) } else { Err(io::ErrorKind::NotADirectory.into()) }
+}
+
+pub fn private_builder() -> DirBuilder {
+    let mut builder = DirBuilder::new();
+    builder.recursive(true);
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+}
