@@ -110,12 +110,7 @@ impl Job {
                 "the cache {folder} cannot be used ({error:#}), so every start compiles; set EXECUTA_WASM_CACHE_DIR"
             );
             // SAFETY: this engine produced these very bytes a moment ago.
-            unsafe {
-                match self.artifact.flavour() {
-                    Flavour::Preview1 => Module::deserialize(engine, &code).map(Compiled::Module),
-                    Flavour::Preview2 => Component::deserialize(engine, &code).map(Compiled::Component),
-                }
-            }
+            unsafe { self.copy(engine, &code) }
         })
     }
 
@@ -137,9 +132,23 @@ impl Job {
         // mount; it was just written or checksummed; and hosts replace entries by rename,
         // so the mapped file never changes.
         unsafe {
-            match self.artifact.flavour() {
+            let mapped = match self.artifact.flavour() {
                 Flavour::Preview1 => Module::deserialize_file(engine, entry).map(Compiled::Module),
                 Flavour::Preview2 => Component::deserialize_file(engine, entry).map(Compiled::Component),
+            };
+            // Wine, and a folder mounted `noexec`, run no code from a mapped file.
+            mapped.or_else(|_| self.copy(engine, &std::fs::read(entry)?))
+        }
+    }
+
+    /// # Safety
+    /// `code` must be what an engine like this one produced.
+    unsafe fn copy(&self, engine: &Engine, code: &[u8]) -> wasmtime::Result<Compiled> {
+        // SAFETY: the caller vouches for the code.
+        unsafe {
+            match self.artifact.flavour() {
+                Flavour::Preview1 => Module::deserialize(engine, code).map(Compiled::Module),
+                Flavour::Preview2 => Component::deserialize(engine, code).map(Compiled::Component),
             }
         }
     }
