@@ -57,7 +57,9 @@ pub fn mount(config: &Config, mount: &Mount) -> Result<PathBuf> {
 
 /// The host's answer to `describe`, exactly and as a value.
 pub fn describe(config: &Config) -> Result<(Json, Value)> {
-    let json = bridge::describe(config.clone())?;
+    // The project's own files are released, not what `update` has fetched on this machine.
+    let modules = config.modules.iter().map(|module| ModuleConfig { update: None, ..(**module).clone() }.into());
+    let json = bridge::describe(Config { modules: modules.collect(), ..config.clone() })?;
     let value = serde_json::from_slice(&json.to_bytes()).context("the manifest cannot be read")?;
     Ok((json, value))
 }

@@ -70,6 +70,7 @@ impl Archive {
 #[test]
 fn a_sound_archive_is_started() {
     let mut archive = Archive::new();
+    archive.add("", EntryType::Directory, "");
     archive.add("lib/start", EntryType::Symlink, "../bin/tool");
     archive.set_binary("entrypoint", json!({ "default": "absent", std::env::consts::OS: "lib/start" }));
     let report = archive.check(&Project::new());

@@ -68,6 +68,14 @@ fn each_mistake_fails_its_rule() {
 }
 
 #[test]
+fn no_guest_runs_with_a_mount_that_the_host_refuses() {
+    let steps = r#"args = ['[["write_file", "/all/touched", ""]]']"#;
+    let project = packable(&format!("{steps}\nmounts = [{{ host = '.', guest = '/all', write = true }}]"));
+    Report::of(&project, &[]).assert_fails_only("project.config", "is writable and holds the config");
+    assert!(!project.path("touched").exists());
+}
+
+#[test]
 fn an_artifacts_path_may_hold_placeholders() {
     let project = packed();
     list(&project, &format!("{ARTIFACTS}/windows-x86_64/path"), json!("dist/notes-{version}-{platform}.zip"));

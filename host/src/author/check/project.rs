@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::behaviour::{self, Invocations, Plan, Sandboxed};
 use super::{Report, difference, publication};
 use crate::author::releasable;
-use crate::config::{self, Config, ModuleConfig};
+use crate::config::{self, Config, ModuleConfig, Places};
+use crate::grants;
 use crate::protocol::finding::{Findings, Rule};
 use crate::protocol::manifest_rules;
 
@@ -26,7 +27,10 @@ pub fn examine(target: &Path, invocations: &mut Invocations, report: &mut Report
         report.add(target.display(), found);
         return publication::examine(target, None, report);
     }
-    let config = match Config::load(target) {
+    // No guest may run with a mount that the host would refuse.
+    let loaded = Config::load(target)
+        .and_then(|config| grants::check_mounts(&config, &Places::from_environment()).map(|()| config));
+    let config = match loaded {
         Ok(config) => config,
         Err(error) => {
             found.add(CONFIG.fail(error.to_string(), "correct the config"));

@@ -81,7 +81,7 @@ fn fields(listing: &Listing, found: &mut Findings) {
 fn manifest(listing: &Listing, described: Option<&Value>, found: &mut Findings) -> Option<Value> {
     let path = listing.manifest_path();
     let name = path.strip_prefix(&listing.folder).unwrap_or(&path).display();
-    let build = "run `executa-wasm build` or `executa-wasm pack`, which write it";
+    let build = "save the answer to `describe` there, as `executa-wasm build` and `executa-wasm pack` do";
     if !path.exists() {
         found.add(MANIFEST.fail(format!("there is no {name}, so users get no permission controls"), build));
         return None;
