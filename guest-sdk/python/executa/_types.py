@@ -25,7 +25,7 @@ class Type:
     def describe(self) -> dict[str, Any]:
         fields: dict[str, Any] = {"type": self.name}
         if self.name == "array" and self.element:
-            fields["items"] = {"type": self.element.name}
+            fields["items"] = self.element.describe()
         if self.choices:
             fields["enum"] = list(self.choices)
         return fields

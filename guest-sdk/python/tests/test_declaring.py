@@ -49,6 +49,10 @@ def taking(hint, *default):
         (taking(Optional[bool]), {"type": "boolean", "required": False}),  # noqa: UP045
         (taking(Literal[1, 2] | None), {"type": "integer", "enum": [1, 2], "required": False}),
         (taking(list[dict[str, Any]]), {"type": "array", "items": {"type": "object"}}),
+        (
+            taking(list[Colour]),
+            {"type": "array", "items": {"type": "string", "enum": ["red", "blue"]}},
+        ),
         (taking(dict[str, int]), {"type": "object"}),
         (
             taking(Sequence[str], ("a",)),
