@@ -47,7 +47,7 @@ def _open(_handler: urllib.request.HTTPHandler, request: urllib.request.Request)
     params = {
         "method": request.get_method(),
         "url": urldefrag(request.full_url).url,
-        "headers": [[k, str(v)] for k, v in headers if k.lower() not in _HOSTS_HEADERS],
+        "headers": [[k, _text(v)] for k, v in headers if k.lower() not in _HOSTS_HEADERS],
     }
     if request.data is not None:
         params["body_b64"] = base64.b64encode(_join(request.data)).decode()
@@ -61,6 +61,11 @@ def _open(_handler: urllib.request.HTTPHandler, request: urllib.request.Request)
         message[name] = value
     body = io.BytesIO(base64.b64decode(reply["body_b64"]))
     return _Response(body, message, request.full_url, reply["status"])
+
+
+def _text(value: object) -> str:
+    """A header's value, which urllib also takes as bytes or a number."""
+    return value.decode("latin-1") if isinstance(value, bytes) else str(value)
 
 
 def _join(data: Any) -> bytes:
