@@ -63,9 +63,14 @@ export function uploader(call, fetch) {
   };
 }
 
-/** @param {string | Uint8Array} content */
+/** @param {unknown} content */
 function toBytes(content) {
-  return typeof content === "string" ? new TextEncoder().encode(content) : new Uint8Array(content);
+  if (typeof content === "string") return new TextEncoder().encode(content);
+  if (content instanceof Uint8Array || content instanceof ArrayBuffer) {
+    return new Uint8Array(content);
+  }
+  // `Uint8Array` would take an object or a `Blob` for no bytes, and a file would be emptied.
+  throw new TypeError("a file's content must be a string or a Uint8Array");
 }
 
 /**

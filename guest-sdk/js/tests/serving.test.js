@@ -77,6 +77,16 @@ test("a fault fails one call", () => {
   );
 });
 
+test("content that is neither text nor bytes is refused before anything is stored", () => {
+  const calls = ["{ a: 1 }", "new Blob(['a'])", "3", "undefined"].flatMap((content) => [
+    `context.files.write('a', ${content})`,
+    `context.upload('a', ${content}, 'text/plain')`,
+  ]);
+  const replies = serve(...calls.map((code) => invoke(code)));
+  assert.equal(replies.length, calls.length);
+  for (const { error } of replies) assert.match(error.message, /a string or a Uint8Array/);
+});
+
 test("an integer that parsing has rounded is refused", () => {
   const [{ error }] = serve(invoke("1", { seen: [2 ** 53] }));
   assert.match(error.message, /`seen\[0\]`.*within/);
