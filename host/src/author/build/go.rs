@@ -12,7 +12,7 @@ use super::job::Job;
 use super::toolchain::Toolchain;
 
 const GO: Toolchain = Toolchain {
-    name: "Go 1.21 or later",
+    name: "a Go that can build for wasip1",
     programs: &["go"],
     install: if cfg!(windows) {
         "winget install GoLang.Go"
