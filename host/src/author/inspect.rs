@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indicatif::HumanBytes;
 use wasmparser::{Parser, Payload};
 
@@ -14,6 +14,7 @@ use crate::log::clean;
 const LABEL_WIDTH: usize = 10;
 
 pub fn report(path: &Path) -> Result<String> {
+    ensure!(!path.is_dir(), "{} is a folder; name the .wasm file that `build` wrote", path.display());
     let unusable = || format!("cannot inspect {}", path.display());
     let artifact = Artifact::read(path).with_context(unusable)?;
     let imports = imports(artifact.bytes()).with_context(unusable)?;
