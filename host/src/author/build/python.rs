@@ -137,7 +137,10 @@ fn copy_files(from: &Path, to: &Path, folder: &Path, wanted: &mut impl FnMut(&Pa
             continue;
         }
         if path.is_dir() {
-            copy_files(from, to, &relative, wanted)?;
+            let leads_back_here = source.canonicalize()?.starts_with(path.canonicalize()?);
+            if !leads_back_here {
+                copy_files(from, to, &relative, wanted)?;
+            }
         } else if path.is_file() && wanted(&relative) {
             fs::create_dir_all(to.join(folder))?;
             fs::copy(&path, to.join(&relative)).with_context(|| format!("cannot copy {}", path.display()))?;
@@ -174,6 +177,18 @@ mod tests {
         let files = [&kept[..], &left, &["__init__.py"]].concat();
         let found = staged(&files, |from, to| stage_project(from, to).unwrap());
         assert_eq!(found, [&kept[..], &["__init__.py"]].concat());
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn links_are_followed_unless_they_lead_to_a_folder_above() {
+        staged(&["project/main.py", "shared/a.py", "outside.py"], |from, to| {
+            for (link, original) in [("lib", "../shared"), ("up", "..")] {
+                std::os::unix::fs::symlink(original, from.join("project").join(link)).unwrap();
+            }
+            stage_project(&from.join("project"), to).unwrap();
+            assert!(to.join("lib/a.py").is_file() && !to.join("up").exists());
+        });
     }
 
     #[test]
