@@ -70,6 +70,15 @@ fn the_outputs_go_where_the_project_says() {
 }
 
 #[test]
+fn the_manifest_file_has_the_tool_names_that_anna_sees() {
+    let project = c_project();
+    edit(&project, "hello/executa-wasm.toml", "mode =", "tool_prefix = 'my_'\nmode =");
+    project.run(&["build", "hello"]).ok();
+    assert_eq!(read_json(&project, "hello/manifest.json")["tools"][0]["name"], "my_greet");
+    assert_eq!(project.run(&["describe", "hello/hello.wasm"]).json()["tools"][0]["name"], "greet");
+}
+
+#[test]
 fn files_of_another_kind_are_never_replaced() {
     let project = c_project();
     let apps_manifest = r#"{"schema": 2, "required_executas": []}"#;
@@ -134,11 +143,28 @@ fn a_missing_rust_target_gets_its_install_command() {
 }
 
 #[test]
+fn a_package_json_may_start_with_a_byte_order_mark() {
+    let project = Project::new();
+    project.write("package.json", "\u{feff}{\"main\": \"absent.js\"}");
+    assert_contains(&project.run(&["build"]).failed(1), "`main` in package.json is absent.js");
+}
+
+#[test]
 fn a_folder_that_is_no_project_is_a_usage_error() {
     let project = Project::new();
     assert_contains(&project.run(&["build"]).failed(2), "holds none of Cargo.toml, go.mod");
     assert_contains(&project.run(&["build", "absent"]).failed(2), "cannot open the project folder absent");
     assert_eq!(fs::read_dir(project.folder()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_go_type_that_anna_cannot_express_fails_the_build() {
+    let project = Project::new();
+    project.run(&["new", "hello", "--lang", "go"]).ok();
+    edit(&project, "hello/main.go", "struct {", "struct {\nSize complex128 `description:\"How big.\"`");
+    let complaint = project.run(&["build", "hello"]).failed(1);
+    assert_contains(&complaint, "field Size: complex128 is not one of Anna's types");
+    assert!(!project.path("hello/hello.wasm").exists());
 }
 
 #[test]

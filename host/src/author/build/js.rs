@@ -10,6 +10,7 @@ use serde::de::IgnoredAny;
 
 use super::job::Job;
 use super::toolchain::Toolchain;
+use crate::author::json_file::JsonFile;
 
 const INSTALL_NODE: &str = if cfg!(windows) {
     "winget install OpenJS.NodeJS.LTS"
@@ -46,8 +47,8 @@ struct Package {
 
 pub(super) fn compile(job: &Job) -> Result<PathBuf> {
     let path = job.dir.join("package.json");
-    let read = || anyhow::Ok(serde_json::from_slice::<Package>(&fs::read(&path)?)?);
-    let package = read().with_context(|| format!("cannot read {}", path.display()))?;
+    let package = Package::deserialize(JsonFile::read(&path)?.value);
+    let package = package.with_context(|| format!("cannot read {}", path.display()))?;
     let entry = entry(&job.dir, &package)?;
     let mut node = NODE.command(job)?;
 

@@ -45,10 +45,10 @@ pub fn build(dir: &Path) -> Result<()> {
         outputs::write_first_config(&config.target, &text)?;
     }
     match &config.modules[..] {
-        [_] => outputs::write_manifest(&manifest_path, &manifest)?,
+        [only] if only.tool_prefix.is_empty() => outputs::write_manifest(&manifest_path, &manifest)?,
         // The module that was just built is not signed yet, and nothing here runs a call.
         _ => match bridge::describe(Config { trust: None, ..config.clone() }) {
-            Ok(joined) => outputs::write_manifest(&manifest_path, &joined)?,
+            Ok(served) => outputs::write_manifest(&manifest_path, &served)?,
             Err(error) => job.warn(&format!("{} was not written: {error:#}", manifest_path.display())),
         },
     }
