@@ -12,10 +12,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
-from driver import Call, Command, Tool, first_result, medians, spawns
+from driver import Call, Command, Sampler, Tool, first_result, medians, spawns
 
 ROOT = Path(__file__).resolve().parents[2]
 HOST, NATIVES = (Path(argument).resolve() for argument in sys.argv[1:3])
@@ -46,6 +45,11 @@ def shown(seconds: float) -> str:
     return f"{seconds / (scale or 1e-6):.3g} {unit}"
 
 
+def compare(work: str, ours: Sampler, theirs: Sampler, rounds: int, against: str = "native") -> float:
+    times = medians({"ours": ours, "theirs": theirs}, rounds)
+    return row(work, times["ours"], times["theirs"], against)
+
+
 def row(work: str, ours: float, theirs: float, against: str = "native") -> float:
     print(f"| {work} | {shown(ours)} | {shown(theirs)} {against} | {ours / theirs:.2f} |", flush=True)
     return ours / theirs
@@ -64,7 +68,7 @@ def round_trips() -> None:
             ("Invoke with one reverse call", relay, 200),
             ("1 MiB invoke", Call.echo(1 << 20), 5),
         ]:
-            row(work, *medians({"host": host.calls(call, count), "native": native.calls(call, count)}, 50).values())
+            compare(work, host.calls(call, count), native.calls(call, count), 50)
 
 
 def starts() -> None:
@@ -81,9 +85,7 @@ def compute() -> None:
         for work, name in [("JSON parsing", "parse"), ("Compression", "compress"), ("Prime sieve", "sieve")]:
             native.send(Call.invoke(name, {}, bool).line)
             call = Call.invoke(name, {}, json.loads(native.stdout.readline())["result"]["data"].__eq__)
-            ratios.append(
-                row(work, *medians({"host": host.calls(call, 2), "native": native.calls(call, 2)}, 20).values())
-            )
+            ratios.append(compare(work, host.calls(call, 2), native.calls(call, 2), 20))
         print(f"| Those three, geometric mean | | | {statistics.geometric_mean(ratios):.2f} |")
         times = medians({"serial": host.calls(call, 1, at_once=16), "pool": pool.calls(call, 1, at_once=16)}, 10)
     row("16 CPU-bound calls in `serial`", times["serial"], times["pool"], "in `pool`")
@@ -93,7 +95,7 @@ def cold_cache() -> None:
     def cold() -> dict[str, str]:
         return os.environ | {"EXECUTA_WASM_CACHE_DIR": tempfile.mkdtemp(dir=".")}
 
-    def describe(command: Command) -> Callable[[], list[float]]:
+    def describe(command: Command) -> Sampler:
         return lambda: [first_result(command, Call.describe(), env=cold())]
 
     signed = Path(shutil.copy(LARGE_MODULE, "m0.wasm")).resolve()
@@ -111,10 +113,11 @@ def cold_cache() -> None:
 
     def cranelift() -> list[float]:
         with Tool(commands["large"], env=cold() | {"EXECUTA_WASM_LOG": "debug"}, stderr=subprocess.PIPE) as host:
-            lines = host.process.stderr or []
             return [
                 float(
-                    next(found for line in lines if (found := re.search(rb"compiled Optimised.* in (\S+) s", line)))[1]
+                    next(
+                        found for line in host.log() if (found := re.search(rb"compiled Optimised.* in (\S+) s", line))
+                    )[1]
                 )
             ]
 
@@ -140,15 +143,19 @@ def languages() -> None:
     for language, folder, native_command, call in examples:
         command: Command = [HOST, "run", ROOT / "examples" / folder]
         with Tool(command, env=os.environ | {"EXECUTA_WASM_LOG": "debug"}, stderr=subprocess.PIPE) as warming:
-            next(line for line in warming.process.stderr or [] if b"Optimised" in line)
+            next(line for line in warming.log() if b"Optimised" in line)
         with Tool(command) as host, Tool(native_command) as native:
-            row(
+            compare(
                 f"{language} example, one call",
-                *medians({"host": host.calls(call, 50), "native": native.calls(call, 50)}, 20).values(),
+                host.calls(call, 50),
+                native.calls(call, 50),
+                20,
             )
-        row(
+        compare(
             f"{language} example, spawn to first result",
-            *medians({"host": spawns(command, call), "native": spawns(native_command, call)}, 20).values(),
+            spawns(command, call),
+            spawns(native_command, call),
+            20,
         )
 
 
@@ -156,24 +163,26 @@ def scale() -> None:
     def length(size: int) -> Call:
         return Call.invoke("length", {"text": "x" * size}, lambda data: data["value"] == size)
 
-    def first_call(count: int) -> Callable[[], list[float]]:
+    def first_call(count: int) -> Sampler:
         last = Call.invoke(f"m{count - 1}_echo", {}, lambda data: data == {})
         return spawns(hosted("tool_prefix = 'm{n}_'", count=count), last)
 
     with Tool(hosted("mode = 'pool'")) as host:
-        row(
+        compare(
             "300 calls at once",
-            *medians({"300": host.calls(SMALL, 5, 300), "30": host.calls(SMALL, 5, 30)}, 30).values(),
+            host.calls(SMALL, 5, 300),
+            host.calls(SMALL, 5, 30),
+            30,
             "for 30",
         )
-        row(
+        compare(
             "A 15 MiB line",
-            *medians(
-                {"15": host.calls(length(15 << 20), 1), "1.5": host.calls(length((15 << 20) // 10), 1)}, 20
-            ).values(),
+            host.calls(length(15 << 20), 1),
+            host.calls(length((15 << 20) // 10), 1),
+            20,
             "for 1.5 MiB",
         )
-    row("Spawn to first result, 50 modules", *medians({"50": first_call(50), "5": first_call(5)}, 20).values(), "for 5")
+    compare("Spawn to first result, 50 modules", first_call(50), first_call(5), 20, "for 5")
 
 
 def idle() -> None:

@@ -83,6 +83,10 @@ class Tool:
     def calls(self, call: Call, count: int, at_once: int = 1) -> Sampler:
         return lambda: [self.time(call, at_once) for _ in range(count)]
 
+    def log(self) -> IO[bytes]:
+        """Its stderr, given that it was started with that piped."""
+        return cast(IO[bytes], self.process.stderr)
+
     def status(self, field: str) -> int:
         """A field of /proc/PID/status, where sizes are in KiB."""
         return _status_field(Path(f"/proc/{self.process.pid}/status"), field)

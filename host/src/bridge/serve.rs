@@ -19,7 +19,7 @@ use super::{Purpose, update, watch};
 use crate::config::{Config, ConfigError, Places};
 use crate::grants;
 use crate::protocol::LineSplitter;
-use crate::sandbox::Scratch;
+use crate::sandbox::{self, Scratch};
 
 const READ_BYTES: usize = 64 << 10;
 /// Events handled before the streams get a turn.
@@ -50,6 +50,9 @@ pub fn serve(
     // Noted before the first read, so that no change can fall between the two.
     let watcher = (purpose == Purpose::Serve).then(|| watch::Watcher::new(&config));
     let session = Session::new(config.clone(), &places, &scratch, purpose, &sender);
+    if purpose == Purpose::Serve {
+        sandbox::warm_up(&scratch);
+    }
     Ok(async move {
         let mut chores = JoinSet::new();
         if let Some(watcher) = watcher {

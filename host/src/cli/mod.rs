@@ -10,6 +10,8 @@ mod keygen;
 mod new;
 mod pack;
 mod password;
+#[cfg(unix)]
+mod pipe;
 mod run;
 mod sign;
 mod stdio;

@@ -13,10 +13,12 @@ pub type Output = Box<dyn AsyncWrite + Send + Unpin>;
 #[cfg(unix)]
 pub fn open() -> (Input, Output, impl Sized) {
     use rustix::stdio::{stdin, stdout};
-    use tokio::net::unix::pipe::{Receiver, Sender};
+    use tokio::io::Interest;
 
-    let (input, restore_input) = unix::polled(stdin(), Receiver::from_owned_fd_unchecked).unzip();
-    let (output, restore_output) = unix::polled(stdout(), Sender::from_owned_fd_unchecked).unzip();
+    use super::pipe::Pipe;
+
+    let (input, restore_input) = Pipe::open(stdin(), Interest::READABLE).unzip();
+    let (output, restore_output) = Pipe::open(stdout(), Interest::WRITABLE).unzip();
     (
         input.map_or_else(|| Box::new(tokio::io::stdin()) as Input, |pipe| Box::new(pipe)),
         output.map_or_else(|| Box::new(tokio::io::stdout()) as Output, |pipe| Box::new(pipe)),
@@ -49,30 +51,4 @@ pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     Ok(async move {
         interrupt.recv().await;
     })
-}
-
-#[cfg(unix)]
-mod unix {
-    use std::io;
-    use std::os::fd::{BorrowedFd, OwnedFd};
-
-    use rustix::fs::{FileType, OFlags, fcntl_getfl, fcntl_setfl, fstat};
-
-    /// The flag is shared with whoever else holds the pipe, such as the next command of a shell.
-    pub struct Restore(BorrowedFd<'static>, OFlags);
-
-    pub fn polled<T>(fd: BorrowedFd<'static>, wrap: fn(OwnedFd) -> io::Result<T>) -> Option<(T, Restore)> {
-        if !matches!(FileType::from_raw_mode(fstat(fd).ok()?.st_mode), FileType::Fifo | FileType::Socket) {
-            return None;
-        }
-        let restore = Restore(fd, fcntl_getfl(fd).ok()?);
-        fcntl_setfl(fd, restore.1 | OFlags::NONBLOCK).ok()?;
-        Some((wrap(fd.try_clone_to_owned().ok()?).ok()?, restore))
-    }
-
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            let _ = fcntl_setfl(self.0, self.1);
-        }
-    }
 }

@@ -152,7 +152,7 @@ pub(super) fn on_one_line(json: &[u8]) -> Bytes {
 }
 
 fn nests_too_deep(json: &[u8]) -> bool {
-    if memchr::memchr2_iter(b'[', b'{', json).nth(MAX_DEPTH).is_none() {
+    if json.len() <= MAX_DEPTH || memchr::memchr2_iter(b'[', b'{', json).nth(MAX_DEPTH).is_none() {
         return false;
     }
     let (mut depth, mut in_string) = (0_usize, false);

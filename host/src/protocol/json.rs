@@ -10,6 +10,7 @@ use bytes::Bytes;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess};
 use serde_json::value::RawValue;
 
+use super::key::Key;
 use super::wire::{self, Wire};
 
 /// Bounds the time and memory that opening one object can take.
@@ -36,7 +37,10 @@ impl Json {
 
     /// Decodes the value, or gives `None` when it has another type.
     pub fn decode<T: DeserializeOwned>(&self) -> Option<T> {
-        serde_json::from_slice(&self.to_bytes()).ok()
+        match &self.0 {
+            Repr::Text(text) => serde_json::from_slice(text).ok(),
+            Repr::Opened(_) => serde_json::from_slice(&self.to_bytes()).ok(),
+        }
     }
 
     pub fn is_null(&self) -> bool {
@@ -126,7 +130,10 @@ impl From<serde_json::Value> for Json {
 
 impl From<&str> for Json {
     fn from(text: &str) -> Self {
-        serde_json::Value::from(text).into()
+        let mut quoted = Vec::with_capacity(text.len() + 2);
+        // Serialising a string into memory cannot fail.
+        let _ = serde_json::to_writer(&mut quoted, text);
+        Self(Repr::Text(quoted.into()))
     }
 }
 
@@ -153,7 +160,7 @@ impl fmt::Display for Json {
 /// Of two members with one name the last counts, as it does for Anna. Only that
 /// one is kept, so that no reader downstream can see a value we did not check.
 #[derive(Clone, Debug, Default)]
-pub struct Object(Vec<(String, Json)>);
+pub struct Object(Vec<(Key, Json)>);
 
 impl Object {
     pub fn parse(text: &Bytes) -> serde_json::Result<Self> {
@@ -202,11 +209,8 @@ impl Object {
         self.open(key)
     }
 
-    pub fn set(&mut self, key: impl AsRef<str> + Into<String>, value: impl Into<Json>) {
-        match self.position(key.as_ref()) {
-            Some(index) => self.0[index].1 = value.into(),
-            None => self.0.push((key.into(), value.into())),
-        }
+    pub fn set(&mut self, key: &str, value: impl Into<Json>) {
+        self.insert(Key::new(key), value.into());
     }
 
     pub fn with(mut self, key: &str, value: impl Into<Json>) -> Self {
@@ -220,7 +224,7 @@ impl Object {
 
     /// Visits every member, and keeps those for which `keep` says so.
     pub fn retain(&mut self, mut keep: impl FnMut(&str, &mut Json) -> bool) {
-        self.0.retain_mut(|(key, value)| keep(key, value));
+        self.0.retain_mut(|(key, value)| keep(key.as_str(), value));
     }
 
     pub(super) fn write_members(&self, wire: &mut Wire, after_others: bool) {
@@ -228,14 +232,20 @@ impl Object {
             if index > 0 || after_others {
                 wire.push(b",");
             }
-            wire.push_string(key);
-            wire.push(b":");
+            key.write(wire);
             value.write(wire);
         }
     }
 
+    fn insert(&mut self, key: Key, value: Json) {
+        match self.position(key.as_str()) {
+            Some(index) => self.0[index].1 = value,
+            None => self.0.push((key, value)),
+        }
+    }
+
     fn position(&self, key: &str) -> Option<usize> {
-        self.0.iter().position(|(name, _)| name == key)
+        self.0.iter().position(|(name, _)| name.as_str() == key)
     }
 }
 
@@ -262,17 +272,17 @@ impl<'de> de::Visitor<'de> for Members<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         for _ in 0..=MAX_MEMBERS {
-            let Some(key) = map.next_key::<String>()? else {
+            let Some(key) = map.next_key::<Key>()? else {
                 return Ok(());
             };
-            let value = if self.opening == Some(&key) {
+            let value = if self.opening == Some(key.as_str()) {
                 let mut inner = Object::default();
                 map.next_value_seed(Members { text: self.text, opening: None, into: &mut inner })?;
                 inner.into()
             } else {
                 Json::slice(self.text, map.next_value()?)
             };
-            self.into.set(key, value);
+            self.into.insert(key, value);
         }
         Err(de::Error::custom(format!("more than {MAX_MEMBERS} members in one object")))
     }

@@ -7,6 +7,7 @@ pub mod finding;
 mod frame;
 mod handshake;
 mod json;
+mod key;
 mod lines;
 mod manifest;
 pub mod manifest_rules;

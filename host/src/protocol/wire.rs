@@ -28,6 +28,7 @@ pub struct Wire {
 }
 
 impl Wire {
+    #[inline]
     pub fn push(&mut self, bytes: &[u8]) {
         if self.tail.is_empty() {
             self.tail.reserve(FIRST_RESERVE_BYTES);

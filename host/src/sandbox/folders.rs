@@ -3,8 +3,8 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
 use crate::config::{create_private, private_builder};
@@ -14,11 +14,15 @@ const LOCK_EXTENSION: &str = "lock";
 /// Deeper folders are moved up before removal, which bounds recursion and open handles.
 const MAX_REMOVAL_DEPTH: usize = 16;
 
+const MAX_SPARE_FOLDERS: usize = 8;
+
 /// One host's temporary folders. A lock file beside them says that the host is alive.
 pub struct Scratch {
     root: PathBuf,
     claim: Mutex<Option<(PathBuf, File)>>,
     next: AtomicU64,
+    /// Empty folders to hand out again: making and removing one costs more than a call.
+    spare: Mutex<Vec<PathBuf>>,
     /// Two removals of one tree would trip over each other.
     removing: Mutex<()>,
 }
@@ -26,16 +30,26 @@ pub struct Scratch {
 /// An empty folder, removed when this is dropped.
 pub struct TempFolder {
     pub path: PathBuf,
+    is_reusable: AtomicBool,
     scratch: Arc<Scratch>,
 }
 
 impl Scratch {
     /// Creates nothing until a folder is needed.
     pub fn new(root: PathBuf) -> Arc<Self> {
-        Arc::new(Self { root, claim: Mutex::default(), next: AtomicU64::default(), removing: Mutex::default() })
+        Arc::new(Self {
+            root,
+            claim: Mutex::default(),
+            next: AtomicU64::default(),
+            spare: Mutex::default(),
+            removing: Mutex::default(),
+        })
     }
 
     pub fn folder(self: &Arc<Self>) -> io::Result<TempFolder> {
+        if let Some(path) = lock(&self.spare).pop() {
+            return Ok(TempFolder { path, is_reusable: false.into(), scratch: self.clone() });
+        }
         let mut claim = lock(&self.claim);
         let (run, _) = match &mut *claim {
             Some(claim) => claim,
@@ -43,7 +57,7 @@ impl Scratch {
         };
         let path = run.join(self.next.fetch_add(1, Relaxed).to_string());
         private_builder().create(&path)?;
-        Ok(TempFolder { path, scratch: self.clone() })
+        Ok(TempFolder { path, is_reusable: false.into(), scratch: self.clone() })
     }
 
     /// Removes what dead hosts left behind.
@@ -88,10 +102,22 @@ impl Drop for Scratch {
     }
 }
 
+impl TempFolder {
+    /// Only for a guest that ended by itself: a stopped one's last file operation may still be under way.
+    pub fn allow_reuse(&self) {
+        self.is_reusable.store(true, Relaxed);
+    }
+}
+
 impl Drop for TempFolder {
     fn drop(&mut self) {
-        if fs::remove_dir(&self.path).is_ok() {
-            return;
+        let is_empty = || fs::read_dir(&self.path).is_ok_and(|mut entries| entries.next().is_none());
+        match &mut *lock(&self.scratch.spare) {
+            spare if self.is_reusable.load(Relaxed) && spare.len() < MAX_SPARE_FOLDERS && is_empty() => {
+                return spare.push(self.path.clone());
+            }
+            _ if fs::remove_dir(&self.path).is_ok() => return,
+            _ => {}
         }
         // It may be large. What is not removed here goes with the host's whole folder.
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {

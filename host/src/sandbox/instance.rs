@@ -116,6 +116,7 @@ impl Setup {
             mounts.map(|mount| if mount.write && home.is_none() { stand_in() } else { Ok(mount.host.clone()) });
         let mounts = mounts.collect::<io::Result<_>>()?;
         let home = match home {
+            Some(home) if home.is_dir() => home.into(),
             Some(home) => private_builder().create(home).map(|()| home.into())?,
             None => stand_in()?,
         };
@@ -276,7 +277,7 @@ async fn run(code: Arc<Code>, parts: Parts, setup: Arc<Setup>, folders: Arc<Fold
     // A task of its own, so that a sample does not wake the guest and so cause the next.
     let mut watcher = tokio::task::JoinSet::new();
     watcher.spawn(Meter::watch(vec![folders.tmp.path.clone(), folders.home.clone()], disk, pace.clone()));
-    driver::drive(guest, pace).await
+    driver::drive(guest, pace).await.inspect(|_| folders.tmp.allow_reuse())
 }
 
 fn cause(outcome: Outcome, was_refused_memory: bool) -> Cause {

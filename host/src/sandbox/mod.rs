@@ -17,8 +17,17 @@ mod preview2;
 mod program;
 mod streams;
 mod ticker;
+mod trim;
 
 pub use folders::Scratch;
 pub use instance::{Cause, End, Instance, Setup, TakeError};
 pub use pipes::Output;
 pub use program::Program;
+pub use trim::trim_memory;
+
+/// Does what a first instance would, while its module is still loading. Any failure shows again then.
+pub fn warm_up(scratch: &std::sync::Arc<Scratch>) {
+    drop(ticker::start());
+    drop(scratch.folder().inspect(folders::TempFolder::allow_reuse));
+    std::sync::LazyLock::force(&limits::HANDLES);
+}

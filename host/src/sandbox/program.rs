@@ -125,6 +125,8 @@ impl Job {
             *lock(&program.0) = code;
             tracing::debug!("new instances of {} now run optimised code", self.artifact.digest);
         }
+        drop(self);
+        super::trim_memory();
     }
 
     fn map(&self, engine: &Engine, entry: &Path) -> wasmtime::Result<Compiled> {

@@ -3,7 +3,7 @@
 mod routing;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
@@ -19,7 +19,10 @@ use crate::grants;
 use crate::protocol::{
     Fault, Frame, Json, Line, Malformed, Object, RpcError, code, initialize_result, methods, offers_file_transport,
 };
-use crate::sandbox::{Scratch, Setup};
+use crate::sandbox::{self, Scratch, Setup};
+
+/// Long enough for the first instance to have started.
+const TRIM_AFTER: Duration = Duration::from_secs(1);
 
 pub struct Session {
     pub link: Link,
@@ -31,6 +34,8 @@ pub struct Session {
     /// Invokes of tools that a module with no manifest yet may turn out to have.
     unrouted: Queue,
     is_closing: bool,
+    /// When to give back the memory that the last load used.
+    trim_at: Option<Instant>,
 }
 
 impl Session {
@@ -66,6 +71,7 @@ impl Session {
             describes: Vec::new(),
             unrouted: Queue::default(),
             is_closing: false,
+            trim_at: None,
         };
         session.settle();
         session
@@ -91,7 +97,10 @@ impl Session {
             }
             _ if self.is_closing => {}
             Event::Changed(module, source) => self.modules[module].reload(source),
-            Event::Loaded(module, loaded) => self.modules[module].on_loaded(loaded, &mut self.link),
+            Event::Loaded(module, loaded) => {
+                self.modules[module].on_loaded(loaded, &mut self.link);
+                self.link.wake_at(*self.trim_at.insert(Instant::now() + TRIM_AFTER));
+            }
             Event::UpdateFailed(module, why) => self.link.note_error(module, &why),
         }
         self.settle();
@@ -102,6 +111,8 @@ impl Session {
         self.link.alarm = None;
         self.modules.iter_mut().for_each(|module| module.check_time(now, &mut self.link));
         self.check_waiting(now);
+        self.trim_at.take_if(|at| *at <= now).inspect(|_| sandbox::trim_memory());
+        self.link.wake_at(self.trim_at);
         self.settle();
     }
 

@@ -251,11 +251,10 @@ fn anna_has_gone() -> RpcError {
 impl ReverseId {
     pub fn parse(id: &Json) -> Option<Self> {
         let text: String = id.decode()?;
-        let [module, number, call, reverse] = text.strip_prefix("wasm-")?.split('-').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let worker = WorkerId { module: module.parse().ok()?, number: number.parse().ok()? };
-        Some(Self { worker, call: call.parse().ok()?, number: reverse.parse().ok()? })
+        let mut numbers = text.strip_prefix("wasm-")?.splitn(4, '-').map(str::parse::<u64>);
+        let mut next = || numbers.next()?.ok();
+        let worker = WorkerId { module: next()?.try_into().ok()?, number: next()? };
+        Some(Self { worker, call: next()?.try_into().ok()?, number: next()? })
     }
 }
 
