@@ -68,6 +68,10 @@ fn with_syntax_hint(mut problem: Problem, text: &str) -> Problem {
         problem.message += "; write a Windows path with forward slashes or in single quotes";
     } else if line.contains(['“', '”', '‘', '’']) {
         problem.message += "; replace the curly quotes with straight ones";
+    } else if line.contains('\u{a0}') {
+        problem.message += "; replace the no-break space with an ordinary one";
+    } else if line.starts_with("```") {
+        problem.message += "; remove the Markdown fence";
     }
     problem
 }

@@ -92,6 +92,8 @@ fn each_mistake_gets_its_line_its_cause_and_its_fix() {
         "timeout = 'soon'",
         "mode = 'parallel'",
         "mode = “pool”",
+        "mode\u{a0}= 'pool'",
+        "```",
         "instances = 0",
         "args = '--verbose'",
         "capabilities = ['llm.sampel']",
