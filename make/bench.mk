@@ -26,10 +26,11 @@ bench-tools: setup $(RELEASE_HOST) examples/text-diff/node_modules/.package-lock
 soak: rust-targets $(RELEASE_HOST)
 	SOAK_HOST=$(abspath $(RELEASE_HOST)) SOAK_INVOKES=$(SOAK_INVOKES) cargo test --locked --test e2e soak::mixed -- --nocapture
 
+# The parsers are safe Rust, so no sanitizer, and thus no nightly compiler, is needed.
 fuzz:
 	for target in frames config sections; do \
 	  mkdir -p fuzz/corpus/$$target && \
-	  cargo +nightly fuzz run $$target fuzz/corpus/$$target fuzz/seeds/$$target -- -max_total_time=$(FUZZ_SECONDS) || exit; \
+	  cargo fuzz run --sanitizer none $$target fuzz/corpus/$$target fuzz/seeds/$$target -- -max_total_time=$(FUZZ_SECONDS) || exit; \
 	done
 
 lint:: venv
