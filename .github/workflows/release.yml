@@ -1,0 +1,116 @@
+# Builds each host on a runner of its own platform, signs it, runs the signed file, and drafts a
+# release. docs/platforms.md lists the secrets.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  host:
+    name: ${{ matrix.platform }}
+    runs-on: ${{ matrix.runner }}
+    environment: release
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { platform: linux-x86_64, runner: ubuntu-24.04 }
+          - { platform: linux-aarch64, runner: ubuntu-24.04-arm }
+          - { platform: darwin-arm64, runner: macos-15 }
+          - { platform: darwin-x86_64, runner: macos-15-intel }
+          - { platform: windows-x86_64, runner: windows-2025, suffix: .exe }
+    env:
+      PLATFORM: ${{ matrix.platform }}
+      HOST: dist/executa-wasm-${{ matrix.platform }}${{ matrix.suffix }}
+      RUSTUP_TOOLCHAIN: "1.95"
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - name: Install Rust
+        run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target wasm32-wasip1
+      - name: Install Zig, which links against an old glibc
+        if: runner.os == 'Linux'
+        run: python -m pip install -r release/requirements.txt
+      - name: Build
+        run: release/build.sh "$PLATFORM" dist
+
+      - name: Sign with the Developer ID and notarise
+        if: runner.os == 'macOS'
+        env:
+          APPLE_CERTIFICATE: ${{ secrets.APPLE_CERTIFICATE }}
+          APPLE_CERTIFICATE_PASSWORD: ${{ secrets.APPLE_CERTIFICATE_PASSWORD }}
+          APPLE_API_KEY: ${{ secrets.APPLE_API_KEY }}
+          APPLE_API_KEY_ID: ${{ secrets.APPLE_API_KEY_ID }}
+          APPLE_API_ISSUER: ${{ secrets.APPLE_API_ISSUER }}
+        run: release/sign-developer-id.sh "$HOST"
+      - name: Sign with Authenticode
+        if: runner.os == 'Windows'
+        shell: pwsh
+        env:
+          WINDOWS_CERTIFICATE: ${{ secrets.WINDOWS_CERTIFICATE }}
+          WINDOWS_CERTIFICATE_PASSWORD: ${{ secrets.WINDOWS_CERTIFICATE_PASSWORD }}
+        run: |
+          $certificate = [Security.Cryptography.X509Certificates.X509Certificate2]::new(
+            [Convert]::FromBase64String($env:WINDOWS_CERTIFICATE), $env:WINDOWS_CERTIFICATE_PASSWORD)
+          Set-AuthenticodeSignature -FilePath $env:HOST -Certificate $certificate `
+            -HashAlgorithm SHA256 -IncludeChain NotRoot -TimestampServer http://timestamp.digicert.com
+          $signature = Get-AuthenticodeSignature -FilePath $env:HOST
+          if ($signature.Status -ne 'Valid') { throw $signature.StatusMessage }
+          if (-not $signature.TimeStamperCertificate) { throw 'The signature has no timestamp.' }
+
+      # A signature can break a binary: the hardened runtime restricts executable memory.
+      - name: Run the signed host
+        run: python release/smoke.py "$HOST"
+      - name: Compare its version with the tag
+        run: test "$("$HOST" --version)" = "executa-wasm ${GITHUB_REF_NAME#v}"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.platform }}
+          path: ${{ env.HOST }}
+          if-no-files-found: error
+
+  release:
+    needs: host
+    runs-on: ubuntu-24.04
+    environment: release
+    timeout-minutes: 15
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v5
+        with:
+          path: dist
+          merge-multiple: true
+      - name: Install minisign
+        run: sudo apt-get update && sudo apt-get install -y minisign
+      - name: Write and sign the checksums
+        env:
+          MINISIGN_KEY: ${{ secrets.MINISIGN_KEY }}
+          MINISIGN_PASSWORD: ${{ secrets.MINISIGN_PASSWORD }}
+          MINISIGN_PUBLIC_KEY: ${{ vars.MINISIGN_PUBLIC_KEY }}
+        run: |
+          umask 077
+          trap 'rm -f "$RUNNER_TEMP/minisign.key"' EXIT
+          printenv MINISIGN_KEY >"$RUNNER_TEMP/minisign.key"
+          printenv MINISIGN_PUBLIC_KEY >dist/minisign.pub
+          release/checksums.sh dist "$RUNNER_TEMP/minisign.key" dist/minisign.pub <<<"$MINISIGN_PASSWORD"
+      - name: Draft the release
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh release create "$GITHUB_REF_NAME" dist/* --draft --verify-tag --generate-notes

@@ -1,0 +1,64 @@
+# The host for each of Anna's platforms. docs/platforms.md says what has been run where.
+
+DIST ?= dist
+PLATFORMS ?= linux-x86_64 linux-aarch64 windows-x86_64 darwin-arm64 darwin-x86_64
+# Without a key of your own, the checksums are signed with one that is made on the spot.
+MINISIGN_KEY ?= $(TOOLS)/test-minisign.key
+MINISIGN_PUBLIC_KEY ?= $(MINISIGN_KEY:.key=.pub)
+
+RCODESIGN_VERSION := 0.29.0
+ZIGBUILD_STAMP := $(TOOLS)/venv/zigbuild-$(firstword $(shell cksum release/requirements.txt)).stamp
+WORKFLOW_LINTERS := actionlint=1.7.12 shellcheck
+# One target for each operating system that `cfg` tells apart.
+FOREIGN_TARGETS := x86_64-pc-windows-gnu aarch64-apple-darwin
+
+# Stops before the slow part unless these programs are here, and names their Debian packages.
+need = @for program in $1; do command -v $$program >/dev/null || { echo "$$program is needed: apt-get install $2" >&2; exit 1; }; done
+
+.PHONY: dist dist-test actionlint lint-release lint-platforms
+lint:: lint-release lint-platforms
+
+dist: export PATH := $(TOOLS)/rcodesign/bin:$(PATH)
+dist: $(ZIGBUILD_STAMP) $(TOOLS)/rcodesign/bin/rcodesign $(MINISIGN_KEY) minisign
+	$(call need,osslsigncode openssl,osslsigncode openssl)
+	rm -f $(DIST)/executa-wasm-* $(DIST)/SHA256SUMS*
+	for platform in $(PLATFORMS); do release/build.sh $$platform $(DIST) || exit; done
+	release/sign-for-test.sh $(DIST)
+	release/checksums.sh $(DIST) $(MINISIGN_KEY) $(MINISIGN_PUBLIC_KEY)
+
+# Runs what `make dist` left, on an x86-64 Linux machine.
+dist-test: rust-targets $(ZIGBUILD_STAMP)
+	$(call need,qemu-aarch64 wine,qemu-user libc6-arm64-cross libgcc-s1-arm64-cross wine wine64)
+	python release/smoke.py $(DIST)/executa-wasm-linux-x86_64
+	python release/smoke.py qemu-aarch64 -L /usr/aarch64-linux-gnu $(DIST)/executa-wasm-linux-aarch64
+	WINEPREFIX=$(TOOLS)/wine python release/smoke.py $(CURDIR)/release/wine.sh $(DIST)/executa-wasm-windows-x86_64.exe
+
+lint-release: export PATH := $(TOOLS)/actionlint/bin:$(PATH)
+lint-release: venv rust-targets actionlint
+	actionlint
+	shellcheck release/*.sh
+	ruff format --check --line-length 100 release
+	ruff check release
+	mypy --strict release
+	cargo clippy --locked --target wasm32-wasip1 -p smoke-guest -- -D warnings
+
+# Nothing is linked, so `true` can stand in for the C compilers of those systems.
+lint-platforms:
+	rustup target add $(FOREIGN_TARGETS)
+	TARGET_CC=true TARGET_AR=true cargo clippy --locked $(FOREIGN_TARGETS:%=--target %) -- -D warnings
+
+$(ZIGBUILD_STAMP): | venv
+	$(TOOLS)/venv/bin/pip install --quiet -r release/requirements.txt
+	touch $@
+
+# Unoptimised, it is built far sooner, and signs a host in seconds all the same.
+$(TOOLS)/rcodesign/bin/rcodesign:
+	cargo install --debug --locked --no-default-features --root $(TOOLS)/rcodesign apple-codesign@$(RCODESIGN_VERSION)
+
+actionlint:
+	@{ command -v actionlint && command -v shellcheck; } >/dev/null || \
+	  micromamba create --quiet --yes --prefix $(TOOLS)/actionlint --channel conda-forge $(WORKFLOW_LINTERS) || \
+	  { echo 'actionlint and shellcheck are needed: install them, or install micromamba and run this again.' >&2; exit 1; }
+
+$(TOOLS)/test-minisign.key: | minisign
+	minisign -G -W -s $@ -p $(@:.key=.pub)
