@@ -12,6 +12,8 @@ demo: rust-targets
 	cargo build --locked
 	scripts/demo.sh $(HOST)
 
+# Many tests mostly wait, for a deadline or a grace, so more run at once than there are cores.
+test:: export RUST_TEST_THREADS ?= $(shell expr 2 + $$(getconf _NPROCESSORS_ONLN))
 test:: setup demo
 	cargo test --locked
 
