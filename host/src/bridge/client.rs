@@ -4,7 +4,7 @@ use anyhow::{Context, anyhow, bail};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::runtime::Runtime;
 
-use super::{Purpose, serve};
+use super::{Purpose, Server};
 use crate::config::{Config, ModuleConfig};
 use crate::protocol::{Frame, Json, Object};
 
@@ -21,7 +21,7 @@ impl Client {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let (ours, theirs) = tokio::io::duplex(PIPE_BYTES);
         let (input, output) = tokio::io::split(theirs);
-        runtime.spawn(serve(config, purpose, input, output, std::future::pending())?);
+        runtime.spawn(Server::new(config, purpose)?.serve(input, output, std::future::pending()));
         Ok(Self { runtime: Some(runtime), stream: BufReader::new(ours) })
     }
 

@@ -22,7 +22,7 @@ mod watch;
 mod worker;
 
 pub use client::{Client, ask_manifest, describe};
-pub use serve::serve;
+pub use serve::Server;
 
 /// What a session is for, which decides how much of the host it starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::future::poll_fn;
 use std::io;
-use std::pin::{Pin, pin};
+use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
@@ -33,32 +33,46 @@ const STOP_LIMIT: Duration = Duration::from_millis(600);
 /// The sweep is in no hurry, and start-up is.
 const SWEEP_AFTER: Duration = Duration::from_millis(100);
 
-/// Checks the config against this machine, and gives the future that serves it until
-/// `input` ends and all is answered, `output` closes, or `stop` completes.
-pub fn serve(
-    config: Config,
-    purpose: Purpose,
-    input: impl AsyncRead + Unpin,
-    output: impl AsyncWrite + Unpin,
-    stop: impl Future<Output = ()>,
-) -> Result<impl Future<Output = ()>, ConfigError> {
-    let places = Places::from_environment();
-    grants::check_mounts(&config, &places)?;
-    let config = Arc::new(config);
-    let scratch = Scratch::new(places.scratch());
-    let (sender, events) = mpsc::unbounded_channel();
-    // Noted before the first read, so that no change can fall between the two.
-    let watcher = (purpose == Purpose::Serve).then(|| watch::Watcher::new(&config));
-    let session = Session::new(config.clone(), &places, &scratch, purpose, &sender);
-    if purpose == Purpose::Serve {
-        sandbox::warm_up(&scratch);
+/// A session whose modules are loading, and which has yet to be given its streams.
+pub struct Server {
+    config: Arc<Config>,
+    places: Places,
+    scratch: Arc<Scratch>,
+    watcher: Option<watch::Watcher>,
+    session: Session,
+    events: UnboundedReceiver<Event>,
+}
+
+impl Server {
+    /// Checks the config against this machine. Needs no runtime, so that loading can begin before there is one.
+    pub fn new(config: Config, purpose: Purpose) -> Result<Self, ConfigError> {
+        let places = Places::from_environment();
+        grants::check_mounts(&config, &places)?;
+        let config = Arc::new(config);
+        let scratch = Scratch::new(places.scratch());
+        let (sender, events) = mpsc::unbounded_channel();
+        // Noted before the first read, so that no change can fall between the two.
+        let watcher = (purpose == Purpose::Serve).then(|| watch::Watcher::new(&config));
+        let session = Session::new(config.clone(), &places, &scratch, purpose, &sender);
+        if purpose == Purpose::Serve {
+            sandbox::warm_up(&scratch);
+        }
+        Ok(Self { config, places, scratch, watcher, session, events })
     }
-    Ok(async move {
+
+    /// Serves until `input` ends and all is answered, `output` closes, or `stop` completes.
+    pub async fn serve(
+        self,
+        input: impl AsyncRead + Unpin,
+        output: impl AsyncWrite + Unpin,
+        stop: impl Future<Output = ()> + Send + 'static,
+    ) {
+        let Self { config, places, scratch, watcher, session, events } = self;
         let mut chores = JoinSet::new();
         if let Some(watcher) = watcher {
-            chores.spawn(watcher.run(sender.clone()));
+            chores.spawn(watcher.run(session.link.events.clone()));
             for index in 0..config.modules.len() {
-                chores.spawn(update::poll(index, config.clone(), places.clone(), sender.clone()));
+                chores.spawn(update::poll(index, config.clone(), places.clone(), session.link.events.clone()));
             }
         }
         let sweeper = scratch.clone();
@@ -67,11 +81,12 @@ pub fn serve(
             tokio::task::spawn_blocking(move || sweeper.sweep());
         });
         let mut pump = Pump::new(session, events, input, output);
-        let mut stop = pin!(stop);
+        // It is polled twice in every call, and a task's handle is cheaper to poll than signals are.
+        let mut stop = tokio::spawn(stop);
         let was_stopped = tokio::select! {
             biased;
             () = poll_fn(|context| pump.poll(context)) => false,
-            () = &mut stop => true,
+            _ = &mut stop => true,
         };
         let began = Instant::now();
         if was_stopped || pump.is_output_closed {
@@ -83,10 +98,10 @@ pub fn serve(
         let clearing = tokio::task::spawn_blocking(move || scratch.clear());
         tokio::select! {
             _ = clearing => {}
-            () = &mut stop, if !was_stopped => {}
+            _ = &mut stop, if !was_stopped => {}
             () = tokio::time::sleep_until((began + STOP_LIMIT + STOP_LIMIT / 4).into()), if was_stopped => {}
         }
-    })
+    }
 }
 
 struct Pump<Input, Output> {

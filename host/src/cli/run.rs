@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::stdio;
-use crate::bridge::{self, Purpose};
+use crate::bridge::{Purpose, Server};
 use crate::config::Config;
 
 /// Serve on stdio until stdin closes
@@ -17,13 +17,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let config = Config::load(&args.target)?;
+    let server = Server::new(Config::load(&args.target)?, Purpose::Serve)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
         let stop = stdio::stop_signal()?;
         let (input, output, _restore) = stdio::open();
         // As a task it is woken by its guests without a system call.
-        tokio::spawn(bridge::serve(config, Purpose::Serve, input, output, stop)?).await?;
+        tokio::spawn(server.serve(input, output, stop)).await?;
         Ok(ExitCode::SUCCESS)
     });
     // A blocked read of a terminal would otherwise keep the process alive.

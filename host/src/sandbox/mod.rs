@@ -27,6 +27,7 @@ pub use trim::trim_memory;
 
 /// Does what a first instance would, while its module is still loading. Any failure shows again then.
 pub fn warm_up(scratch: &std::sync::Arc<Scratch>) {
+    drop(engine::get(engine::Tier::Optimised));
     drop(ticker::start());
     drop(scratch.folder().inspect(folders::TempFolder::allow_reuse));
     std::sync::LazyLock::force(&limits::HANDLES);

@@ -10,7 +10,7 @@ use bytes::Bytes;
 use super::call::{Call, Queue};
 use super::catalog::Routes;
 use super::link::{Event, Events, Link};
-use super::loader::{Loader, Source};
+use super::loader::Loader;
 use super::module::{Listing, Load, Module};
 use super::worker::{ReverseId, Worker, WorkerId};
 use super::{Purpose, explain, health};
@@ -39,7 +39,6 @@ pub struct Session {
 }
 
 impl Session {
-    /// Starts compiling at once.
     pub fn new(
         config: Arc<Config>,
         places: &Places,
@@ -50,15 +49,7 @@ impl Session {
         let modules = config.modules.iter().enumerate().map(|(index, settings)| {
             let loader = Loader::new(index, config.clone(), places, purpose, events.clone());
             let home = (purpose != Purpose::Ask).then(|| places.home(&config, settings));
-            let mut module = Module::new(
-                index,
-                config.modules.len() == 1,
-                Setup::new(settings.clone(), scratch.clone()),
-                home,
-                loader,
-            );
-            module.reload(Source::Disk);
-            module
+            Module::new(index, config.modules.len() == 1, Setup::new(settings.clone(), scratch.clone()), home, loader)
         });
         let modules: Vec<_> = modules.collect();
         let mut link = Link::new(purpose, events.clone(), modules.len(), places.outbox());
