@@ -31,6 +31,9 @@ const PROFILE: [(&str, &str, &str); 3] = [
     ("strip", "CARGO_PROFILE_RELEASE_STRIP", "true"),
 ];
 const SIMD: &str = "-Ctarget-feature=+simd128";
+/// The host checks for a deadline on every turn of a loop. This lets LLVM unroll loops
+/// that have bounds checks, which halves a tight loop's time for about 5 % more code.
+const UNROLL: &str = "-Cllvm-args=-unroll-runtime-multi-exit";
 
 pub(super) fn compile(job: &Job) -> Result<PathBuf> {
     let mut cargo = CARGO.command(job)?;
@@ -61,7 +64,9 @@ fn tune(job: &Job, cargo: &mut Command) -> Result<()> {
 
     // Unlike RUSTFLAGS, this variable adds to the project's `build.rustflags`.
     let own_flags = env::var("CARGO_BUILD_RUSTFLAGS").unwrap_or_default();
-    cargo.env("CARGO_BUILD_RUSTFLAGS", format!("{SIMD} {own_flags}"));
+    // LLVM's options are no stable interface, so a compiler that lacks this one goes without.
+    let unroll = job.query(RUSTC.command(job)?.args([UNROLL, "--print", "target-libdir"])).map_or("", |_| UNROLL);
+    cargo.env("CARGO_BUILD_RUSTFLAGS", format!("{SIMD} {unroll} {own_flags}"));
     Ok(())
 }
 
