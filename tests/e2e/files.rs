@@ -224,3 +224,17 @@ fn tmp_folders_are_removed_also_after_a_killed_host() {
     living.finish();
     assert_eq!(project.scratch_entries(), 0);
 }
+
+#[test]
+fn state_is_found_where_the_documented_layout_puts_it() {
+    use sha2::{Digest, Sha256};
+
+    let project = Project::with_puppet(Flavour::Preview1, "");
+    for (target, module) in [("executa-wasm.toml", "tool"), ("tool.wasm", "bare")] {
+        let path = project.path(target).canonicalize().unwrap();
+        let hash = format!("{:x}", Sha256::digest(path.to_str().unwrap()));
+        project.write(&format!("../state/local/{}/modules/{module}/home/kept", &hash[..32]), module);
+        let mut host = Host::start(project.command().args(["run", target]));
+        assert_eq!(host.steps(json!([["read_file", "/home/kept"]])), json!([module]));
+    }
+}
