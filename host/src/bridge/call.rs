@@ -74,6 +74,7 @@ impl Default for Queue {
 impl Queue {
     /// Gives the call back if there is no room. Its room is freed when it is answered.
     pub fn push(&mut self, mut call: Call, link: &mut Link) -> Option<Call> {
+        // It may come from a queue, even this one, and must not be counted twice.
         call.room = None;
         call.room = self.room.clone().try_acquire_many_owned((call.size + CALL_OVERHEAD_BYTES) as u32).ok();
         if call.room.is_none() {
