@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -49,12 +50,17 @@ var (
 	stdout      sync.Mutex
 	lastReverse atomic.Int64
 	awaiting    sync.Map // from a reverse call's id, as JSON, to the channel for its reply
+	stdinClosed = make(chan struct{})
 )
 
 func main() {
 	lines := bufio.NewScanner(os.Stdin)
 	lines.Buffer(nil, maxLineBytes)
+	var answers sync.WaitGroup
 	for lines.Scan() {
+		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+			continue
+		}
 		var message frame
 		if err := json.Unmarshal(lines.Bytes(), &message); err != nil {
 			send(object{"id": nil, "error": rpcError{-32700, err.Error()}})
@@ -63,9 +69,12 @@ func main() {
 				reply.(chan frame) <- message
 			}
 		} else if message.ID != nil {
-			go answer(message)
+			answers.Go(func() { answer(message) })
 		}
 	}
+	// Returning from main would end the goroutines that are still answering.
+	close(stdinClosed)
+	answers.Wait()
 }
 
 func answer(request frame) {
@@ -135,7 +144,15 @@ func sample(invokeID, instruction, text string) (string, error) {
 		// With several invokes under way, this says which one the call belongs to.
 		"context": object{"invoke_id": invokeID},
 	}})
-	reply := <-replies
+	var reply frame
+	select {
+	case reply = <-replies:
+	case <-stdinClosed:
+		if len(replies) == 0 {
+			return "", errors.New("stdin closed before the model answered")
+		}
+		reply = <-replies
+	}
 	if reply.Error != nil {
 		return "", errors.New(reply.Error.Message)
 	}

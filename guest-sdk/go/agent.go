@@ -35,7 +35,8 @@ type ListSessionsOptions struct {
 	Limit          int  `json:"limit,omitempty"`
 }
 
-// ListSessions returns this Executa's sessions for the user. options may be nil.
+// ListSessions returns the user's sessions with this Executa or, inside an App, with
+// any part of that App. options may be nil.
 func (c *Context) ListSessions(options *ListSessionsOptions) ([]Session, error) {
 	reply, err := ask[struct{ Sessions []Session }](c, "agent/session.list", options)
 	for i := range reply.Sessions {

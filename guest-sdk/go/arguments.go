@@ -83,7 +83,7 @@ func (s *shape) match(name string, value any) error {
 	}
 	if s.Enum != nil {
 		text, err := marshal(value)
-		if err != nil || !slices.ContainsFunc(s.Enum, func(choice json.RawMessage) bool { return bytes.Equal(choice, text) }) {
+		if err != nil || !slices.ContainsFunc(s.Enum, func(choice json.RawMessage) bool { return s.equal(choice, text) }) {
 			return InvalidArgument(name, fmt.Sprintf("expected one of %s", s.Enum))
 		}
 	}
@@ -94,6 +94,12 @@ func (s *shape) match(name string, value any) error {
 		}
 	}
 	return nil
+}
+
+// equal compares a number by its value, since callers respell 0.50 as 0.5.
+func (s *shape) equal(a, b json.RawMessage) bool {
+	var x, y float64
+	return bytes.Equal(a, b) || s.Type == "number" && json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && x == y
 }
 
 func typeOf(value any) string {

@@ -57,12 +57,19 @@ func (c *Context) Value(key any) any {
 	return c.Context.Value(key)
 }
 
-// Err implements [context.Context]. WASI has no preemption, so a loop that only
+// Done implements [context.Context]. WASI has no preemption, so a loop that only
 // computes would keep the deadline's timer from firing; this gives it its turn.
-func (c *Context) Err() error {
+func (c *Context) Done() <-chan struct{} {
+	done := c.Context.Done()
 	if deadline, ok := c.Deadline(); ok && !time.Now().Before(deadline) {
-		<-c.Done()
+		<-done
 	}
+	return done
+}
+
+// Err implements [context.Context].
+func (c *Context) Err() error {
+	c.Done()
 	return c.Context.Err()
 }
 
@@ -137,18 +144,32 @@ func ask[Reply any](c *Context, method string, parts ...any) (Reply, error) {
 
 // stamp joins params and adds the id that ties them to this call.
 func (c *Context) stamp(parts ...any) (json.RawMessage, error) {
-	if c.call.id != "" {
-		parts = append(parts, object{"context": object{"invoke_id": c.call.id}})
+	params, err := join(parts...)
+	if err != nil {
+		return nil, err
 	}
-	params := map[string]json.RawMessage{}
+	if c.call.id != "" {
+		stamped, err := join(params["context"], object{"invoke_id": c.call.id})
+		if err == nil {
+			params["context"], err = marshal(stamped)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("context: %w", err)
+		}
+	}
+	return marshal(params)
+}
+
+func join(parts ...any) (map[string]json.RawMessage, error) {
+	members := map[string]json.RawMessage{}
 	for _, part := range parts {
 		text, err := marshal(part)
 		if err != nil {
 			return nil, err
 		}
-		if !isAbsent(text) && json.Unmarshal(text, &params) != nil {
-			return nil, errors.New("they must be a map or a struct")
+		if !isAbsent(text) && json.Unmarshal(text, &members) != nil {
+			return nil, errors.New("a map or a struct is needed")
 		}
 	}
-	return marshal(params)
+	return members, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -83,5 +84,30 @@ func TestErrorsMatchInEachSpelling(t *testing.T) {
 		if !errors.Is(err, ErrConflict) || errors.Is(err, ErrNotFound) {
 			t.Error(err)
 		}
+	}
+}
+
+func TestDoneIsClosedAsSoonAsTheDeadlineHasPassed(t *testing.T) {
+	// One thread, as in the sandbox: the timer cannot fire beside the loop.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	deadline := time.Now().Add(time.Millisecond)
+	parent, cancel := context.WithDeadline(t.Context(), deadline)
+	defer cancel()
+	ctx := Mock{}.Context(parent)
+	for time.Now().Before(deadline) {
+	}
+	select {
+	case <-ctx.Done():
+	default:
+		t.Error("Done is still open")
+	}
+}
+
+func TestTheCallersContextIsKept(t *testing.T) {
+	ctx := Mock{}.Context(t.Context())
+	ctx.call.id = "i"
+	got, err := ctx.stamp(object{"context": object{"k": 1, "invoke_id": "other"}})
+	if want := `{"context":{"invoke_id":"i","k":1}}`; err != nil || string(got) != want {
+		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 }

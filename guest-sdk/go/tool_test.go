@@ -72,6 +72,18 @@ func TestArguments(t *testing.T) {
 	}
 }
 
+func TestANumberIsFoundInItsEnumHoweverItIsSpelled(t *testing.T) {
+	tool := echo[struct {
+		Share float64 `json:"share" description:"d" enum:"0.25,0.50"`
+	}]()
+	for share, isListed := range map[string]bool{"0.5": true, "5e-1": true, "0.250": true, "0.51": false} {
+		_, refusal := tool.invoke(Mock{}.Context(t.Context()), json.RawMessage(`{"share":`+share+`}`))
+		if (refusal == nil) != isListed {
+			t.Errorf("%s: got %v", share, refusal)
+		}
+	}
+}
+
 type tree []tree
 
 func TestRefusedManifests(t *testing.T) {
