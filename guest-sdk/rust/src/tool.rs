@@ -85,11 +85,27 @@ fn with_display(data: Json, markdown: Vec<String>) -> serde_json::Result<Json> {
         return Ok(data);
     }
     let blocks: Vec<_> = markdown.iter().map(|text| json!({ "type": "markdown", "text": text })).collect();
-    let mut data: Object = serde_json::from_str(data.get())?;
-    data.insert("_display".into(), json!({ "blocks": blocks }));
-    to_raw_value(&data)
+    // Spliced in as text: a tree would sort the fields and round big integers.
+    let members = data.get().strip_suffix('}').unwrap_or_default().trim_end();
+    let comma = if members == "{" { "" } else { "," };
+    RawValue::from_string(format!(r#"{members}{comma}"_display":{}}}"#, json!({ "blocks": blocks })))
 }
 
 fn unwritable(error: serde_json::Error) -> Error {
     Error::protocol(INTERNAL_ERROR, format!("the tool's result can't be written as JSON: {error}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_display_leaves_the_data_as_it_was_written() {
+        let display = r#""_display":{"blocks":[{"text":"hi","type":"markdown"}]}}"#;
+        let large = r#"{"z":340282366920938463463374607431768211455,"a":{}}"#;
+        for (data, start) in [("{}", "{".into()), (large, format!("{},", &large[..large.len() - 1]))] {
+            let shown = with_display(RawValue::from_string(data.into()).unwrap(), vec!["hi".into()]).unwrap();
+            assert_eq!(shown.get(), start + display);
+        }
+    }
 }

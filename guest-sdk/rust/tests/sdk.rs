@@ -175,3 +175,9 @@ fn a_conversation_keeps_its_roles() {
     assert_eq!(params["messages"][1], json!({ "role": "assistant", "content": { "type": "text", "text": "b" } }));
     assert_eq!(params["modelPreferences"], json!({ "hints": [{ "name": "m" }] }));
 }
+
+#[test]
+fn an_agents_messages_keep_their_nulls() {
+    let (cx, _) = scripted(vec![json!({ "messages": [{ "content": null }], "next_cursor": null })]);
+    assert_eq!(cx.session("s").history().send().unwrap().messages, [json!({ "content": null })]);
+}

@@ -12,7 +12,7 @@ impl Context {
         Request::new(self, "agent/session.create").param("kind", "agent").param("agent_submode", "auto")
     }
 
-    /// This Executa's sessions for the user.
+    /// The user's sessions with this Executa or, inside an App, with any part of that App.
     pub fn list_sessions(&self) -> Request<'_, Sessions> {
         Request::new(self, "agent/session.list")
     }

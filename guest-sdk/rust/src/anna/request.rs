@@ -58,12 +58,17 @@ impl<'a, R: DeserializeOwned> Request<'a, R> {
     }
 }
 
+/// Handed to the tool as they came.
+const UNTYPED_FIELDS: [&str; 2] = ["frames", "messages"];
+
 /// Anna writes null for what is absent, and serde fills in defaults only for what is left out.
 fn drop_nulls(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(drop_nulls),
-        Value::Object(members) => members.retain(|_, member| {
-            drop_nulls(member);
+        Value::Object(members) => members.retain(|name, member| {
+            if !UNTYPED_FIELDS.contains(&name.as_str()) {
+                drop_nulls(member);
+            }
             !member.is_null()
         }),
         _ => {}
