@@ -46,9 +46,11 @@ def summarise(
         text: The text, of up to about 90,000 characters.
         length: How long the summary may be.
     """
-    parts = textwrap.wrap(text, PART_CHARACTERS, replace_whitespace=False, expand_tabs=False)
-    if not parts:
+    if not text.strip():
         raise ArgumentError("text", "is empty")
+    parts = [text]
+    if len(text) > PART_CHARACTERS:
+        parts = textwrap.wrap(text, PART_CHARACTERS, replace_whitespace=False, expand_tabs=False)
     if len(parts) > MAX_PARTS:
         raise ArgumentError("text", f"is too long at {len(text):,} characters; send it in pieces")
 

@@ -43,7 +43,9 @@ function session(call, id) {
       /** @type {Json[]} */
       const frames = reply.frames ?? [];
       const pieces = frames.filter(({ event }) => PIECES.includes(event)).map(({ text }) => text);
-      return { id: reply.run_id ?? runId, text: reply.final?.text || pieces.join(""), frames };
+      const final = frames.findLast(({ event, text }) => event === "final" && text);
+      const text = reply.final?.text || final?.text || pieces.join("");
+      return { id: reply.run_id ?? runId, text, frames };
     },
     async cancel(runId) {
       await ask("cancel", { run_id: runId });

@@ -1,11 +1,11 @@
 // Anna's key-value storage, and what its file storage shares with it.
 
 import { AnnaError } from "./errors.js";
-import { fromWire, toWire } from "./wire.js";
+import { fromWire, toWire, whole } from "./wire.js";
 
 /**
  * @import { Storage } from "./services.js"
- * @import { Call, Json } from "./wire.js"
+ * @import { Call, Json, whole } from "./wire.js"
  */
 
 const NOT_FOUND = -32022;
@@ -21,7 +21,7 @@ export function storage(call) {
       return (exists ?? value !== null) ? { value, etag: etag ?? undefined } : undefined;
     },
     async set(key, value, options) {
-      const params = { ...scoped({ ...options, key }), value: value ?? null };
+      const params = { ...scoped({ ...options, key }), value: whole(value) ?? null };
       return (await call("storage/set", params)).etag ?? undefined;
     },
     async delete(key, options) {

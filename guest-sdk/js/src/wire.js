@@ -16,9 +16,20 @@ export function isObject(value) {
  * @returns {Json}
  */
 export function asObject(result) {
-  const value = typeof result?.toJSON === "function" ? result.toJSON() : result;
+  const value = typeof result?.toJSON === "function" ? result.toJSON() : whole(result);
   if (value === undefined || value === null) return {};
   return isObject(value) ? value : { value };
+}
+
+/**
+ * Refuses the collections that JSON would write as `{}`, losing all that they hold.
+ * @param {any} value
+ */
+export function whole(value) {
+  if ((value instanceof Map || value instanceof Set) && !("toJSON" in value)) {
+    throw new TypeError("a Map or a Set has no JSON form; use Object.fromEntries or Array.from");
+  }
+  return value;
 }
 
 /**

@@ -66,6 +66,8 @@ test("logs, dates and defaults give the same results each time", () => {
 test("a fault fails one call", () => {
   const faults = [
     "1n",
+    "new Map([['a', 1]])",
+    "context.storage.set('k', new Set([1]))",
     "throw Object.create(null)",
     "throw null",
     "throw new ToolError('', { a: 1n })",

@@ -13,7 +13,7 @@ _PIECES = ("delta", "token", "message")
 
 @dataclass(frozen=True)
 class AgentRun:
-    """A finished run: the answer, and every frame on the way to it."""
+    """A finished run: the answer, and every frame on the way to it, `error` events included."""
 
     id: str | None
     text: str
@@ -50,8 +50,9 @@ class Session:
         """Takes one turn. Choose `run_id` if another call may want to cancel it."""
         reply = self._ask("run", content=content, systemPrompt=system, run_id=run_id)
         frames = reply.get("frames") or []
+        finals = [reply.get("final") or {}, *(f for f in frames[::-1] if f.get("event") == "final")]
         pieces = (frame.get("text") or "" for frame in frames if frame.get("event") in _PIECES)
-        text = (reply.get("final") or {}).get("text") or "".join(pieces)
+        text = next((final["text"] for final in finals if final.get("text")), "") or "".join(pieces)
         return AgentRun(reply.get("run_id", run_id), text, frames)
 
     def cancel(self, run_id: str) -> None:

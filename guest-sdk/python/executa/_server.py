@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import traceback
 from collections import deque
 from collections.abc import Mapping
@@ -61,6 +62,8 @@ class Server:
             self._refuse(None, _errors.INVALID_REQUEST, "a frame must be an object")
         elif "method" not in frame:
             return frame
+        elif isinstance(frame.get("id"), float) and not math.isfinite(frame["id"]):
+            self._refuse(None, _errors.INVALID_REQUEST, "an id must be a finite number or a string")
         elif "id" in frame:
             self._accept(frame)
         return {}
@@ -125,8 +128,12 @@ class Server:
         token = running.set(context)
         try:
             data = as_object(tool.call(params.get("arguments"), context))
-        except ToolError as error:
-            return present(success=False, error=str(error), details=error.details)
+        except (ToolError, OSError) as error:
+            # urllib wraps the host's refusal in a URLError.
+            cause = getattr(error, "reason", None) if isinstance(error, OSError) else error
+            if not isinstance(cause, ToolError):
+                raise
+            return present(success=False, error=str(cause), details=cause.details)
         finally:
             running.reset(token)
         if context.displayed:

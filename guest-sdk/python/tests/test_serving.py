@@ -11,7 +11,8 @@ from executa import Context
 
 PROGRAM = '''
 import dataclasses, datetime, enum, sys
-from executa import Context, Executa
+from urllib.error import URLError
+from executa import AnnaError, Context, Executa
 
 app = Executa("test", version="1.0.0", description="Tests.", capabilities=["llm.sample", "aps.kv"])
 Colour = enum.Enum("Colour", {"RED": "red"})
@@ -52,9 +53,9 @@ def invoke(code):
 
 def test_bad_lines_cost_only_themselves():
     unknown, notification, stray = {"id": 1, "method": "x"}, {"method": "x"}, {"id": 9, "result": 1}
-    health = {"id": "h", "method": "health"}
-    *errors, last = serve("{", "", "[]", unknown, notification, stray, health)
-    assert [each["error"]["code"] for each in errors] == [-32700, -32600, -32601]
+    health, endless = {"id": "h", "method": "health"}, '{"id": 1e999, "method": "health"}'
+    *errors, last = serve("{", "", "[]", endless, unknown, notification, stray, health)
+    assert [each["error"]["code"] for each in errors] == [-32700, -32600, -32600, -32601]
     assert last == {"jsonrpc": "2.0", "id": "h", "result": {"status": "ready"}}
 
 
@@ -82,6 +83,14 @@ def test_results_are_the_same_each_time(code, data):
 def test_a_fault_fails_one_call(code):
     failed, served = serve(invoke(code), invoke("1"))
     assert (failed["error"]["code"], served["result"]["success"]) == (-32603, True)
+
+
+def test_an_uncaught_url_error_is_expected_only_if_it_is_the_hosts():
+    refused, other = serve(
+        invoke("exec('raise URLError(AnnaError(-32090, \"no\"))')"),
+        invoke("exec('raise URLError(\"no\")')"),
+    )
+    assert (refused["result"]["details"], other["error"]["code"]) == ({"code": -32090}, -32603)
 
 
 def test_the_end_of_input_fails_a_reverse_call_and_queued_calls_still_run():

@@ -7,6 +7,7 @@ function short(name, signatures, run) {
   const parameters = signatures.map((signature) => {
     // Spelled with a Unicode property, which works only through the build.
     const pattern = /^([\p{L}_]+)(\?)?(?:: (\p{Ll}+)(\[\])?)?$/u;
+    if (pattern.constructor !== RegExp) throw new Error("a pattern is no RegExp");
     const [, name, optional, type = "string", array] = pattern.exec(signature);
     const kind = array ? { type: "array", items: type } : { type };
     return { name, description: `The ${name}.`, required: !optional, ...kind };

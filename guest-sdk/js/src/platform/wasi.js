@@ -18,6 +18,8 @@ const PAUSE_SHARE = 1 / 8;
 const MAX_PAUSE_MS = 50;
 
 const stdout = getStdout();
+/** Ends a pause of `input`, as what is written may be answered at once. */
+let hurry = () => {};
 
 /**
  * @param {Promise<void>} serving
@@ -44,7 +46,15 @@ export function start(serving, current) {
 export async function* input(isIdle) {
   const stdin = getStdin();
   for (let silentMs = 0, pauseMs = 0; ; silentMs += pauseMs) {
-    await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    await new Promise((resolve) => {
+      const timer = setTimeout(resolve, pauseMs);
+      hurry = () => {
+        if (pauseMs === 0) return;
+        silentMs = pauseMs = 0;
+        clearTimeout(timer);
+        setTimeout(resolve);
+      };
+    });
     let chunk;
     try {
       chunk = isIdle() ? stdin.blockingRead(READ_SIZE) : stdin.read(READ_SIZE);
@@ -67,6 +77,7 @@ export function write(text) {
   for (let at = 0; at < bytes.length; at += WRITE_SIZE) {
     stdout.blockingWriteAndFlush(bytes.subarray(at, at + WRITE_SIZE));
   }
+  hurry();
 }
 
 /** @param {Uint8Array} bytes */

@@ -26,4 +26,6 @@ export function supportUnicodeProperties(properties) {
     apply: (target, self, args) => Reflect.apply(target, self, expand(args)),
     construct: (target, args, subclass) => Reflect.construct(target, expand(args), subclass),
   });
+  // Packages tell a pattern from other objects by its constructor.
+  RegExp.prototype.constructor = RegExp;
 }
