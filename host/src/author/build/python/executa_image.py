@@ -22,6 +22,8 @@ class Image:
     def __init__(self) -> None:
         self.sources: dict[str, bytes] = {}
         self.folders: set[str] = set()
+        #: Until then there is nowhere to unpack to.
+        self.is_running = False
         self._compiled: dict[str, bytes] = {}
         self._data: dict[str, bytes] = {}
 
@@ -101,6 +103,6 @@ class Loader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         # A package's data may be large, so only those that are imported pay for it.
-        if self.path.endswith("/__init__.py"):
+        if self._image.is_running and self.path.endswith("/__init__.py"):
             self._image.unpack(self.path.removesuffix("__init__.py"))
         super().exec_module(module)

@@ -14,6 +14,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Iterator
+from importlib.machinery import SourceFileLoader
 from importlib.util import resolve_name
 from types import CodeType, ModuleType
 
@@ -32,6 +33,8 @@ MAIN = f"{PROJECT}/main.py"
 LEFT_OUT = {"_pyrepl", "ensurepip", "idlelib", "pydoc_data", "tkinter", "turtledemo", "venv"}
 #: Modules that act when imported.
 NEVER_PRELOADED = {"antigravity", "this", "turtle"}
+#: The SDK's top level depends on nothing of a run, and takes most of a start's time.
+SDK_MODULES = ("executa._server", "executa._urllib")
 
 image = Image()
 #: The packages' data that no import of a package unpacks: metadata, and loose files.
@@ -97,10 +100,11 @@ def is_standard(name: str) -> bool:
     return name.partition(".")[0] in sys.stdlib_module_names
 
 
-def prepare() -> None:
+def prepare() -> set[str]:
     """Saves time at each start: compiles what `main.py` imports, and loads the standard part.
 
     Whatever this misses, such as a name given to `import_module`, is compiled on demand.
+    Gives the names that it came across.
     """
     pending, seen = ["main"], {"main"}
     while pending:
@@ -118,12 +122,32 @@ def prepare() -> None:
             # The name may be a function's, or that of a module which WASI lacks.
             with contextlib.suppress(Exception):
                 importlib.import_module(name)
+    return seen
+
+
+def preload_sdk(imported: set[str]) -> None:
+    """Imports the project's copy of the SDK, unless that would run the author's own code."""
+    has_sdk = all(
+        name in imported and (locate(name) or "").startswith(PROJECT) for name in SDK_MODULES
+    )
+    if not has_sdk or any(map(locate, sys.stdlib_module_names)):
+        return
+    path, hooks = sys.path[:], sys.path_hooks[:]
+    switch_to_image()
+    # An edited copy that fails here fails again, and is shown, when the program imports it.
+    with contextlib.suppress(Exception):
+        for name in SDK_MODULES:
+            importlib.import_module(name)
+    # componentize-py still has imports of its own to make.
+    sys.path[:], sys.path_hooks[:] = path, hooks
+    sys.path_importer_cache.clear()
 
 
 def switch_to_image() -> None:
     for name, module in list(sys.modules.items()):
         # As in any Python, the script's folder wins over the standard library.
-        if locate(name.partition(".")[0]) and getattr(module, "__cached__", None):
+        is_from_disk = type(getattr(module, "__loader__", None)) is SourceFileLoader
+        if is_from_disk and locate(name.partition(".")[0]):
             del sys.modules[name]
     sys.path[:] = [PROJECT, STANDARD_LIBRARY, PACKAGES]
     sys.path_hooks.insert(0, image.finder)
@@ -131,6 +155,7 @@ def switch_to_image() -> None:
 
 
 def run_main() -> None:
+    image.is_running = True
     os.makedirs(PROJECT, exist_ok=True)
     for prefix in (PROJECT, *loose_data):
         image.unpack(prefix)
@@ -170,4 +195,4 @@ class Run:
 pack()
 # componentize-py gives up once the build has printed 10 KB.
 with warnings.catch_warnings(action="ignore"):
-    prepare()
+    preload_sdk(prepare())
