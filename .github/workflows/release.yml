@@ -36,6 +36,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - name: Compare the version with the tag
+        run: grep --fixed-strings --line-regexp "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
@@ -74,8 +76,6 @@ jobs:
       # A signature can break a binary: the hardened runtime restricts executable memory.
       - name: Run the signed host
         run: python release/smoke.py "$HOST"
-      - name: Compare its version with the tag
-        run: test "$("$HOST" --version)" = "executa-wasm ${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}
