@@ -1,4 +1,4 @@
-//! Any bytes give a module that can be sealed again without changing its code, or an error.
+//! Any bytes give a module that can be sealed, and sealed again with no change, or an error.
 
 #![no_main]
 

@@ -244,7 +244,9 @@ fn a_guest_that_dies_at_start_is_backed_off(flavour: Flavour) {
     assert!(health["details"]["modules"]["tool"]["starts"].as_u64().unwrap() < 12, "{health}");
 
     project.write("data/key", "");
-    while host.try_steps(json!([])).get("error").is_some() {
+    let began = std::time::Instant::now();
+    while let Some(error) = host.try_steps(json!([])).get("error") {
+        assert!(began.elapsed() < crate::support::PATIENCE, "{error}");
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
     assert_eq!(host.request("health", json!({}))["result"]["status"], "ready");

@@ -54,7 +54,7 @@ fn conforms(language: &str, native: &[&str]) {
 
     let mut command = Command::new(native[0]);
     command.args(&native[1..]).current_dir(folder).env("CARGO_TARGET_DIR", shared_folder("projects"));
-    let mut guest = Host::start(&mut command);
+    let mut guest = Host::start(command.env("no_proxy", "*").env("NO_PROXY", "*"));
     play("natively", &mut guest, &manifest, cases.iter().filter(|case| !case.sandbox_only), &server);
     speaks_the_protocol(&mut guest);
     guest.finish();

@@ -158,12 +158,15 @@ fn calls_that_expire_unread_do_not_pile_up_in_a_shared_instance() {
     host.begin_steps(json!([["progress", {}], ["sleep", 3_600_000]]), json!({}));
     host.reverse_call();
     let padding = "x".repeat(8 << 20);
+    let mut messages = String::new();
     for id in 100..120 {
-        let context = in_millis(400);
+        let context = in_millis(600);
         host.send_bytes(format!(
             "{{\"id\":{id},\"method\":\"invoke\",\"params\":{{\"context\":{context},\"pad\":\"{padding}\"}}}}\n"
         ));
-        failure(&host.response(id), "GUEST_TIMEOUT");
+        messages += &failure(&host.response(id), "GUEST_TIMEOUT");
     }
+    // A call that was refused as late could not have piled up.
+    assert!(messages.contains("never read the request"), "{messages}");
     assert!(host.peak_memory() < 120, "{}", host.peak_memory());
 }

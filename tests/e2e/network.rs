@@ -7,8 +7,8 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
 use crate::support::{
-    Flavour, Host, Project, Request, Server, Stream, assert_contains, failure, in_both_flavours, in_millis, outputs,
-    rust_guest,
+    Flavour, Host, PATIENCE, Project, Request, Server, Stream, assert_contains, failure, in_both_flavours, in_millis,
+    outputs, rust_guest,
 };
 
 const KEY: &str = "sk/live+0123456789";
@@ -175,7 +175,7 @@ fn sandbox_http_frames_the_body_itself_and_checks_its_params() {
         ["Host", format!("127.0.0.1:{}", server.port)]
     ]);
     caller.send(json!({ "method": "put", "url": server.origin(), "headers": headers, "body_b64": "AP8=" }), json!({}));
-    let seen = server.requests.recv().unwrap();
+    let seen = server.next_request();
     assert_eq!(
         (seen.line.as_str(), seen.body.as_slice(), seen.header("transfer-encoding"), seen.header("upgrade")),
         ("PUT /", &[0, 255][..], "", "")
@@ -198,7 +198,7 @@ fn an_instance_has_at_most_sixteen_connections() {
         format!("{}\n", json!({ "id": 1, "method": "sandbox/http", "params": request("GET", &server.origin()) }));
     let id = caller.host.begin_steps(json!([["print_many", call, 40], ["call", "storage/get", {}]]), json!({}));
     let held = caller.host.reverse_call();
-    (0..16).for_each(|_| drop(server.requests.recv().unwrap()));
+    (0..16).for_each(|_| drop(server.next_request()));
     caller.host.reply(&held, json!({}));
     caller.host.response(id);
     caller.host.finish();
@@ -226,7 +226,7 @@ fn a_stalled_body_ends_with_its_invoke(flavour: Flavour) {
     caller.host.steps(json!([["count"]]));
     let id = caller.host.begin_steps(json!([caller.step(request("GET", &server.origin()))]), in_millis(1500));
     failure(&caller.host.response(id), "GUEST_TIMEOUT");
-    is_closed.recv().unwrap();
+    is_closed.recv_timeout(PATIENCE).unwrap();
     // The guest was told, and so kept its state.
     assert_eq!(caller.host.steps(json!([["count"]])), json!([2]));
 }
@@ -244,7 +244,7 @@ fn raw_sockets_always_fail(flavour: Flavour) {
 fn no_request_is_made_outside_an_invoke(flavour: Flavour) {
     let server = Server::start(echo);
     let door = Caller::new(flavour, "").step(request("GET", &server.origin()));
-    // Reading `initialize` and answering it come first, so that the reply is the next line.
+    // Reading `initialize` comes first, so that the reply is the next line.
     let at_start = json!([["read"], ["log", door], ["exit", 0]]);
     let mut caller = Caller::new(flavour, &format!("http = ['{}']\nargs = ['{at_start}']", server.origin()));
     caller.host.try_steps(json!([]));
@@ -279,7 +279,7 @@ fn a_secret_is_used_without_being_seen(flavour: Flavour) {
     let headers = json!([["authorization", bearer], ["accept-encoding", "gzip"], ["range", "bytes=0-9"]]);
     let with_key = |url: String| json!({ "method": "GET", "url": url, "headers": headers });
     let response = caller.send(with_key(format!("{}/?key={placeholder}", api.origin())), context(KEY));
-    let seen = api.requests.recv().unwrap();
+    let seen = api.next_request();
     assert_eq!(
         [seen.header("authorization"), seen.header("accept-encoding"), seen.header("range")],
         [&format!("Bearer {KEY}"), "identity", ""]
@@ -292,7 +292,7 @@ fn a_secret_is_used_without_being_seen(flavour: Flavour) {
     caller.send(with_key(api.origin()), json!({}));
     caller.send(with_key(other.origin()), context(KEY));
     for server in [&api, &other] {
-        assert_eq!(server.requests.recv().unwrap().header("authorization"), bearer);
+        assert_eq!(server.next_request().header("authorization"), bearer);
     }
     assert_eq!(caller.send(with_key(api.origin() + "/gzip"), context(KEY)), "failed");
     assert_contains(

@@ -12,6 +12,18 @@ in_both_flavours!(
     a_reply_to_an_abandoned_call_cannot_pass_for_the_next_answer,
 );
 
+#[test]
+fn an_invoke_has_at_most_256_reverse_calls_pending() {
+    let project = Project::with_puppet(Flavour::Preview1, "");
+    let mut host = project.host();
+    let calls: String = (1..=257).map(|id| format!("{}\n", json!({ "id": id, "method": "storage/get" }))).collect();
+    let id = host.begin_steps(json!([["print", calls], ["read"]]), json!({}));
+    let refusal = outputs(&host.response(id))[1].take();
+    assert_eq!((&refusal["id"], &refusal["error"]["code"]), (&json!(257), &json!(-32603)), "{refusal}");
+    (0..256).for_each(|_| drop(host.reverse_call()));
+    host.finish();
+}
+
 fn ids_are_mapped_and_the_invoke_is_stamped(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
     let mut host = project.host();

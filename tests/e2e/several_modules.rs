@@ -122,7 +122,7 @@ fn a_module_that_is_still_compiling_does_not_hold_up_the_others() {
     let mut host = project.host();
     assert_eq!(host.request("describe", json!({}))["result"]["tools"].as_array().unwrap().len(), 2);
     assert_eq!(host.steps(json!([["count"]])), json!([1]));
-    let id = host.begin("invoke", json!({ "tool": "slow", "context": crate::support::in_millis(200) }));
+    let id = host.begin("invoke", json!({ "tool": "slow", "context": crate::support::in_millis(1000) }));
     assert_contains(&failure(&host.response(id), "GUEST_TIMEOUT"), "still compiling");
     host.finish();
 }

@@ -11,6 +11,11 @@ use crate::support::{BINARY, Flavour, Host, Project, Random, failure, in_millis,
 const SHORT_FORM_INVOKES: u64 = 6000;
 const CALLERS: usize = 30;
 const INVOKES_PER_SWAP: u64 = 500;
+/// Most swaps only reseal, so that they find their code in the cache.
+const INVOKES_PER_COMPILE: u64 = 50_000;
+/// A guest that never unwinds blocks its instance for 2 s, so this is rare, though the short form has one.
+const INVOKES_PER_SPIN: u64 = 20_000;
+const FIRST_SPIN: u64 = 3000;
 const MODULES: [(&str, &str, Flavour); 3] =
     [("a", "serial", Flavour::Preview1), ("b", "pool", Flavour::Preview2), ("c", "fresh", Flavour::Preview1)];
 
@@ -26,8 +31,12 @@ fn begin(host: &mut Host, random: &mut Random, token: u64) -> (u64, Expected) {
     let steps = |steps| ("do", json!({ "steps": steps }));
     let mut context = json!({});
     let ((tool, arguments), expected) = match random.below(2000) {
-        0..=9 => (steps(json!([["panic", name]])), Expected::Failure("GUEST_TRAP")),
-        10..=11 => {
+        _ if token % INVOKES_PER_SPIN == FIRST_SPIN => {
+            context = in_millis(500);
+            (steps(json!([["spin"]])), Expected::Failure("GUEST_TIMEOUT"))
+        }
+        500..=559 => (steps(json!([["panic", name]])), Expected::Failure("GUEST_TRAP")),
+        0..=11 => {
             // The guest waits for a reply that never comes, and unwinds at the deadline.
             context = in_millis(50);
             (steps(json!([["call", "storage/set", {}]])), Expected::Failure("GUEST_TIMEOUT"))
@@ -50,13 +59,31 @@ fn begin(host: &mut Host, random: &mut Random, token: u64) -> (u64, Expected) {
     )
 }
 
+/// Answers a reverse call, or checks a response.
+fn serve_frame(host: &mut Host, awaited: &mut BTreeMap<u64, Expected>) {
+    let frame = host.next_frame();
+    match frame["method"].as_str() {
+        Some("storage/get") => host.reply(&frame, frame["params"]["context"]["invoke_id"].clone()),
+        Some(_) => {}
+        None => match awaited.remove(&frame["id"].as_u64().unwrap()).expect("a second response") {
+            Expected::Data(data) => assert!(frame["result"]["data"] == data, "{frame:.300}"),
+            Expected::Outputs(expected) => assert_eq!(outputs(&frame), expected),
+            Expected::Reply(name) => assert_eq!(outputs(&frame)[0]["result"], name),
+            Expected::Failure(code) => drop(failure(&frame, code)),
+        },
+    }
+}
+
 #[test]
 fn mixed_load_gets_one_right_answer_each_and_leaks_nothing() {
     let invokes = env::var("SOAK_INVOKES").map_or(SHORT_FORM_INVOKES, |count| count.parse().unwrap());
     let project = Project::new();
     let code = MODULES.map(|(.., flavour)| puppet(flavour));
     let install = |index: usize, patch: u64| {
-        let wasm = sealed(code[index].clone(), &manifest(&format!("1.0.{patch}"), &["echo", "do"]));
+        // An unnamed custom section makes it other code.
+        let stamp = [&[0, 9, 0][..], &(patch / INVOKES_PER_COMPILE).to_le_bytes()].concat();
+        let stamp = if patch < INVOKES_PER_COMPILE { Vec::new() } else { stamp };
+        let wasm = sealed([code[index].clone(), stamp].concat(), &manifest(&format!("1.0.{patch}"), &["echo", "do"]));
         project.replace(&format!("{}.wasm", MODULES[index].0), wasm);
     };
     (0..3).for_each(|index| install(index, 0));
@@ -67,39 +94,38 @@ fn mixed_load_gets_one_right_answer_each_and_leaks_nothing() {
     host.health_where(|health| health["status"] == "ready");
 
     let (mut random, mut awaited, mut sent) = (Random::new(7), BTreeMap::new(), 0);
-    let mut samples = Vec::new();
-    while sent < invokes || !awaited.is_empty() {
-        while sent < invokes && awaited.len() < CALLERS {
-            sent += 1;
-            awaited.extend([begin(&mut host, &mut random, sent)]);
-            if sent % INVOKES_PER_SWAP == 0 {
-                install(random.below(3) as usize, sent);
+    let (mut patches, mut samples) = ([0; 3], Vec::new());
+    for until in (1..=10).map(|tenth| invokes * tenth / 10) {
+        while sent < until || !awaited.is_empty() {
+            while sent < until && awaited.len() < CALLERS {
+                sent += 1;
+                awaited.extend([begin(&mut host, &mut random, sent)]);
+                if sent % INVOKES_PER_SWAP == 0 {
+                    let index = random.below(3) as usize;
+                    install(index, sent);
+                    patches[index] = sent;
+                }
             }
-            if sent % (invokes / 10) == 0 {
-                samples.push((host.usage(), project.scratch_entries()));
-            }
+            serve_frame(&mut host, &mut awaited);
         }
-        let frame = host.next_frame();
-        match frame["method"].as_str() {
-            Some("storage/get") => host.reply(&frame, frame["params"]["context"]["invoke_id"].clone()),
-            Some(_) => {}
-            None => match awaited.remove(&frame["id"].as_u64().unwrap()).expect("a second response") {
-                Expected::Data(data) => assert!(frame["result"]["data"] == data, "{frame:.300}"),
-                Expected::Outputs(expected) => assert_eq!(outputs(&frame), expected),
-                Expected::Reply(name) => assert_eq!(outputs(&frame)[0]["result"], name),
-                Expected::Failure(code) => drop(failure(&frame, code)),
-            },
+        // Measured at rest, where little but a leak can make a difference.
+        for ((name, mode, _), patch) in MODULES.into_iter().zip(patches) {
+            host.module_where(name, |module| {
+                let has_settled = module["old_instances"] == 0 && (mode != "fresh" || module["instances"] == 0);
+                has_settled && module["version"] == format!("1.0.{patch}")
+            });
         }
+        samples.push((host.usage(), project.scratch_entries()));
     }
     let modules = host.request("health", json!({}))["result"]["details"]["modules"].take();
     let swaps: u64 = MODULES.iter().map(|(name, ..)| modules[name]["swaps"].as_u64().unwrap()).sum();
     println!("{invokes} invokes and {swaps} swaps; usage and temporary files at each tenth:");
     samples.iter().for_each(|sample| println!("{sample:?}"));
-    assert!(swaps > 0);
-    // Flat means within what one moment's load can add: a few instances, and a payload or two.
+    // The slack is what a pool of eight holds, which may be full or empty.
     let ((warm, warm_files), (end, end_files)) = (&samples[2], &samples[9]);
-    assert!(end.memory <= warm.memory + 64 && end.descriptors <= warm.descriptors + 64, "{samples:?}");
-    assert!(end.threads <= warm.threads + 32 && *end_files <= warm_files + 64, "{samples:?}");
+    assert!(end.memory <= warm.memory + 48 && end.descriptors <= warm.descriptors + 32, "{samples:?}");
+    assert!(end.mappings <= warm.mappings + 400, "{samples:?}");
+    assert!(end.threads <= warm.threads + 32 && *end_files <= warm_files + 32, "{samples:?}");
     host.finish();
     assert_eq!(project.scratch_entries(), 0);
 }

@@ -78,7 +78,7 @@ fn a_download_is_swapped_in_survives_a_restart_and_yields_to_the_installed_file(
     );
     host.module_where("tool", |module| module["version"] == "2.10.0");
     assert_eq!(host.steps(json!([["read_file", "/home/a"]])), json!(["kept"]));
-    assert!(scene.server.requests.iter().any(|request| !request.header("if-none-match").is_empty()));
+    scene.server.await_request(|request| !request.header("if-none-match").is_empty());
     drop(host);
     assert_eq!(scene.version_at_start(), "2.10.0");
 
@@ -122,10 +122,7 @@ fn a_bad_server_or_a_bad_file_changes_nothing() {
     }
     // A failed trial may be chance, so that file is fetched again.
     scene.server.seen();
-    assert_eq!(
-        scene.server.requests.recv().unwrap().header("if-none-match"),
-        format!("\"{}\"", crc32fast::hash(&rebuilt))
-    );
+    assert_eq!(scene.server.next_request().header("if-none-match"), format!("\"{}\"", crc32fast::hash(&rebuilt)));
     assert_eq!(scene.version_at_start(), "2.0.0");
     scene.offer(Offer::File(newer));
     host.await_log("is now version 3.0.0");
@@ -139,7 +136,7 @@ fn a_stalled_download_delays_nothing_and_a_kill_leaves_nothing() {
     scene.offer(Offer::Stall([head.as_bytes(), &newer[..newer.len() - 1]].concat()));
     for is_killed in [true, false] {
         let mut host = scene.project.host();
-        assert!(scene.server.requests.iter().any(|request| request.line == "GET /tool.wasm"));
+        scene.server.await_request(|request| request.line == "GET /tool.wasm");
         assert_eq!(host.steps(json!([["count"]])), json!([1]));
         if !is_killed {
             host.finish();

@@ -4,28 +4,22 @@ use std::os::unix::fs::{MetadataExt, symlink};
 
 use serde_json::json;
 
-use super::{c_project, greeting, read, read_json};
+use super::{c_project, greeting};
 use crate::support::{Finished, Project, assert_contains, repository};
-
-fn edit(project: &Project, file: &str, old: &str, new: &str) {
-    let text = read(project, file);
-    assert_contains(&text, old);
-    project.write(file, text.replace(old, new));
-}
 
 #[test]
 fn a_failed_build_says_why_and_keeps_the_last_module() {
     let project = c_project();
     project.run(&["build", "hello"]).ok();
     let outputs = || ["hello/hello.wasm", "hello/manifest.json"].map(|file| fs::read(project.path(file)).unwrap());
-    let (source, before) = (read(&project, "hello/main.c"), outputs());
+    let (source, before) = (project.read("hello/main.c"), outputs());
     for (old, new, complaint) in [
         ("free(name);", "free(nmae);", "undeclared identifier 'nmae'"),
         (r#"\"type\":\"string\""#, r#"\"type\":\"str\""#, "the manifest is invalid"),
         ("char *line = NULL;", "char *line = NULL; exit(7);", "did not answer `describe`"),
     ] {
         project.write("hello/main.c", &source);
-        edit(&project, "hello/main.c", old, new);
+        project.edit("hello/main.c", old, new);
         assert_contains(&project.run(&["build", "hello"]).failed(1), complaint);
         assert!(outputs() == before, "{complaint}");
     }
@@ -40,9 +34,9 @@ fn the_module_is_replaced_whole_and_only_when_it_changes() {
     project.run(&["build", "hello"]).ok();
     assert_eq!(fs::metadata(&module).unwrap().ino(), reader.metadata().unwrap().ino());
 
-    edit(&project, "hello/main.c", "0.1.0", "0.2.0");
+    project.edit("hello/main.c", "0.1.0", "0.2.0");
     project.run(&["build", "hello"]).ok();
-    assert_eq!(read_json(&project, "hello/manifest.json")["version"], "0.2.0");
+    assert_eq!(project.read_json("hello/manifest.json")["version"], "0.2.0");
     assert_eq!(project.run(&["describe", "hello"]).json()["version"], "0.2.0");
     let mut seen_by_reader = Vec::new();
     reader.read_to_end(&mut seen_by_reader).unwrap();
@@ -62,19 +56,19 @@ fn a_built_module_is_described_with_nothing_compiled() {
 #[test]
 fn the_outputs_go_where_the_project_says() {
     let project = c_project();
-    edit(&project, "hello/executa.json", "manifest.json", "meta/tool.json");
-    edit(&project, "hello/executa-wasm.toml", "hello.wasm", "out/tool.wasm");
+    project.edit("hello/executa.json", "manifest.json", "meta/tool.json");
+    project.edit("hello/executa-wasm.toml", "hello.wasm", "out/tool.wasm");
     Finished::of(project.command().arg("build").current_dir(project.path("hello"))).ok();
-    assert_eq!(project.run(&["describe", "hello/out/tool.wasm"]).json(), read_json(&project, "hello/meta/tool.json"));
+    assert_eq!(project.run(&["describe", "hello/out/tool.wasm"]).json(), project.read_json("hello/meta/tool.json"));
     assert!(!project.path("hello/manifest.json").exists());
 }
 
 #[test]
 fn the_manifest_file_has_the_tool_names_that_anna_sees() {
     let project = c_project();
-    edit(&project, "hello/executa-wasm.toml", "mode =", "tool_prefix = 'my_'\nmode =");
+    project.edit("hello/executa-wasm.toml", "mode =", "tool_prefix = 'my_'\nmode =");
     project.run(&["build", "hello"]).ok();
-    assert_eq!(read_json(&project, "hello/manifest.json")["tools"][0]["name"], "my_greet");
+    assert_eq!(project.read_json("hello/manifest.json")["tools"][0]["name"], "my_greet");
     assert_eq!(project.run(&["describe", "hello/hello.wasm"]).json()["tools"][0]["name"], "greet");
 }
 
@@ -86,11 +80,11 @@ fn files_of_another_kind_are_never_replaced() {
     let built = project.run(&["build", "hello"]);
     assert_contains(&built.stderr, "manifest.json is not a tool's manifest");
     built.ok();
-    assert_eq!(read(&project, "hello/manifest.json"), apps_manifest);
+    assert_eq!(project.read("hello/manifest.json"), apps_manifest);
 
-    edit(&project, "hello/executa-wasm.toml", "hello.wasm", "main.c");
+    project.edit("hello/executa-wasm.toml", "hello.wasm", "main.c");
     assert_contains(&project.run(&["build", "hello"]).failed(2), "main.c, which is no module");
-    assert_contains(&read(&project, "hello/main.c"), "int main");
+    assert_contains(&project.read("hello/main.c"), "int main");
 }
 
 #[test]
@@ -102,10 +96,10 @@ fn of_several_modules_the_folders_namesake_is_built() {
                   [modules.other]\npath = 'other.wasm'\ntool_prefix = 'other_'\n[modules.hello]\npath = 'hello.wasm'";
     project.write("hello/executa-wasm.toml", config);
     project.run(&["build", "hello"]).ok();
-    let tools = &read_json(&project, "hello/manifest.json")["tools"];
+    let tools = &project.read_json("hello/manifest.json")["tools"];
     assert_eq!([&tools[0]["name"], &tools[1]["name"]], ["other_greet", "greet"]);
 
-    edit(&project, "hello/executa-wasm.toml", "modules.hello", "modules.third");
+    project.edit("hello/executa-wasm.toml", "modules.hello", "modules.third");
     assert_contains(&project.run(&["build", "hello"]).failed(2), "[modules.hello]");
 }
 
@@ -113,7 +107,7 @@ fn of_several_modules_the_folders_namesake_is_built() {
 fn under_trust_a_new_module_is_said_to_need_signing() {
     let project = c_project();
     let key = project.run(&["keygen", "release.key", "--no-password"]).ok();
-    edit(&project, "hello/executa-wasm.toml", "[modules", &format!("[trust]\nkeys = ['{}']\n[modules", key.trim()));
+    project.edit("hello/executa-wasm.toml", "[modules", &format!("[trust]\nkeys = ['{}']\n[modules", key.trim()));
     assert_contains(&project.run(&["build", "hello"]).stderr, "executa-wasm sign hello/hello.wasm --name hello --key");
     project.run(&["sign", "hello/hello.wasm", "--name", "hello", "--key", "release.key"]).ok();
     assert!(!project.run(&["build", "hello"]).stderr.contains("executa-wasm sign"));
@@ -161,7 +155,7 @@ fn a_folder_that_is_no_project_is_a_usage_error() {
 fn a_go_type_that_anna_cannot_express_fails_the_build() {
     let project = Project::new();
     project.run(&["new", "hello", "--lang", "go"]).ok();
-    edit(&project, "hello/main.go", "struct {", "struct {\nSize complex128 `description:\"How big.\"`");
+    project.edit("hello/main.go", "struct {", "struct {\nSize complex128 `description:\"How big.\"`");
     let complaint = project.run(&["build", "hello"]).failed(1);
     assert_contains(&complaint, "field Size: complex128 is not one of Anna's types");
     assert!(!project.path("hello/hello.wasm").exists());

@@ -8,8 +8,6 @@ mod inspect;
 mod new;
 mod storage;
 
-use std::fs;
-
 use serde_json::{Value, json};
 
 use crate::support::{Finished, Project};
@@ -19,14 +17,6 @@ fn c_project() -> Project {
     let project = Project::new();
     project.run(&["new", "hello", "--lang", "c"]).ok();
     project
-}
-
-fn read(project: &Project, file: &str) -> String {
-    fs::read_to_string(project.path(file)).unwrap()
-}
-
-fn read_json(project: &Project, file: &str) -> Value {
-    serde_json::from_str(&read(project, file)).unwrap()
 }
 
 fn greeting(name: &str) -> Value {

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{c_project, greeting, read, read_json};
+use super::{c_project, greeting};
 use crate::support::{BINARY, Finished, Project, assert_contains, repository, shared_folder};
 
 fn three_commands(language: &str) {
@@ -18,9 +18,9 @@ fn three_commands(language: &str) {
 
     assert_eq!(project.run(&["call", "my tools/Time", "greet", "name=Ada"]).json(), greeting("Ada"));
     project.run(&["check", "my tools/Time"]).ok();
-    let manifest = read_json(&project, "my tools/Time/manifest.json");
+    let manifest = project.read_json("my tools/Time/manifest.json");
     assert_eq!(project.run(&["describe", "my tools/Time"]).json(), manifest);
-    let listing = read_json(&project, "my tools/Time/executa.json");
+    let listing = project.read_json("my tools/Time/executa.json");
     for key in ["name", "version", "description"] {
         assert_eq!(listing[key], manifest[key]);
     }
@@ -47,7 +47,7 @@ fn annas_local_runtime_launches_the_project() {
     for (path, launcher) in [(folder, "executa-wasm"), (Path::new(""), BINARY)] {
         let project = Project::new();
         Finished::of(project.command().args(["new", "hello", "--lang", "c"]).env("PATH", path)).ok();
-        assert_eq!(read_json(&project, "hello/executa.json")["command"], json!([launcher, "run"]));
+        assert_eq!(project.read_json("hello/executa.json")["command"], json!([launcher, "run"]));
         project.run(&["build", "hello"]).ok();
 
         let mut python = project.program(which::which("python3").unwrap());
@@ -58,7 +58,7 @@ fn annas_local_runtime_launches_the_project() {
 
 #[test]
 fn the_config_grants_nothing_and_says_so() {
-    let config: Value = toml::from_str(&read(&c_project(), "hello/executa-wasm.toml")).unwrap();
+    let config: Value = toml::from_str(&c_project().read("hello/executa-wasm.toml")).unwrap();
     let module = json!({ "path": "hello.wasm", "mode": "pool", "capabilities": [], "credentials": [] });
     assert_eq!(config, json!({ "modules": { "hello": module } }));
 }
@@ -79,7 +79,7 @@ fn a_project_gets_the_current_sdk_and_none_of_its_tests() {
             let unwanted = ["test", "target", "node_modules", "toolchain", "cache"];
             assert!(!unwanted.iter().any(|word| name.to_str().unwrap().contains(word)), "{name:?}");
         }
-        assert_contains(&read(&project, ".gitignore"), "*.wasm\n");
+        assert_contains(&project.read(".gitignore"), "*.wasm\n");
     }
 }
 
@@ -89,7 +89,7 @@ fn nothing_is_written_where_a_file_is_in_the_way() {
         let project = Project::new();
         let path = project.write(file, "mine");
         assert_contains(&project.run(&["new", ".", "--lang", "c"]).failed(1), complaint);
-        assert_eq!((files_under(&project.folder()), read(&project, file)), (vec![path], "mine".to_owned()));
+        assert_eq!((files_under(&project.folder()), project.read(file)), (vec![path], "mine".to_owned()));
     }
 }
 
@@ -108,8 +108,8 @@ fn a_gitignore_that_is_there_already_is_kept() {
     let finished = project.run(&["new", ".", "--lang", "c"]);
     assert_contains(&finished.stderr, "add these to it: *.wasm");
     finished.ok();
-    assert_eq!(read(&project, ".gitignore"), "mine");
-    assert_eq!(read_json(&project, "executa.json")["slug"], "project");
+    assert_eq!(project.read(".gitignore"), "mine");
+    assert_eq!(project.read_json("executa.json")["slug"], "project");
 }
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {

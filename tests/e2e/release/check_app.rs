@@ -20,12 +20,6 @@ fn example() -> Project {
     project
 }
 
-fn replace(project: &Project, file: &str, old: &str, new: &str) {
-    let text = fs::read_to_string(project.path(file)).unwrap();
-    assert_contains(&text, old);
-    project.write(file, text.replace(old, new));
-}
-
 #[test]
 fn the_example_passes_and_its_tool_is_checked_too() {
     let project = example();
@@ -33,7 +27,7 @@ fn the_example_passes_and_its_tool_is_checked_too() {
     report.assert_clean_but_for_blocked(&["project.config", "publish.distribution", "publish.manifest"]);
     assert_contains(&report.about("app.page"), "[\"quote\"]");
 
-    replace(&project, "executas/quote/manifest.json", "\"integer\"", "\"int\"");
+    project.edit("executas/quote/manifest.json", "\"integer\"", "\"int\"");
     Report::of(&project, &["app.json"]).assert_fails_only("manifest.types", "quantity");
 }
 
@@ -42,10 +36,10 @@ fn each_mistake_fails_its_rule() {
     type Mistake = fn(&Project);
     let cases: [(&str, &str, Mistake); 12] = [
         ("app.files", "app.json: line 10: JSON allows no trailing comma", |p| {
-            replace(p, "app.json", "quote\" }", "quote\" },")
+            p.edit("app.json", "quote\" }", "quote\" },")
         }),
         ("app.files", "create the file", |p| fs::remove_file(p.path("manifest.json")).unwrap()),
-        ("app.folders", "executas/qoute", |p| replace(p, "app.json", "executas/quote", "executas/qoute")),
+        ("app.folders", "executas/qoute", |p| p.edit("app.json", "executas/quote", "executas/qoute")),
         ("app.executas", "needs `bundled:other`", |p| {
             edit_json(p, "manifest.json", "/optional_executas", json!([{ "tool_id": "bundled:other" }]));
         }),
@@ -55,12 +49,12 @@ fn each_mistake_fails_its_rule() {
         ("app.host-api", "required:bundled:qoute", |p| {
             edit_json(p, "manifest.json", "/ui/host_api/tools", json!(["required:*", "required:bundled:qoute"]));
         }),
-        ("app.entry", "main.html", |p| replace(p, "manifest.json", "index.html", "main.html")),
+        ("app.entry", "main.html", |p| p.edit("manifest.json", "index.html", "main.html")),
         ("app.entry", "../app.json", |p| edit_json(p, "manifest.json", "/ui/views/0/entry", json!("../app.json"))),
-        ("app.page", "app.js looks up `Quote`", |p| replace(p, "bundle/app.js", "[\"quote\"]", "[\"Quote\"]")),
+        ("app.page", "app.js looks up `Quote`", |p| p.edit("bundle/app.js", "[\"quote\"]", "[\"Quote\"]")),
         ("app.page", "may not call", |p| edit_json(p, "manifest.json", "/ui/host_api/tools", json!(["optional:*"]))),
-        ("app.page", "no entry page loads", |p| replace(p, "bundle/index.html", "anna-tool-ids.js", "ids.js")),
-        ("app.page", "never reads", |p| replace(p, "bundle/app.js", "window.__ANNA_TOOL_IDS__?.[\"quote\"] ?? ", "")),
+        ("app.page", "no entry page loads", |p| p.edit("bundle/index.html", "anna-tool-ids.js", "ids.js")),
+        ("app.page", "never reads", |p| p.edit("bundle/app.js", "window.__ANNA_TOOL_IDS__?.[\"quote\"] ?? ", "")),
     ];
     assert_covers(&["app."], cases.map(|case| case.0));
     for (rule, text, mistake) in cases {
@@ -73,6 +67,6 @@ fn each_mistake_fails_its_rule() {
 #[test]
 fn a_computed_handle_is_blocked() {
     let project = example();
-    replace(&project, "bundle/app.js", "[\"quote\"]", "[location.hash]");
+    project.edit("bundle/app.js", "[\"quote\"]", "[location.hash]");
     assert!(Report::of(&project, &[]).rules("BLOCKED").contains(&"app.page"));
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tar::EntryType;
 
 use super::check_project::packed;
-use super::fixtures::{edit_json, header_of_executable, own_platform, read_json, release, set};
+use super::fixtures::{edit_json, header_of_executable, own_platform, release, set};
 use super::report::{Report, assert_covers};
 use crate::support::{Project, assert_contains, rust_guest};
 
@@ -134,7 +134,7 @@ fn a_damaged_archive_fails() {
 #[test]
 fn an_archive_of_an_older_version_fails() {
     let project = packed();
-    let distribution = read_json(&project, "executa.json")["distribution"].take();
+    let distribution = project.read_json("executa.json")["distribution"].take();
     release(&project, "1.1.0");
     edit_json(&project, "executa.json", "/distribution", distribution);
     edit_json(&project, "manifest.json", "/version", json!("1.1.0"));
@@ -145,7 +145,7 @@ fn an_archive_of_an_older_version_fails() {
 fn a_listed_archive_is_held_to_its_entry() {
     let project = packed();
     let key = "/distribution/binary_artifacts";
-    let entry = read_json(&project, "executa.json").pointer(key).unwrap()["windows-x86_64"].clone();
+    let entry = project.read_json("executa.json").pointer(key).unwrap()["windows-x86_64"].clone();
     edit_json(&project, "executa.json", key, json!({ "windows-arm64": entry }));
     Report::of(&project, &[]).assert_fails_only("archive.platform", "the archive is for windows-arm64");
 

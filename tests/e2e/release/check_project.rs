@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::check_module::flawed;
-use super::fixtures::{PACK_FOR_WINDOWS, edit_json, packable, read_json, seal};
+use super::fixtures::{PACK_FOR_WINDOWS, edit_json, packable, seal};
 use super::report::{Report, assert_covers};
 use crate::support::{Project, assert_contains};
 
@@ -86,7 +86,7 @@ fn an_artifacts_path_may_hold_placeholders() {
 fn json_files_are_read_as_people_save_them() {
     let project = packed();
     for name in ["executa.json", "manifest.json"] {
-        let clean = format!("{:#}", read_json(&project, name));
+        let clean = format!("{:#}", project.read_json(name));
         let windows = format!("\u{feff}{}\r\n", clean.replace('\n', "\r\n"));
         for bytes in [windows.clone().into_bytes(), windows.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
             project.write(name, bytes);

@@ -109,10 +109,6 @@ pub fn files_in(archive: &Path) -> BTreeMap<String, (u32, Vec<u8>)> {
     files
 }
 
-pub fn read_json(project: &Project, path: &str) -> Value {
-    serde_json::from_slice(&fs::read(project.path(path)).unwrap()).unwrap()
-}
-
 /// Sets what a JSON pointer names; the object that holds it must exist.
 pub fn set(document: &mut Value, pointer: &str, value: Value) {
     let (parent, key) = pointer.rsplit_once('/').unwrap();
@@ -120,7 +116,7 @@ pub fn set(document: &mut Value, pointer: &str, value: Value) {
 }
 
 pub fn edit_json(project: &Project, path: &str, pointer: &str, value: Value) {
-    let mut document = read_json(project, path);
+    let mut document = project.read_json(path);
     set(&mut document, pointer, value);
     project.write(path, format!("{document:#}"));
 }

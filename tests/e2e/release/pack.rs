@@ -9,8 +9,7 @@ use std::time::SystemTime;
 use serde_json::{Value, json};
 
 use super::fixtures::{
-    PACK_FOR_WINDOWS, PLATFORMS, edit_json, files_in, header_of_executable, pack_all, packable, put_host, read_json,
-    seal,
+    PACK_FOR_WINDOWS, PLATFORMS, edit_json, files_in, header_of_executable, pack_all, packable, put_host, seal,
 };
 use crate::support::{Flavour, Project, assert_contains, puppet, puppet_variant};
 
@@ -41,7 +40,7 @@ fn each_platform_gets_an_archive_in_annas_layout() {
     project.write("notes.key", "not mounted, so not packed");
     let printed = pack_all(&project).ok();
 
-    let listed = &read_json(&project, "executa.json")["distribution"]["binary_artifacts"];
+    let listed = &project.read_json("executa.json")["distribution"]["binary_artifacts"];
     assert_eq!(Vec::from_iter(listed.as_object().unwrap().keys()), PLATFORMS);
     for platform in PLATFORMS {
         let (format, entrypoint) =
@@ -63,7 +62,7 @@ fn each_platform_gets_an_archive_in_annas_layout() {
             json!({ "name": "notes", "version": "1.0.0", "runtime": { "binary": binary } })
         );
     }
-    assert_eq!(read_json(&project, "manifest.json"), project.run(&["describe"]).json());
+    assert_eq!(project.read_json("manifest.json"), project.run(&["describe"]).json());
 }
 
 #[test]
@@ -122,7 +121,7 @@ fn several_modules_keep_their_trust_and_their_own_data() {
     assert_eq!(config["modules"]["tool"]["mounts"], json!([{ "host": "data/data", "guest": "/data" }]));
     assert_eq!(config["modules"]["second"]["mounts"], json!([{ "host": "data/words", "guest": "/words" }]));
     assert_eq!(files_in(&project.path(WINDOWS_ARCHIVE))["data/words/fr.txt"].1, b"pomme");
-    assert_eq!(read_json(&project, "manifest.json")["tools"][3]["name"], "b_echo");
+    assert_eq!(project.read_json("manifest.json")["tools"][3]["name"], "b_echo");
 }
 
 #[test]
@@ -140,8 +139,8 @@ fn the_rest_of_the_listing_is_kept() {
     expected["profiles"]["release"]["supports_protocol"] = json!(true);
     expected["profiles"]["release"]["binary_artifacts"]["windows-x86_64"] =
         json!({ "path": "../out/nb-1.0.0-windows-x86_64.zip", "entrypoint": "bin/nb.exe", "format": "zip" });
-    assert_eq!(read_json(&project, "executa.json")["distribution"], expected);
-    assert_eq!(read_json(&project, "describe.json")["version"], "1.0.0");
+    assert_eq!(project.read_json("executa.json")["distribution"], expected);
+    assert_eq!(project.read_json("describe.json")["version"], "1.0.0");
     for warning in ["set `version`", "also lists any", "set `distribution.active` to \"release\""] {
         assert_contains(&finished.stderr, warning);
     }
@@ -153,7 +152,7 @@ fn a_profile_with_urls_is_kept_beside_the_new_one() {
     let hosted = json!({ "type": "binary", "binary_urls": { "any": "https://example.com/notes.zip" } });
     edit_json(&project, "executa.json", "/distribution", hosted.clone());
     project.run(&PACK_FOR_WINDOWS).ok();
-    let distribution = &read_json(&project, "executa.json")["distribution"];
+    let distribution = &project.read_json("executa.json")["distribution"];
     assert_eq!((&distribution["active"], &distribution["profiles"]["default"]), (&json!("default"), &hosted));
     assert_eq!(distribution["profiles"]["binary"]["binary_artifacts"]["windows-x86_64"]["path"], WINDOWS_ARCHIVE);
 }
@@ -163,7 +162,7 @@ fn a_missing_listing_is_written() {
     let project = packable("");
     fs::remove_file(project.path("executa.json")).unwrap();
     project.run(&PACK_FOR_WINDOWS).ok();
-    assert_eq!(read_json(&project, "executa.json")["slug"], "puppet");
+    assert_eq!(project.read_json("executa.json")["slug"], "puppet");
     project.run(&["check"]).ok();
 }
 

@@ -9,7 +9,7 @@ mod random;
 mod server;
 
 pub use guests::{Flavour, go_guest, manifest, puppet, puppet_variant, puppet_version, rust_guest, sealed};
-pub use host::{Host, failure, in_millis, outputs};
+pub use host::{Host, PATIENCE, failure, in_millis, outputs};
 pub use in_place::build_in_place;
 pub use process::peak_memory;
 pub use project::{BINARY, Finished, Project, repository, shared_folder};

@@ -1,4 +1,4 @@
-//! Seeded choices, so that a failure always repeats.
+//! Seeded choices.
 
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};

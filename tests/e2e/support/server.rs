@@ -5,9 +5,12 @@ use std::net::TcpListener;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
+use std::time::Instant;
 
 use rustls::pki_types::PrivateKeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
+
+use super::PATIENCE;
 
 pub struct Server {
     pub port: u16,
@@ -21,7 +24,7 @@ pub struct Server {
 pub struct Request {
     /// Such as `GET /path`.
     pub line: String,
-    headers: Vec<(String, String)>,
+    pub headers: Vec<(String, String)>,
     pub body: Vec<u8>,
 }
 
@@ -58,16 +61,26 @@ impl Server {
         stream.write_all(body.as_ref())
     }
 
+    pub fn next_request(&self) -> Request {
+        self.requests.recv_timeout(PATIENCE).unwrap()
+    }
+
+    pub fn await_request(&self, is_it: impl Fn(&Request) -> bool) {
+        let began = Instant::now();
+        while !is_it(&self.next_request()) {
+            assert!(began.elapsed() < PATIENCE, "the awaited request never came");
+        }
+    }
+
     /// The first lines of the requests so far.
     pub fn seen(&self) -> Vec<String> {
         self.requests.try_iter().map(|request| request.line).collect()
     }
 
     fn listen(tls: Option<Arc<ServerConfig>>, handler: Arc<Handler>) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let port = listener.local_addr().unwrap().port();
+        let (port, listeners) = bind_loopback();
         let (sender, requests) = mpsc::channel();
-        thread::spawn(move || {
+        let accept = move |listener: TcpListener| {
             for tcp in listener.incoming().flatten() {
                 let (tls, handler, sender) = (tls.clone(), handler.clone(), sender.clone());
                 thread::spawn(move || {
@@ -80,8 +93,24 @@ impl Server {
                     handler(&request, &mut stream).and_then(|()| stream.flush())
                 });
             }
-        });
+        };
+        for listener in listeners {
+            let accept = accept.clone();
+            thread::spawn(move || accept(listener));
+        }
         Self { port, certificate: String::new(), requests }
+    }
+}
+
+/// One port at every address that `localhost` may resolve to, so that no test dials a stranger.
+fn bind_loopback() -> (u16, Vec<TcpListener>) {
+    loop {
+        let v4 = TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = v4.local_addr().unwrap().port();
+        match TcpListener::bind(("::1", port)) {
+            Err(error) if error.kind() == io::ErrorKind::AddrInUse => {}
+            v6 => return (port, v6.into_iter().chain([v4]).collect()),
+        }
     }
 }
 
