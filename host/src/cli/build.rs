@@ -3,7 +3,6 @@ use std::process::ExitCode;
 
 use crate::author::build;
 
-/// Compile a project into a sealed module, and write its manifest.json
 #[derive(clap::Args)]
 #[command(after_help = "\
 The language is told by Cargo.toml, go.mod, main.py, main.c or package.json.

@@ -7,7 +7,6 @@ use anyhow::bail;
 use crate::author::call::{self, Call};
 use crate::config::Config;
 
-/// Play Anna for one invoke, and print its result as JSON
 #[derive(clap::Args)]
 #[command(after_help = r#"Storage is served from a local folder, and other reverse calls from the mock files.
 Progress goes to stderr. The exit status is 1 when the call fails.

@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use crate::author::check::{self, Invocation};
 use crate::log;
 
-/// Inspect and run a module, project, archive or Anna App before its release
 #[derive(clap::Args)]
 #[command(after_help = "Each item is PASS, FAIL or BLOCKED (not run), and a FAIL makes the exit status 1. \
     An archive for this platform is started, outside the sandbox.\n\n\

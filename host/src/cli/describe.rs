@@ -6,7 +6,6 @@ use crate::bridge;
 use crate::config::Config;
 use crate::protocol::Manifest;
 
-/// Print the manifest
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  executa-wasm describe tool.wasm")]
 pub struct Args {

@@ -4,7 +4,6 @@ use std::process::ExitCode;
 
 use crate::author::inspect;
 
-/// Show a module's flavour, digest, signer, imports and manifest, without running it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  executa-wasm inspect hello/hello.wasm")]
 pub struct Args {

@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use super::password;
 use crate::artifact::keys;
 
-/// Write a signing key and its .pub file, and print the public key
 #[derive(clap::Args)]
 #[command(
     after_help = "The password is asked for, or read from $EXECUTA_WASM_KEY_PASSWORD.\n\nExample:\n  executa-wasm keygen ~/release.key"

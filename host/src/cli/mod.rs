@@ -46,18 +46,31 @@ struct Cli {
     command: Command,
 }
 
+// Deferred, so that a start builds the arguments of one command only.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Start a project, with a tool `greet` that builds as it is
     New(new::Args),
+    /// Compile a project into a sealed module, and write its manifest.json
     Build(build::Args),
+    /// Play Anna for one invoke, and print its result as JSON
     Call(call::Args),
+    /// Serve on stdio until stdin closes
     Run(run::Args),
+    /// Print the manifest
     Describe(describe::Args),
+    /// Show a module's flavour, digest, signer, imports and manifest, without running it
     Inspect(inspect::Args),
+    /// Inspect and run a module, project, archive or Anna App before its release
     Check(check::Args),
+    /// Write Anna's release archives, and list them in executa.json
     Pack(pack::Args),
+    /// Write a signing key and its .pub file, and print the public key
     Keygen(keygen::Args),
+    /// Seal a module if need be, and sign it in place
     Sign(sign::Args),
+    /// Print a completion script for a shell
     Completions(completions::Args),
 }
 

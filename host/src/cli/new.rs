@@ -4,7 +4,6 @@ use std::process::ExitCode;
 use crate::author::language::Language;
 use crate::author::new;
 
-/// Start a project, with a tool `greet` that builds as it is
 #[derive(clap::Args)]
 #[command(after_help = "No file is ever overwritten.\n\nExample:\n  executa-wasm new hello --lang rust")]
 pub struct Args {

@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use crate::author::pack::{self, Request};
 use crate::author::platform::Platform;
 
-/// Write Anna's release archives, and list them in executa.json
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  executa-wasm pack --hosts ~/executa-wasm-release")]
 pub struct Args {

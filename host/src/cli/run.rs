@@ -5,7 +5,6 @@ use super::stdio;
 use crate::bridge::{Purpose, Server};
 use crate::config::Config;
 
-/// Serve on stdio until stdin closes
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  echo '{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"describe\"}' | executa-wasm run tool.wasm"

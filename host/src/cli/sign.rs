@@ -8,7 +8,6 @@ use crate::artifact::{self, Artifact, keys};
 use crate::bridge;
 use crate::config::ModuleConfig;
 
-/// Seal a module if need be, and sign it in place
 #[derive(clap::Args)]
 #[command(
     after_help = "The password is asked for, or read from $EXECUTA_WASM_KEY_PASSWORD.\n\nExample:\n  executa-wasm sign notes.wasm --key ~/release.key"

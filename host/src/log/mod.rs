@@ -3,21 +3,17 @@
 
 mod guest;
 mod sink;
+mod subscriber;
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock};
 
 pub use guest::{GuestLog, GuestStream, LastWords};
 pub use sink::flush;
-use tracing::level_filters::LevelFilter;
-use tracing::{Event, Level, Subscriber};
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
+pub use subscriber::init;
 
 use crate::grants::{MaskStream, Masker};
 
-const LEVEL_VARIABLE: &str = "EXECUTA_WASM_LOG";
 const GUEST_TARGET: &str = "executa_wasm::guest";
 const MASK: &str = "[masked]";
 /// Masking a value such as "1" or "no" would garble every line and hide nothing.
@@ -30,17 +26,6 @@ const MAX_MESSAGE_BYTES: usize = 8 << 10;
 const MAX_DISTINCT_WARNINGS: usize = 256;
 
 static MASKER: LazyLock<RwLock<Arc<Masker>>> = LazyLock::new(RwLock::default);
-
-pub fn init() {
-    let setting = std::env::var(LEVEL_VARIABLE).ok().filter(|level| !level.is_empty());
-    let level = setting.map(|level| level.trim().parse::<LevelFilter>());
-    let ours = Targets::new().with_target("executa_wasm", *level.iter().flatten().next().unwrap_or(&LevelFilter::INFO));
-    // Fails only if a subscriber is set already, and then that one serves.
-    let _ = tracing::subscriber::set_global_default(tracing_subscriber::registry().with(Lines).with(ours));
-    if let Some(Err(_)) = level {
-        tracing::warn!("{LEVEL_VARIABLE} must be off, error, warn, info or debug; using info");
-    }
-}
 
 /// From now on, `value` is masked in the log and by [`clean`].
 pub fn hide(value: &str) {
@@ -63,8 +48,8 @@ pub fn clean(text: &str) -> String {
 fn clean_start(text: &[u8], limit: usize) -> String {
     match text.split_at_checked(limit) {
         // The cut may fall inside a secret, whose start a stream holds back.
-        Some((start, [_, ..])) => printable(&MaskStream::default().feed(&masker(), start)) + "…",
-        _ => printable(&masker().mask(text)),
+        Some((start, [_, ..])) => printable(MaskStream::default().feed(&masker(), start)) + "…",
+        _ => printable(masker().mask(text)),
     }
 }
 
@@ -87,23 +72,8 @@ fn masker() -> Arc<Masker> {
     MASKER.read().unwrap_or_else(PoisonError::into_inner).clone()
 }
 
-fn printable(bytes: &[u8]) -> String {
+/// Text on one line, which cannot drive a terminal.
+pub fn printable(text: impl AsRef<[u8]>) -> String {
     let reorders_text = |c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    String::from_utf8_lossy(bytes).replace(|c: char| c.is_control() || reorders_text(c), " ")
-}
-
-struct Lines;
-
-impl<S: Subscriber> Layer<S> for Lines {
-    fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
-        let mut message = String::new();
-        event.record(&mut |_: &tracing::field::Field, value: &dyn fmt::Debug| message = format!("{value:?}"));
-        let prefix = match *event.metadata().level() {
-            _ if event.metadata().target() == GUEST_TARGET => "",
-            Level::ERROR => "executa-wasm: error: ",
-            Level::WARN => "executa-wasm: warning: ",
-            _ => "executa-wasm: ",
-        };
-        sink::write(format!("{prefix}{}\n", clean(&message)));
-    }
+    String::from_utf8_lossy(text.as_ref()).replace(|c: char| c.is_control() || reorders_text(c), " ")
 }
