@@ -96,7 +96,7 @@ impl Artifact {
 
     /// The sealed manifest's version, if it is a semantic one.
     pub fn version(&self) -> Option<semver::Version> {
-        self.manifest.as_ref()?.version.as_ref()?.parse().ok()
+        self.manifest.as_ref()?.number()
     }
 }
 

@@ -30,18 +30,8 @@ impl Listing {
         Ok(Self { folder: folder.to_owned(), file })
     }
 
-    /// The listing that a tool with this manifest starts from.
     pub fn first(folder: &Path, slug: &str, manifest: &Value) -> Result<Self> {
-        let value = json!({
-            "slug": slug,
-            "name": manifest["display_name"].as_str().unwrap_or(slug),
-            "version": manifest["version"],
-            "description": manifest["description"],
-            "executa_type": "tool",
-            "tool_id": format!("tool-dev-{slug}"),
-            "type": "binary",
-            "command": ["executa-wasm", "run"],
-        });
+        let value = first_value(slug, manifest);
         Ok(Self { folder: folder.to_owned(), file: JsonFile::parse(format!("{value:#}\n").as_bytes())? })
     }
 
@@ -123,6 +113,20 @@ impl Distribution {
     pub fn inactive_profile(&self) -> Option<&str> {
         self.profile.as_deref().filter(|name| self.value["active"] != *name)
     }
+}
+
+/// The listing that a tool with this manifest starts from.
+pub fn first_value(slug: &str, manifest: &Value) -> Value {
+    json!({
+        "slug": slug,
+        "name": manifest["display_name"].as_str().unwrap_or(slug),
+        "version": manifest["version"],
+        "description": manifest["description"],
+        "executa_type": "tool",
+        "tool_id": format!("tool-dev-{slug}"),
+        "type": "binary",
+        "command": ["executa-wasm", "run"],
+    })
 }
 
 /// A binary profile has local archives or URLs, never both.

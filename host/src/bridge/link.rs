@@ -1,8 +1,7 @@
 //! What every part of a session shares: the way to Anna, the event queue and the alarm.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use bytes::Buf;
@@ -12,18 +11,16 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::call::Call;
 use super::loader::{Loaded, Source};
 use super::worker::{ReverseId, WorkerId};
-use super::{Purpose, explain};
+use super::{Purpose, explain, outbox};
+use crate::log;
 use crate::protocol::{
     FILE_TRANSPORT, Failure, Frame, Json, MAX_INLINE_BYTES, MAX_RESULT_BYTES, Object, RpcError, Wire,
     default_initialize_params,
 };
-use crate::{config, log};
 
 /// The alarm is never cancelled, which would cost every call a system call. Ringing
 /// this soon at the latest, it is spent a moment after the host falls idle.
 const MAX_ALARM: Duration = Duration::from_secs(1);
-/// Anna deletes the responses that it reads; older ones than this it never will.
-const OUTBOX_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
 pub enum Event {
     /// A worker's instance has output to collect.
@@ -105,7 +102,7 @@ impl Link {
             return Ok(());
         }
         let line = line.into_bytes();
-        match write_to_outbox(&self.outbox, &line) {
+        match outbox::write(&self.outbox, &line) {
             Ok(path) => self.send(&Frame::response(id.clone(), Object::default().with(FILE_TRANSPORT, path.as_str()))),
             Err(error) => {
                 tracing::warn!("sending a large result inline, as {} is not writable: {error}", self.outbox.display());
@@ -153,26 +150,6 @@ impl Link {
     pub fn wake_at(&mut self, at: impl Into<Option<Instant>>) {
         if let Some(at) = at.into().filter(|&at| self.alarm.is_none_or(|alarm| at < alarm)) {
             self.alarm = Some(at.min(Instant::now() + MAX_ALARM));
-        }
-    }
-}
-
-fn write_to_outbox(outbox: &Path, response: &[u8]) -> io::Result<String> {
-    config::create_private(outbox)?;
-    remove_older_than(outbox, OUTBOX_LIFETIME);
-    let mut file = tempfile::Builder::new().prefix("response-").suffix(".json").tempfile_in(outbox)?;
-    file.write_all(response)?;
-    let path = file.path().to_str().ok_or_else(|| io::Error::other("its path is not UTF-8"))?.to_owned();
-    file.keep()?;
-    Ok(path)
-}
-
-/// Clears a folder of the files that nobody came back for.
-pub fn remove_older_than(folder: &Path, lifetime: Duration) {
-    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-        let modified = entry.metadata().and_then(|metadata| metadata.modified());
-        if modified.is_ok_and(|modified| modified.elapsed().is_ok_and(|age| age > lifetime)) {
-            let _ = std::fs::remove_file(entry.path());
         }
     }
 }

@@ -14,6 +14,8 @@ mod health;
 mod link;
 mod loader;
 mod module;
+mod outbox;
+mod pump;
 mod serve;
 mod session;
 mod update;

@@ -9,10 +9,10 @@ use tempfile::TempPath;
 use tokio::sync::oneshot;
 use tokio::time::sleep;
 
-use super::link::{Event, Events, remove_older_than};
+use super::link::{Event, Events};
 use super::loader::{self, Source};
 use crate::artifact::MAX_MODULE_BYTES;
-use crate::config::{Config, Places, create_private};
+use crate::config::{Config, Places, create_private, remove_older_than};
 use crate::http::{self, Download, Validators};
 
 /// Start-up has the machine to itself first.

@@ -50,6 +50,6 @@ impl Version {
     }
 
     pub fn number(&self) -> Option<semver::Version> {
-        self.manifest()?.version.as_ref()?.parse().ok()
+        self.manifest()?.number()
     }
 }

@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use module::{Mode, ModuleConfig, Mount, Update};
 pub use origin::{Origin, OriginPattern};
 pub use places::Places;
-pub use private::{create_private, private_builder};
+pub use private::{create_private, private_builder, remove_older_than};
 pub use target::ConfigError;
 
 pub const FILE_NAME: &str = "executa-wasm.toml";

@@ -79,7 +79,7 @@ impl Origin {
         }
     }
 
-    fn scheme(&self) -> &'static str {
+    pub fn scheme(&self) -> &'static str {
         if self.is_tls { "https" } else { "http" }
     }
 }

@@ -1,8 +1,9 @@
-//! Folders that only this user can write to.
+//! The host's own folders, which only this user can write to.
 
 use std::fs::{self, DirBuilder};
 use std::io;
 use std::path::Path;
+use std::time::Duration;
 
 /// Creates a folder if need be, and fails unless only this user can write to it.
 pub fn create_private(path: &Path) -> io::Result<()> {
@@ -23,4 +24,14 @@ pub fn private_builder() -> DirBuilder {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder
+}
+
+/// Clears a folder of the files that nobody came back for.
+pub fn remove_older_than(folder: &Path, lifetime: Duration) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let modified = entry.metadata().and_then(|metadata| metadata.modified());
+        if modified.is_ok_and(|modified| modified.elapsed().is_ok_and(|age| age > lifetime)) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }

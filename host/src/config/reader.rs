@@ -5,6 +5,8 @@ use std::fmt::Display;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::protocol::spelling::nearest;
+
 /// Something wrong at a byte offset of the config.
 #[derive(Debug)]
 pub struct Problem {
@@ -106,11 +108,4 @@ impl<'a> Table<'a> {
         let owner = self.owner.key;
         self.get(key).ok_or_else(|| self.owner.problem(format!("`{owner}` has no `{key}`; add {key} = {example}")))
     }
-}
-
-pub fn nearest<'a>(word: &str, candidates: &[&'a str]) -> &'a str {
-    let word = word.to_lowercase();
-    let likeness = |candidate: &str| strsim::jaro_winkler(&word, candidate);
-    let best = candidates.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    best.copied().unwrap_or_default()
 }

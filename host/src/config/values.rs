@@ -7,9 +7,10 @@ use bytesize::ByteSize;
 use toml::de::DeValue;
 use url::Url;
 
-use super::reader::{Parsed, Value, nearest};
+use super::reader::{Parsed, Value};
 use super::{Mode, Origin, OriginPattern};
 use crate::protocol::CAPABILITIES;
+use crate::protocol::spelling::nearest;
 
 /// Each instance holds threads, address space and handles.
 const MAX_INSTANCES: i64 = 1024;

@@ -156,8 +156,7 @@ impl Access {
     fn tidy_headers(&self, headers: &mut HeaderMap, origin: &Origin) -> Result<(), HttpError> {
         // A shared front end would route by it, to a site that is not granted.
         let names_origin = |host: &header::HeaderValue| {
-            let scheme = if origin.is_tls { "https" } else { "http" };
-            let url = Url::parse(&format!("{scheme}://{}", host.to_str().unwrap_or_default()));
+            let url = Url::parse(&format!("{}://{}", origin.scheme(), host.to_str().unwrap_or_default()));
             url.is_ok_and(|url| Origin::of(&url).as_ref() == Ok(origin))
         };
         if !headers.get_all(header::HOST).iter().all(names_origin) {

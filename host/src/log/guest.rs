@@ -99,7 +99,7 @@ impl GuestStream {
         self.end_line();
         let is_panic = !self.panic.is_empty();
         let lines = if is_panic { &self.panic[..] } else { self.tail.make_contiguous() };
-        LastWords { text: printable(&lines.join(&b" | "[..])), is_panic }
+        LastWords { text: printable(lines.join(&b" | "[..])), is_panic }
     }
 
     /// Forgets the lines so far, as they belong to a call that has ended.

@@ -36,6 +36,13 @@ impl RpcError {
         Self { name: Some(name), ..self }
     }
 
+    /// Whether someone else's `error` has the members that Anna reads.
+    pub fn is_well_formed(error: &Json) -> bool {
+        error
+            .to_object()
+            .is_some_and(|error| error.decode::<i64>("code").is_some() && error.decode::<String>("message").is_some())
+    }
+
     pub fn to_json(&self) -> Json {
         let mut error = json!({ "code": self.code, "message": self.message });
         if let Some(name) = self.name {

@@ -120,14 +120,3 @@ pub fn quote(value: &Value) -> String {
 pub fn quote_field(value: Option<&Value>) -> String {
     value.map_or_else(|| "missing".to_owned(), quote)
 }
-
-/// The known word that `word` is most likely a slip for.
-pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    known
-        .into_iter()
-        .map(|candidate| (strsim::damerau_levenshtein(&word, candidate), candidate))
-        .filter(|(distance, candidate)| *distance <= candidate.len().div_ceil(4))
-        .min()
-        .map(|(_, candidate)| candidate)
-}

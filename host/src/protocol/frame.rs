@@ -111,8 +111,7 @@ impl Frame {
         let Some(error) = self.body.get("error") else {
             return self.body.get("result").map(drop).ok_or("it has neither `result` nor `error`");
         };
-        let error = error.to_object().unwrap_or_default();
-        if error.decode::<i64>("code").is_none() || error.decode::<String>("message").is_none() {
+        if !RpcError::is_well_formed(error) {
             return Err("its `error` is not an object with an integer `code` and a string `message`");
         }
         match self.body.remove("result") {

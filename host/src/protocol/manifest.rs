@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bytes::Bytes;
+use serde::de::IgnoredAny;
 
 use super::frame::on_one_line;
 use super::{Json, Object};
@@ -41,7 +41,8 @@ pub enum ManifestError {
 
 impl Manifest {
     pub fn parse(text: &[u8]) -> Result<Self, ManifestError> {
-        Object::parse(&Bytes::copy_from_slice(text))?;
+        // Putting it on one line would hide a line break inside a string.
+        serde_json::from_slice::<IgnoredAny>(text)?;
         let members = Object::parse(&on_one_line(text))?;
         let tools = members.get("tools").and_then(Json::to_list).ok_or(ManifestError::NoTools)?;
         let tools = (1..).zip(&tools).map(|(n, tool)| Tool::parse(tool).ok_or(ManifestError::UnnamedTool(n)));
@@ -53,6 +54,11 @@ impl Manifest {
             credentials: members.objects("credentials").filter_map(|entry| entry.decode("name")).collect(),
             json: members.into(),
         })
+    }
+
+    /// The version, if it is a semantic one.
+    pub fn number(&self) -> Option<semver::Version> {
+        self.version.as_ref()?.parse().ok()
     }
 
     pub fn tool(&self, name: &str) -> Option<&Tool> {

@@ -2,7 +2,6 @@
 //! codes. Nothing here does I/O or knows of Wasmtime.
 
 mod error;
-
 pub mod finding;
 mod frame;
 mod handshake;
@@ -13,6 +12,7 @@ mod manifest;
 pub mod manifest_rules;
 pub mod methods;
 mod pretty;
+pub mod spelling;
 mod wire;
 
 pub use error::{ErrorCode, Failure, RpcError, code};

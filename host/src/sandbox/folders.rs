@@ -47,17 +47,24 @@ impl Scratch {
     }
 
     pub fn folder(self: &Arc<Self>) -> io::Result<TempFolder> {
-        if let Some(path) = lock(&self.spare).pop() {
-            return Ok(TempFolder { path, is_reusable: false.into(), scratch: self.clone() });
-        }
+        let spare = lock(&self.spare).pop();
+        let path = spare.map_or_else(|| self.create_folder(), Ok)?;
+        Ok(TempFolder { path, is_reusable: false.into(), scratch: self.clone() })
+    }
+
+    /// Makes the next folder ahead of its need.
+    pub fn prepare(&self) -> io::Result<()> {
+        self.create_folder().map(|path| lock(&self.spare).push(path))
+    }
+
+    fn create_folder(&self) -> io::Result<PathBuf> {
         let mut claim = lock(&self.claim);
         let (run, _) = match &mut *claim {
             Some(claim) => claim,
             empty => empty.insert(self.claim_run()?),
         };
         let path = run.join(self.next.fetch_add(1, Relaxed).to_string());
-        private_builder().create(&path)?;
-        Ok(TempFolder { path, is_reusable: false.into(), scratch: self.clone() })
+        private_builder().create(&path).map(|()| path)
     }
 
     /// Removes what dead hosts left behind.

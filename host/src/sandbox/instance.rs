@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 use std::panic::AssertUnwindSafe;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,34 +11,19 @@ use std::time::Duration;
 use anyhow::Context;
 use bytes::Bytes;
 use futures::FutureExt;
-use wasmtime::Trap;
-use wasmtime::component::ResourceTableError;
-use wasmtime_wasi::{FsPerms, I32Exit, WasiCtxBuilder};
+use wasmtime_wasi::WasiCtxBuilder;
 
 use super::disk::Meter;
 use super::driver::{self, Outcome, Pace};
-use super::folders::{Scratch, TempFolder};
-use super::limits::{HANDLES, MemoryLimit};
+use super::limits::MemoryLimit;
 use super::pipes::{Output, Pipes};
 use super::program::{Code, Program};
-use super::streams::{Reader, Writer};
-use super::{preview1, preview2, ticker};
-use crate::config::{Mode, ModuleConfig, private_builder};
+use super::setup::{Folders, HOME, Setup, TMP};
+use super::{Cause, End, preview1, preview2, ticker};
+use crate::config::Mode;
 use crate::http::Access;
 use crate::lock;
-use crate::log::{GuestLog, LastWords};
 use crate::protocol::Wire;
-
-const TMP: &str = "/tmp";
-const HOME: &str = "/home";
-
-/// What all instances of one module have in common.
-pub struct Setup {
-    pub config: Arc<ModuleConfig>,
-    pub log: Arc<GuestLog>,
-    scratch: Arc<Scratch>,
-    home_meter: Meter,
-}
 
 /// The guest stops when this is dropped.
 pub struct Instance {
@@ -48,24 +33,6 @@ pub struct Instance {
     pace: Arc<Pace>,
     folders: Arc<Folders>,
     was_refused_memory: Arc<AtomicBool>,
-}
-
-#[derive(Debug)]
-pub struct End {
-    pub cause: Cause,
-    pub last_words: LastWords,
-}
-
-#[derive(Debug)]
-pub enum Cause {
-    Exited(i32),
-    Trapped(String),
-    MemoryLimit,
-    DiskLimit,
-    HandleLimit(usize),
-    BusyWhileIdle,
-    /// By [`Instance::stop`].
-    Stopped,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -87,69 +54,6 @@ pub(super) struct Parts {
     pub pipes: Arc<Pipes>,
     pub pace: Arc<Pace>,
     pub http: Arc<Access>,
-}
-
-struct Folders {
-    tmp: TempFolder,
-    home: PathBuf,
-    /// The folder behind each of the config's mounts.
-    mounts: Vec<PathBuf>,
-    _stand_ins: Vec<TempFolder>,
-}
-
-impl End {
-    pub fn is_clean_exit(&self) -> bool {
-        matches!(self.cause, Cause::Exited(0))
-    }
-}
-
-impl Setup {
-    pub fn new(config: Arc<ModuleConfig>, scratch: Arc<Scratch>) -> Arc<Self> {
-        Arc::new(Self { log: GuestLog::new(&config.name), config, scratch, home_meter: Meter::default() })
-    }
-
-    fn folders(&self, home: Option<&Path>) -> io::Result<Folders> {
-        let mut stand_ins = Vec::new();
-        let mut stand_in = || self.scratch.folder().map(|folder| stand_ins.push_mut(folder).path.clone());
-        let mounts = self.config.mounts.iter();
-        let mounts =
-            mounts.map(|mount| if mount.write && home.is_none() { stand_in() } else { Ok(mount.host.clone()) });
-        let mounts = mounts.collect::<io::Result<_>>()?;
-        let home = match home {
-            Some(home) if home.is_dir() => home.into(),
-            Some(home) => private_builder().create(home).map(|()| home.into())?,
-            None => stand_in()?,
-        };
-        Ok(Folders { tmp: self.scratch.folder()?, home, mounts, _stand_ins: stand_ins })
-    }
-
-    fn wasi(&self, folders: &Folders, pipes: &Arc<Pipes>) -> anyhow::Result<WasiCtxBuilder> {
-        let config = &self.config;
-        let mut wasi = WasiCtxBuilder::new();
-        wasi.stdin(Reader(pipes.clone())).stdout(Writer::stdout(pipes.clone())).stderr(Writer::stderr(pipes.clone()));
-        wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
-        wasi.arg(&config.name).args(&config.args).initial_cwd(HOME);
-
-        let defaults =
-            [("HOME", HOME), ("PWD", HOME), ("TMPDIR", TMP)].map(|(name, value)| (name.into(), value.into()));
-        let passed = config.pass_env.iter().filter_map(|name| Some((name.clone(), std::env::var(name).ok()?)));
-        // A variable set in the user's environment wins, so that `env` can give it a default.
-        let variables = defaults.into_iter().chain(config.env.iter().cloned()).chain(passed);
-        for (name, value) in variables.collect::<std::collections::BTreeMap<String, String>>() {
-            wasi.env(name, value);
-        }
-
-        let own = [(&folders.home, HOME, true), (&folders.tmp.path, TMP, true)];
-        let mounted =
-            folders.mounts.iter().zip(&config.mounts).map(|(host, mount)| (host, mount.guest.as_str(), mount.write));
-        for (host, guest, write) in own.into_iter().chain(mounted) {
-            let opened = wasi.preopened_dir(host, guest, if write { FsPerms::ReadWrite } else { FsPerms::ReadOnly });
-            opened
-                .map_err(anyhow::Error::from)
-                .with_context(|| format!("{} cannot be opened as {guest}", host.display()))?;
-        }
-        Ok(wasi)
-    }
 }
 
 impl Instance {
@@ -189,7 +93,7 @@ impl Instance {
             let outcome =
                 outcome.unwrap_or_else(|_| Err(Cause::Trapped("a fault in the host; please report it".into())));
             let last_words = lock(&pipes.stderr).finish();
-            pipes.end(End { cause: cause(outcome, was_refused_memory.load(Relaxed)), last_words });
+            pipes.end(End { cause: Cause::of(outcome, was_refused_memory.load(Relaxed)), last_words });
         });
         Ok(instance)
     }
@@ -278,25 +182,4 @@ async fn run(code: Arc<Code>, parts: Parts, setup: Arc<Setup>, folders: Arc<Fold
     let mut watcher = tokio::task::JoinSet::new();
     watcher.spawn(Meter::watch(vec![folders.tmp.path.clone(), folders.home.clone()], disk, pace.clone()));
     driver::drive(guest, pace).await.inspect(|_| folders.tmp.allow_reuse())
-}
-
-fn cause(outcome: Outcome, was_refused_memory: bool) -> Cause {
-    let error = match outcome {
-        Err(cause) => return cause,
-        Ok(Ok(())) => return Cause::Exited(0),
-        Ok(Err(error)) => error,
-    };
-    tracing::debug!("a guest ended with: {error:?}");
-    match (error.downcast_ref::<I32Exit>(), error.downcast_ref::<Trap>()) {
-        (Some(I32Exit(0)), _) => Cause::Exited(0),
-        _ if was_refused_memory => Cause::MemoryLimit,
-        (Some(I32Exit(status)), _) => Cause::Exited(*status),
-        (_, Some(Trap::StackOverflow)) => Cause::Trapped("stack overflow".into()),
-        (_, Some(Trap::MemoryOutOfBounds)) => {
-            Cause::Trapped("memory access out of bounds: a stack overflow or a bad pointer".into())
-        }
-        (_, Some(Trap::UnreachableCodeReached)) => Cause::Trapped("it aborted".into()),
-        _ if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) => Cause::HandleLimit(*HANDLES),
-        _ => Cause::Trapped(error.root_cause().to_string()),
-    }
 }

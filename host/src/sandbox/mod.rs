@@ -6,6 +6,7 @@
 mod cache;
 mod disk;
 mod driver;
+mod end;
 mod engine;
 mod folders;
 mod imports;
@@ -15,20 +16,23 @@ mod pipes;
 mod preview1;
 mod preview2;
 mod program;
+mod setup;
 mod streams;
 mod ticker;
 mod trim;
 
+pub use end::{Cause, End};
 pub use folders::Scratch;
-pub use instance::{Cause, End, Instance, Setup, TakeError};
+pub use instance::{Instance, TakeError};
 pub use pipes::Output;
 pub use program::Program;
+pub use setup::Setup;
 pub use trim::trim_memory;
 
 /// Does what a first instance would, while its module is still loading. Any failure shows again then.
-pub fn warm_up(scratch: &std::sync::Arc<Scratch>) {
+pub fn warm_up(scratch: &Scratch) {
     drop(engine::get(engine::Tier::Optimised));
     drop(ticker::start());
-    drop(scratch.folder().inspect(folders::TempFolder::allow_reuse));
+    drop(scratch.prepare());
     std::sync::LazyLock::force(&limits::HANDLES);
 }

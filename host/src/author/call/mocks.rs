@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::matching;
-use crate::protocol::{Json, Object};
+use crate::protocol::{Json, Object, RpcError};
 
 const KEYS: [&str; 6] = ["ns", "method", "match", "result", "error", "events"];
 
@@ -101,9 +101,8 @@ impl Mock {
 }
 
 fn checked_error(error: &Json) -> Result<Json> {
-    let members = error.to_object().unwrap_or_default();
     ensure!(
-        members.decode::<i64>("code").is_some() && members.decode::<String>("message").is_some(),
+        RpcError::is_well_formed(error),
         r#"`error` needs an integer `code` and a `message`, as in {{"code":-32003,"message":"the provider is down"}}"#
     );
     Ok(error.clone())

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::log::printable;
 use crate::protocol::finding::{Finding, Findings, Outcome};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -99,9 +100,4 @@ impl fmt::Display for Report {
         let [pass, fail, blocked] = [Status::Pass, Status::Fail, Status::Blocked].map(|status| self.count(status));
         writeln!(f, "{pass} PASS, {fail} FAIL, {blocked} BLOCKED")
     }
-}
-
-/// Evidence repeats what a guest or an archive said, which must not steer the terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

@@ -7,6 +7,7 @@ use include_dir::{Dir, DirEntry, include_dir};
 use serde_json::json;
 
 use crate::author::language::Language;
+use crate::author::listing;
 
 pub(super) const GITIGNORE: &str = ".gitignore";
 
@@ -30,7 +31,7 @@ pub(super) struct StarterFile {
 pub(super) fn files(name: &str, language: Language) -> Vec<StarterFile> {
     let mut texts = vec![
         (crate::config::FILE_NAME.to_owned(), CONFIG.to_owned()),
-        (crate::author::listing::FILE_NAME.to_owned(), listing(name)),
+        (listing::FILE_NAME.to_owned(), listing(name)),
         (GITIGNORE.to_owned(), format!("*.wasm\n*.key\n/dist/\n{}", ignored(language))),
     ];
     let mut entries: Vec<_> = STARTERS.get_entry(language.key()).into_iter().collect();
@@ -52,17 +53,10 @@ pub(super) fn files(name: &str, language: Language) -> Vec<StarterFile> {
 }
 
 fn listing(name: &str) -> String {
-    let listing = json!({
-        "slug": name,
-        "name": name,
-        "version": "0.1.0",
-        "description": "Greets people by name.",
-        "executa_type": "tool",
-        "tool_id": format!("tool-dev-{name}"),
-        "type": "binary",
-        "command": [launcher(), "run"],
-        "manifest_file": "manifest.json",
-    });
+    let mut listing =
+        listing::first_value(name, &json!({ "version": "0.1.0", "description": "Greets people by name." }));
+    listing["command"][0] = launcher().into();
+    listing["manifest_file"] = listing::DEFAULT_MANIFEST_FILE.into();
     format!("{listing:#}\n")
 }
 

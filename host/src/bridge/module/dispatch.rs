@@ -25,14 +25,13 @@ impl Module {
         let Some(current) = self.current.clone() else {
             return;
         };
-        let is_current = |worker: &Worker| Arc::ptr_eq(&worker.version, &current);
         for worker in self.workers.iter_mut().filter(|worker| !worker.is_trial) {
-            if worker.is_spent() || (!is_current(worker) && worker.live_calls() == 0) {
+            if worker.is_spent() || (!worker.runs(&current) && worker.live_calls() == 0) {
                 worker.close(link);
             }
             while worker.accepts_a_call()
                 && let Some(next) = self.queue.front()
-                && (is_current(worker) || !should_wait_for_drain(next, worker, self.installed, link))
+                && (worker.runs(&current) || !should_wait_for_drain(next, worker, self.installed, link))
                 && let Some(call) = self.queue.pop()
             {
                 worker.run(call);
@@ -81,7 +80,7 @@ impl Module {
             // The old instance must be gone, not just closing, before another has its /home.
             return workers.next().is_none();
         }
-        let ours = workers.filter(|worker| Arc::ptr_eq(&worker.version, current));
+        let ours = workers.filter(|worker| worker.runs(current));
         // One instance finds out whether the version starts at all, and what its manifest is.
         let is_proven = self.backoff.is_none() && current.description.get().is_some();
         let starting = ours.clone().filter(|worker| worker.is_starting()).count();

@@ -138,6 +138,10 @@ impl Worker {
         Ok(worker)
     }
 
+    pub fn runs(&self, version: &Arc<Version>) -> bool {
+        Arc::ptr_eq(&self.version, version)
+    }
+
     pub fn is_starting(&self) -> bool {
         matches!(self.phase, Phase::Starting(_))
     }

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::{CAPABILITIES, CREDENTIALS, FLAG, Object, STORAGE, TEXT, field, named, optional, unknown_fields};
 use crate::protocol::CAPABILITIES as CAPABILITY_NAMES;
-use crate::protocol::finding::{Findings, nearest, quote};
+use crate::protocol::finding::{Findings, quote};
+use crate::protocol::spelling::slip_for;
 
 const CREDENTIAL_FIELDS: [&str; 6] = ["name", "display_name", "description", "required", "sensitive", "default"];
 
@@ -44,7 +45,7 @@ fn capabilities(value: &Value, found: &mut Findings) {
         }
         let fix = if name.split(['.', '/']).next() == Some("storage") {
             "use `aps.kv` or `aps.files`, which some of Anna's pages call `storage`".to_owned()
-        } else if let Some(meant) = nearest(name, CAPABILITY_NAMES.iter().copied()) {
+        } else if let Some(meant) = slip_for(name, CAPABILITY_NAMES) {
             format!("use `{meant}`")
         } else {
             format!("use one of {}", CAPABILITY_NAMES.join(", "))

@@ -10,7 +10,8 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
-use super::finding::{Finding, Findings, Outcome, Rule, nearest, quote, quote_field};
+use super::finding::{Finding, Findings, Outcome, Rule, quote, quote_field};
+use super::spelling::slip_for;
 
 type Object = Map<String, Value>;
 
@@ -156,7 +157,7 @@ fn optional(object: &Object, keys: &[&str], kind: Kind, place: &str, rule: Rule,
 
 fn unknown_fields(object: &Object, known: &[&str], place: &str, rule: Rule, found: &mut Findings) {
     for key in object.keys().filter(|key| !known.contains(&key.as_str())) {
-        let fix = match nearest(key, known.iter().copied()) {
+        let fix = match slip_for(key, known) {
             Some(meant) => format!("rename it to `{meant}`"),
             None => "none needed, unless the tool relies on it".to_owned(),
         };

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::{FLAG, Object, PARAMETERS, TYPES, VALUES, field, named, optional, required_text, unknown_fields};
-use crate::protocol::finding::{Findings, nearest, quote, quote_field};
+use crate::protocol::finding::{Findings, quote, quote_field};
+use crate::protocol::spelling::slip_for;
 
 const TYPE_NAMES: [&str; 6] = ["string", "integer", "number", "boolean", "array", "object"];
 const FIELDS: [&str; 8] = ["name", "type", "description", "required", "default", "enum", "items", "items_type"];
@@ -50,7 +51,7 @@ fn type_name<'a>(value: Option<&'a Value>, what: &str, place: &str, found: &mut 
         "bool" => Some("boolean"),
         "list" => Some("array"),
         "dict" | "map" => Some("object"),
-        _ => nearest(name, TYPE_NAMES),
+        _ => slip_for(name, &TYPE_NAMES),
     };
     let fix = match meant {
         Some(meant) => format!("use \"{meant}\""),

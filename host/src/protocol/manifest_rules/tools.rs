@@ -6,7 +6,8 @@ use super::{
     FLAG, Object, PARAMETERS, TIMEOUTS, TOOLS, TYPES, VALUES, field, named, optional, parameters, required_text,
     unknown_fields,
 };
-use crate::protocol::finding::{Findings, nearest, quote, quote_field};
+use crate::protocol::finding::{Findings, quote, quote_field};
+use crate::protocol::spelling::slip_for;
 
 const FIELDS: [&str; 6] = ["name", "description", "parameters", "timeout", "streaming", "multi_account"];
 const SCHEMA_FIELDS: [&str; 2] = ["inputSchema", "input_schema"];
@@ -49,7 +50,7 @@ fn timeout(tool: &Object, place: &str, found: &mut Findings) {
 /// A tool that seems to take nothing may only have its parameters under another key.
 fn misplaced_parameters(tool: &Object, place: &str, found: &mut Findings) {
     for key in tool.keys().filter(|key| *key != "parameters") {
-        if SCHEMA_FIELDS.contains(&key.as_str()) || nearest(key, ["parameters"]).is_some() {
+        if SCHEMA_FIELDS.contains(&key.as_str()) || slip_for(key, &["parameters"]).is_some() {
             let evidence = format!("Anna does not read `{key}`, so {place} has no parameters");
             found.add(PARAMETERS.fail(evidence, USE_A_LIST));
         }

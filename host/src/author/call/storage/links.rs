@@ -5,13 +5,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use tempfile::NamedTempFile;
 use tiny_http::{Header, Method, Request, Response, ResponseBox, Server};
 
 use crate::author::call::random_id;
+use crate::lock;
 
 /// Keeps a runaway guest from filling the disk with one upload.
 const MAX_UPLOAD_BYTES: u64 = 1 << 30;
@@ -38,7 +39,7 @@ impl Links {
         };
         let path = format!("/{}", random_id()?);
         let url = format!("http://{}{path}", server.server_addr());
-        self.by_path.lock().unwrap_or_else(PoisonError::into_inner).insert(path, link);
+        lock(&self.by_path).insert(path, link);
         Ok(url)
     }
 
@@ -47,7 +48,7 @@ impl Links {
         let (listener, by_path) = (server.clone(), self.by_path.clone());
         thread::Builder::new().spawn(move || {
             for request in listener.incoming_requests() {
-                let link = by_path.lock().unwrap_or_else(PoisonError::into_inner).get(request.url()).cloned();
+                let link = lock(&by_path).get(request.url()).cloned();
                 // A guest may hold one transfer open while it makes another. With no
                 // thread to be had, the request is dropped, which answers it with a 500.
                 let _ = thread::Builder::new().spawn(move || answer(request, link));

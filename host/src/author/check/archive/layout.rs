@@ -12,7 +12,7 @@ use crate::protocol::finding::{Findings, quote, quote_field};
 
 const OWNER_EXECUTES: u32 = 0o100;
 const SET_ID_OR_OTHERS_WRITE: u32 = 0o6002;
-const PACK_AGAIN: &str = "make the archive with `executa-wasm pack`";
+const USE_PACK: &str = "make the archive with `executa-wasm pack`";
 
 /// The archive manifest.
 pub fn manifest(unpacked: &Unpacked, found: &mut Findings) -> Option<Value> {
@@ -22,7 +22,7 @@ pub fn manifest(unpacked: &Unpacked, found: &mut Findings) -> Option<Value> {
             Some(folder) => {
                 LAYOUT.fail(format!("the files are wrapped in the folder {folder}/"), "archive what the folder holds")
             }
-            None => LAYOUT.fail(format!("there is no {ARCHIVE_MANIFEST} at the root"), PACK_AGAIN),
+            None => LAYOUT.fail(format!("there is no {ARCHIVE_MANIFEST} at the root"), USE_PACK),
         });
         return None;
     }
@@ -112,14 +112,14 @@ pub fn platform(unpacked: &Unpacked, entrypoint: &str, key: Option<Platform>, fo
     let runs_on = match Platform::of_executable(&bytes) {
         Ok(runs_on) => runs_on,
         Err(error) => {
-            found.add(PLATFORM.fail(format!("{entrypoint} cannot be started: {error}"), PACK_AGAIN));
+            found.add(PLATFORM.fail(format!("{entrypoint} cannot be started: {error}"), USE_PACK));
             return false;
         }
     };
     let built_for = format!("{entrypoint} is built for {}", platform::keys(&runs_on));
     found.add(match key {
         Some(key) if runs_on.contains(&key) => PLATFORM.pass(built_for),
-        Some(key) => PLATFORM.fail(format!("{built_for}, and the archive is for {key}"), PACK_AGAIN),
+        Some(key) => PLATFORM.fail(format!("{built_for}, and the archive is for {key}"), USE_PACK),
         None => PLATFORM
             .blocked(format!("{built_for}, and the archive has no platform key"), "put the key in the file's name"),
     });

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::stdout::Stdout;
 use super::{ALIVE, ANSWERS, EOF, Ending, Event, FLUSH, FRAMES, IDS, PATIENCE, Plugin, STDOUT};
 use crate::protocol::finding::{Findings, quote, quote_field};
-use crate::protocol::{FILE_TRANSPORT, code};
+use crate::protocol::{FILE_TRANSPORT, RpcError, code};
 
 pub struct Conversation<'a> {
     pub found: Findings,
@@ -142,7 +142,7 @@ impl<'a> Conversation<'a> {
 }
 
 fn envelope_fault(response: &Value) -> Option<&'static str> {
-    let is_error = |error: &Value| error["code"].is_i64() && error["message"].is_string();
+    let is_error = |error: &Value| RpcError::is_well_formed(&error.clone().into());
     match (response.get("result"), response.get("error")) {
         _ if response["jsonrpc"] != "2.0" => Some("lacks \"jsonrpc\":\"2.0\""),
         (Some(_), Some(_)) => Some("has both `result` and `error`, and even a null `error` counts"),

@@ -76,5 +76,5 @@ fn ending(end: &End) -> Ending {
         Cause::HandleLimit(limit) => format!("opened over {limit} handles"),
         Cause::BusyWhileIdle | Cause::Stopped => "was stopped".to_owned(),
     };
-    Ending::new(matches!(end.cause, Cause::Exited(0)), how, &end.last_words.text)
+    Ending::new(end.is_clean_exit(), how, &end.last_words.text)
 }

@@ -1,0 +1,56 @@
+//! Why a guest ended.
+
+use wasmtime::Trap;
+use wasmtime::component::ResourceTableError;
+use wasmtime_wasi::I32Exit;
+
+use super::driver::Outcome;
+use super::limits::HANDLES;
+use crate::log::LastWords;
+
+#[derive(Debug)]
+pub struct End {
+    pub cause: Cause,
+    pub last_words: LastWords,
+}
+
+#[derive(Debug)]
+pub enum Cause {
+    Exited(i32),
+    Trapped(String),
+    MemoryLimit,
+    DiskLimit,
+    HandleLimit(usize),
+    BusyWhileIdle,
+    /// By [`super::Instance::stop`].
+    Stopped,
+}
+
+impl End {
+    pub fn is_clean_exit(&self) -> bool {
+        matches!(self.cause, Cause::Exited(0))
+    }
+}
+
+impl Cause {
+    pub(super) fn of(outcome: Outcome, was_refused_memory: bool) -> Self {
+        let error = match outcome {
+            Err(cause) => return cause,
+            Ok(Ok(())) => return Self::Exited(0),
+            Ok(Err(error)) => error,
+        };
+        tracing::debug!("a guest ended with: {error:?}");
+        match (error.downcast_ref::<I32Exit>(), error.downcast_ref::<Trap>()) {
+            (Some(I32Exit(0)), _) => Self::Exited(0),
+            _ if was_refused_memory => Self::MemoryLimit,
+            (Some(I32Exit(status)), _) => Self::Exited(*status),
+            (_, Some(Trap::StackOverflow)) => Self::Trapped("stack overflow".into()),
+            (_, Some(Trap::MemoryOutOfBounds)) => {
+                Self::Trapped("memory access out of bounds: a stack overflow or a bad pointer".into())
+            }
+            (_, Some(Trap::UnreachableCodeReached)) => Self::Trapped("it aborted".into()),
+            _ if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) => Self::HandleLimit(*HANDLES),
+            _ => Self::Trapped(error.root_cause().to_string()),
+        }
+    }
+}
