@@ -39,11 +39,7 @@ pub enum Fault {
 
 impl Frame {
     pub fn parse(line: &Bytes) -> Result<Self, Malformed> {
-        let (mut body, mut outcome) = Object::parse_partly(line, Some("params"));
-        if outcome.is_err() {
-            // `params` may be valid JSON of another type.
-            (body, outcome) = Object::parse_partly(line, None);
-        }
+        let (mut body, outcome) = Object::parse_partly(line, &["params", "context"]);
         if let Err(error) = outcome {
             let is_json = error.is_data() && serde_json::from_slice::<IgnoredAny>(line).is_ok();
             let fault = if is_json { Fault::NotAnObject } else { Fault::NotJson(error) };
@@ -125,13 +121,15 @@ impl Malformed {
     fn new(fault: Fault, members: &Object) -> Self {
         let id = members.get("id").map(Json::to_bytes);
         // The id goes into an answer, so it must be fit for a frame itself.
-        let fit = id.is_some_and(|id| !nests_too_deep(&id) && memchr::memchr2(b'\r', b'\n', &id).is_none());
+        let fit = id.is_some_and(|id| {
+            str::from_utf8(&id).is_ok() && !nests_too_deep(&id) && memchr::memchr2(b'\r', b'\n', &id).is_none()
+        });
         Self { fault, id: members.get("id").filter(|_| fit).cloned(), has_method: members.get("method").is_some() }
     }
 
     /// Reads what it can from the start of a line that was too long.
     pub fn too_long(head: &Bytes) -> Self {
-        Self::new(Fault::TooLong, &Object::parse_partly(head, None).0)
+        Self::new(Fault::TooLong, &Object::parse_partly(head, &[]).0)
     }
 }
 
@@ -181,6 +179,12 @@ mod tests {
     fn a_carriage_return_cannot_start_a_second_frame() {
         let frame = parse("{\"id\":1,\"result\":[\r{\"method\":\"x\"}\r]}").unwrap();
         assert_eq!(frame.encode().into_bytes(), "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":[ {\"method\":\"x\"} ]}\n");
+    }
+
+    #[test]
+    fn an_id_that_is_not_utf8_is_not_kept_for_the_answer() {
+        let malformed = Frame::parse(&Bytes::from_static(b"{\"id\":\"\xff\",\"method\":\"x\"}")).unwrap_err();
+        assert!(matches!(malformed, Malformed { fault: Fault::NotJson(_), id: None, has_method: true }));
     }
 
     #[test]

@@ -1,9 +1,6 @@
 //! The name of an object's member.
 
 use std::borrow::Cow;
-use std::fmt;
-
-use serde::de::{Deserialize, Deserializer, Error, Visitor};
 
 use super::Wire;
 
@@ -26,6 +23,13 @@ impl Key {
         )
     }
 
+    /// The common name that `text` begins with, in quotes, and what follows it.
+    pub fn common_at(text: &[u8]) -> Option<(Self, &[u8])> {
+        let text = text.strip_prefix(b"\"")?;
+        let is_it = |name: &&str| text.get(name.len()) == Some(&b'"') && text.starts_with(name.as_bytes());
+        COMMON.iter().copied().find(is_it).map(|name| (Self(name.into()), &text[name.len() + 1..]))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -40,22 +44,8 @@ impl Key {
     }
 }
 
-impl<'de> Deserialize<'de> for Key {
-    fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
-        parser.deserialize_str(KeyVisitor)
-    }
-}
-
-struct KeyVisitor;
-
-impl Visitor<'_> for KeyVisitor {
-    type Value = Key;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a member's name")
-    }
-
-    fn visit_str<E: Error>(self, name: &str) -> Result<Key, E> {
-        Ok(Key::new(name))
+impl From<String> for Key {
+    fn from(name: String) -> Self {
+        Self(name.into())
     }
 }

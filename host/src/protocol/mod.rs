@@ -10,7 +10,9 @@ mod key;
 mod lines;
 mod manifest;
 pub mod manifest_rules;
+mod members;
 pub mod methods;
+mod object;
 mod pretty;
 pub mod spelling;
 mod wire;
@@ -18,10 +20,11 @@ mod wire;
 pub use error::{ErrorCode, Failure, RpcError, code};
 pub use frame::{Fault, Frame, Malformed};
 pub use handshake::{default_initialize_params, initialize_result, offers_file_transport};
-pub use json::{Json, Object};
+pub use json::Json;
 pub use lines::{Line, LineSplitter};
 pub use manifest::{Manifest, ManifestError};
 pub use methods::CAPABILITIES;
+pub use object::Object;
 pub use wire::Wire;
 
 /// The longest line that Anna's hosts read, and so the longest that we read.
