@@ -23,6 +23,8 @@ LARGE_MODULE = ROOT / "examples/summariser/summariser.wasm"
 NATIVE: Command = [NATIVES / "bench-tool"]
 PYTHON: Command = [sys.executable, MODULE.with_name("tool.py")]
 SMALL = Call.echo(100)
+LONG_LINE = 15 << 20
+RELAY = Call.invoke("relay", {"key": "k"}, lambda data: data == {"value": 1}, {"value": 1})
 SUMMARISE = Call.invoke(
     "summarise",
     {"text": "The harbour froze."},
@@ -55,17 +57,20 @@ def row(work: str, ours: float, theirs: float, against: str = "native") -> float
     return ours / theirs
 
 
+def memory_row(work: str, field: str, ours: Tool, theirs: Tool, against: str) -> None:
+    first, second = (tool.status(field) * 1024 / 1e6 for tool in (ours, theirs))
+    print(f"| {work} | {first:.1f} MB | {second:.1f} MB {against} | {first / second:.2f} |", flush=True)
+
+
 def round_trips() -> None:
     with Tool(hosted()) as host, Tool(NATIVE) as native, Tool(PYTHON) as python:
         tools = {"host": host, "native": native, "python": python}
         times = medians({name: tool.calls(SMALL, 200) for name, tool in tools.items()}, 100)
         row("100-byte invoke", times["host"], times["native"])
         row("100-byte invoke", times["host"], times["python"], "plain Python")
-        ours, theirs = (tool.status("VmRSS") * 1024 / 1e6 for tool in (host, python))
-        print(f"| Resident memory | {ours:.1f} MB | {theirs:.1f} MB plain Python | {ours / theirs:.2f} |")
-        relay = Call.invoke("relay", {"key": "k"}, lambda data: data == {"value": 1}, {"value": 1})
+        memory_row("Resident memory", "VmRSS", host, python, "plain Python")
         for work, call, count in [
-            ("Invoke with one reverse call", relay, 200),
+            ("Invoke with one reverse call", RELAY, 200),
             ("1 MiB invoke", Call.echo(1 << 20), 5),
         ]:
             compare(work, host.calls(call, count), native.calls(call, count), 50)
@@ -145,44 +150,46 @@ def languages() -> None:
         with Tool(command, env=os.environ | {"EXECUTA_WASM_LOG": "debug"}, stderr=subprocess.PIPE) as warming:
             next(line for line in warming.log() if b"Optimised" in line)
         with Tool(command) as host, Tool(native_command) as native:
-            compare(
-                f"{language} example, one call",
-                host.calls(call, 50),
-                native.calls(call, 50),
-                20,
-            )
-        compare(
-            f"{language} example, spawn to first result",
-            spawns(command, call),
-            spawns(native_command, call),
-            20,
-        )
+            compare(f"{language} example, one call", host.calls(call, 50), native.calls(call, 50), 20)
+        compare(f"{language} example, spawn to first result", spawns(command, call), spawns(native_command, call), 20)
+
+
+def length(size: int) -> Call:
+    return Call.invoke("length", {"text": "x" * size}, lambda data: data["value"] == size)
 
 
 def scale() -> None:
-    def length(size: int) -> Call:
-        return Call.invoke("length", {"text": "x" * size}, lambda data: data["value"] == size)
+    with Tool(hosted("mode = 'pool'\ninstances = 300")) as many, Tool(hosted("mode = 'pool'\ninstances = 30")) as few:
+        ours, theirs = many.calls(RELAY, 5, 300, hold=True), few.calls(RELAY, 5, 30, hold=True)
+        compare("300 calls open at once", ours, theirs, 30, "for 30")
+        memory_row("Their peak memory", "VmHWM", many, few, "for 30")
 
-    def first_call(count: int) -> Sampler:
-        last = Call.invoke(f"m{count - 1}_echo", {}, lambda data: data == {})
-        return spawns(hosted("tool_prefix = 'm{n}_'", count=count), last)
+    with Tool(hosted()) as long, Tool(hosted()) as short:
+        ours, theirs = long.calls(length(LONG_LINE), 1), short.calls(length(LONG_LINE // 10), 1)
+        compare("A 15 MiB line", ours, theirs, 20, "for 1.5 MiB")
+        memory_row("Its peak memory", "VmHWM", long, short, "for 1.5 MiB")
 
-    with Tool(hosted("mode = 'pool'")) as host:
-        compare(
-            "300 calls at once",
-            host.calls(SMALL, 5, 300),
-            host.calls(SMALL, 5, 30),
-            30,
-            "for 30",
-        )
-        compare(
-            "A 15 MiB line",
-            host.calls(length(15 << 20), 1),
-            host.calls(length((15 << 20) // 10), 1),
-            20,
-            "for 1.5 MiB",
-        )
-    compare("Spawn to first result, 50 modules", first_call(50), first_call(5), 20, "for 5")
+    fifty, five = (hosted("tool_prefix = 'm{n}_'", count=count) for count in (50, 5))
+    calls = [Call.invoke(f"m{n}_echo", {}, lambda data: data == {}) for n in range(50)]
+    compare("Spawn to first result, 50 modules", spawns(fifty, calls[49]), spawns(five, calls[4]), 20, "for 5")
+    with Tool(fifty) as many, Tool(five) as few:
+        for tool, count in [(many, 50), (few, 5)]:
+            for call in calls[:count]:
+                tool.time(call)
+        memory_row("Peak memory with each of them called", "VmHWM", many, few, "for 5")
+
+
+def refusals() -> None:
+    call = length(LONG_LINE)
+    with Tool(hosted()) as free, Tool(hosted()) as full:
+        overlong = length(17 << 20).refused("frame_too_large")
+        compare("Refusing a 17 MiB line", free.calls(overlong, 1), free.calls(call, 1), 20, "to answer 15 MiB")
+        # The relay's reverse call is never answered, so the four calls behind it fill the queue.
+        full.send(RELAY.line)
+        full.stdout.readline()
+        full.send(call.line * 4)
+        busy = full.calls(call.refused("HOST_BUSY"), 1)
+        compare("Refusing 15 MiB for a full queue", busy, free.calls(call, 1), 20, "to answer it")
 
 
 def idle() -> None:
@@ -197,7 +204,8 @@ def idle() -> None:
 
 def main() -> None:
     sections = {
-        section.__name__: section for section in (round_trips, starts, compute, cold_cache, languages, scale, idle)
+        section.__name__: section
+        for section in (round_trips, starts, compute, cold_cache, languages, scale, refusals, idle)
     }
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

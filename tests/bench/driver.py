@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, Self, cast
 
@@ -20,6 +20,7 @@ class Call:
     line: bytes
     is_right: Callable[[Any], bool]
     reverse_result: bytes = b"{}"
+    member: str = "result"
 
     @classmethod
     def invoke(cls, tool: str, arguments: object, is_right: Callable[[Any], bool], reply: object = None) -> Self:
@@ -36,9 +37,16 @@ class Call:
     def describe(cls) -> Self:
         return cls(encode({"jsonrpc": "2.0", "id": 1, "method": "describe"}), lambda result: bool(result["tools"]))
 
+    def refused(self, name: str) -> Self:
+        """The same request, expecting the error with this `errorCode`."""
+        return replace(self, member="error", is_right=lambda error: error["data"]["errorCode"] == name)
+
+    def reply(self, reverse_id: object) -> bytes:
+        return b'{"jsonrpc":"2.0","id":%s,"result":%s}\n' % (json.dumps(reverse_id).encode(), self.reverse_result)
+
     def check(self, response: bytes) -> None:
         frame = json.loads(response)
-        if "result" not in frame or not self.is_right(frame["result"]):
+        if self.member not in frame or not self.is_right(frame[self.member]):
             raise RuntimeError(f"wrong reply: {response[:300]!r}")
 
 
@@ -64,24 +72,27 @@ class Tool:
         """Reads up to the next response, serving reverse calls on the way."""
         while b'"method"' in (line := self.stdout.readline())[:100]:
             if (reverse_id := json.loads(line).get("id")) is not None:
-                self.send(
-                    b'{"jsonrpc":"2.0","id":%s,"result":%s}\n' % (json.dumps(reverse_id).encode(), call.reverse_result)
-                )
+                self.send(call.reply(reverse_id))
         return line
 
-    def time(self, call: Call, at_once: int = 1) -> float:
-        """Seconds until `at_once` calls are answered. The replies are checked after the clock stops."""
+    def time(self, call: Call, at_once: int = 1, hold: bool = False) -> float:
+        """Seconds until `at_once` calls are answered. The replies are checked after the clock stops.
+
+        With `hold`, no reverse call is answered until every call has made one.
+        """
         requests = call.line * at_once
         began = time.perf_counter()
         self.send(requests)
+        if hold:
+            self.send(b"".join([call.reply(json.loads(self.stdout.readline())["id"]) for _ in range(at_once)]))
         responses = [self.answer(call) for _ in range(at_once)]
         elapsed = time.perf_counter() - began
         for response in responses:
             call.check(response)
         return elapsed
 
-    def calls(self, call: Call, count: int, at_once: int = 1) -> Sampler:
-        return lambda: [self.time(call, at_once) for _ in range(count)]
+    def calls(self, call: Call, count: int, at_once: int = 1, hold: bool = False) -> Sampler:
+        return lambda: [self.time(call, at_once, hold) for _ in range(count)]
 
     def log(self) -> IO[bytes]:
         """Its stderr, given that it was started with that piped."""
