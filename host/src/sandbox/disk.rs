@@ -1,5 +1,6 @@
 //! The `disk` limit. There is no quota to set, so use is sampled while a guest is active.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -11,6 +12,9 @@ use super::driver::Pace;
 use crate::lock;
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(100);
+/// Instances share one listing of the process's descriptors for this long, or n of them would cost n².
+/// It is shorter than `SAMPLE_EVERY`, so that no instance is judged by the same listing twice.
+const LISTING_LIFETIME: Duration = Duration::from_millis(80);
 /// A large tree is sampled less often, so that measuring takes one part in this many.
 const MEASURING_SHARE: u32 = 20;
 /// What an entry costs at least, so that endless empty files count too.
@@ -18,6 +22,9 @@ const ENTRY_BYTES: u64 = 4096;
 /// Bounds recursion and open handles. Nesting deeper than this counts as a full disk.
 const MAX_DEPTH: usize = 128;
 const UNMEASURABLE: u64 = u64::MAX;
+
+/// Where a deleted file was, and its size.
+type Unlinked = (PathBuf, u64);
 
 /// A series of samples. It tells a guest that keeps growing from one that is merely
 /// over the limit, and must be able to run in order to clean up.
@@ -97,17 +104,26 @@ fn size(metadata: &Metadata) -> u64 {
 
 /// Files that a guest deleted but still writes to. Only Linux can list them.
 fn unlinked_size(folders: &[PathBuf]) -> u64 {
+    static LISTING: Mutex<(Option<Instant>, Vec<Unlinked>)> = Mutex::new((None, Vec::new()));
+
     if !cfg!(target_os = "linux") {
         return 0;
     }
-    let real: Vec<_> = folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
+    let (listed, files) = &mut *lock(&LISTING);
+    if listed.is_none_or(|listed| listed.elapsed() > LISTING_LIFETIME) {
+        (*files, *listed) = (unlinked_files(), Some(Instant::now()));
+    }
+    let real = LazyCell::new(|| Vec::from_iter(folders.iter().filter_map(|folder| folder.canonicalize().ok())));
+    let ours = files.iter().filter(|(file, _)| real.iter().any(|folder| file.starts_with(folder)));
+    ours.map(|(_, bytes)| *bytes).fold(0, u64::saturating_add)
+}
+
+/// Those of the whole process.
+fn unlinked_files() -> Vec<Unlinked> {
     let descriptors = std::fs::read_dir("/proc/self/fd").into_iter().flatten().flatten().map(|entry| entry.path());
-    let is_ours = |link: &PathBuf| {
-        link.read_link().is_ok_and(|file| {
-            file.as_os_str().as_encoded_bytes().ends_with(b" (deleted)")
-                && real.iter().any(|folder| file.starts_with(folder))
-        })
+    let unlinked = |link: PathBuf| {
+        let file = link.read_link().ok().filter(|file| file.as_os_str().as_encoded_bytes().ends_with(b" (deleted)"))?;
+        Some((file, size(&Metadata::from_just_metadata(link.metadata().ok()?))))
     };
-    let sizes = descriptors.filter(is_ours).filter_map(|link| link.metadata().ok());
-    sizes.map(|metadata| size(&Metadata::from_just_metadata(metadata))).fold(0, u64::saturating_add)
+    descriptors.filter_map(unlinked).collect()
 }

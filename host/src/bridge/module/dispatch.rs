@@ -1,5 +1,6 @@
 //! Gives waiting calls to workers, and starts and retires workers as the mode requires.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -22,22 +23,47 @@ const LONG_WAIT: Duration = Duration::from_secs(2);
 
 impl Module {
     pub(super) fn dispatch(&mut self, link: &mut Link) {
-        let Some(current) = self.current.clone() else {
-            return;
-        };
-        for worker in self.workers.iter_mut().filter(|worker| !worker.is_trial) {
-            if worker.is_spent() || (!worker.runs(&current) && worker.live_calls() == 0) {
-                worker.close(link);
-            }
-            while worker.accepts_a_call()
-                && let Some(next) = self.queue.front()
-                && (worker.runs(&current) || !should_wait_for_drain(next, worker, self.installed, link))
-                && let Some(call) = self.queue.pop()
-            {
-                worker.run(call);
+        self.dispatch_to(0..self.workers.len(), link);
+    }
+
+    /// For a new call. It looks no further than the first free worker, which keeps a large pool cheap.
+    pub(super) fn dispatch_call(&mut self, link: &mut Link) {
+        let free = self.workers.iter().position(Worker::accepts_a_call).unwrap_or(self.workers.len());
+        for position in free..self.workers.len() {
+            self.feed(position, link);
+            if self.queue.is_empty() {
+                break;
             }
         }
-        while self.needs_another_worker(&current, link) {
+        self.start_needed_workers(link);
+    }
+
+    /// For a change that concerns only the workers at these positions.
+    pub(super) fn dispatch_to(&mut self, positions: Range<usize>, link: &mut Link) {
+        positions.for_each(|position| self.feed(position, link));
+        self.start_needed_workers(link);
+    }
+
+    /// Retires one worker, or gives it the calls that it can take.
+    fn feed(&mut self, position: usize, link: &mut Link) {
+        let (Some(current), worker @ Worker { is_trial: false, .. }) = (&self.current, &mut self.workers[position])
+        else {
+            return;
+        };
+        if worker.is_spent() || (!worker.runs(current) && worker.live_calls() == 0) {
+            worker.close(link);
+        }
+        while worker.accepts_a_call()
+            && let Some(next) = self.queue.front()
+            && (worker.runs(current) || !should_wait_for_drain(next, worker, self.installed, link))
+            && let Some(call) = self.queue.pop()
+        {
+            worker.run(call);
+        }
+    }
+
+    fn start_needed_workers(&mut self, link: &mut Link) {
+        while let Some(current) = self.current.as_ref().filter(|current| self.needs_another_worker(current, link)) {
             link.records[self.index].starts += 1;
             if let Err(failure) = self.start_worker(current.clone(), false, link) {
                 return self.on_failed_start(failure, link);

@@ -15,7 +15,7 @@ use super::link::Link;
 use super::loader::{Loader, Serving, Source};
 use super::version::{Description, Undescribed, Version};
 use super::worker::{Worker, WorkerId};
-use crate::config::ModuleConfig;
+use crate::config::{Mode, ModuleConfig};
 use crate::protocol::{Failure, Manifest};
 use crate::sandbox::Setup;
 
@@ -46,6 +46,7 @@ pub struct Module {
     pub described: Option<Arc<Manifest>>,
     wants_manifest: bool,
     queue: Queue,
+    /// In the order of their starts, and so of their numbers.
     workers: Vec<Worker>,
     backoff: Option<Backoff>,
 }
@@ -176,13 +177,20 @@ impl Module {
         let expiry = call.deadline.at();
         match self.queue.push(call, link) {
             Some(call) => link.fail(call, explain::busy(&self.config)),
-            None => self.workers.iter().for_each(|worker| link.wake_at(worker.grace_end(expiry))),
+            None => self.dispatch_call(link),
         }
-        self.dispatch(link);
+        if !self.queue.is_empty() || self.config.mode == Mode::Shared {
+            // A call that waits may cut an overdue worker's grace short.
+            self.workers.iter().for_each(|worker| link.wake_at(worker.grace_end(expiry)));
+        }
     }
 
     pub fn worker(&mut self, id: WorkerId) -> Option<&mut Worker> {
-        self.workers.iter_mut().find(|worker| worker.id == id)
+        self.position(id).map(|position| &mut self.workers[position])
+    }
+
+    fn position(&self, id: WorkerId) -> Option<usize> {
+        self.workers.binary_search_by_key(&id.number, |worker| worker.id.number).ok()
     }
 
     pub fn workers(&mut self) -> impl Iterator<Item = &mut Worker> {
@@ -190,7 +198,7 @@ impl Module {
     }
 
     pub fn on_output(&mut self, id: WorkerId, link: &mut Link) {
-        let Some(position) = self.workers.iter().position(|worker| worker.id == id) else {
+        let Some(position) = self.position(id) else {
             return;
         };
         let (version, is_trial) = (self.workers[position].version.clone(), self.workers[position].is_trial);
@@ -199,6 +207,9 @@ impl Module {
         let news = worker.collect(link);
         if self.backoff.is_some() && is_current && worker.has_read_a_call() {
             self.backoff = None;
+        }
+        if news.described.is_none() && news.ended.is_none() {
+            return self.dispatch_to(position..position + 1, link);
         }
         if let Some(response) = news.described {
             version.description.get_or_init(|| Description::from_response(response, &self.config, self.is_lone));
