@@ -8,11 +8,13 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::support::{
-    BINARY, Flavour, Host, Project, assert_contains, failure, in_both_flavours, puppet, puppet_version,
+    BINARY, Flavour, Host, Project, assert_contains, failure, in_both_flavours, manifest, puppet, puppet_version,
+    sealed,
 };
 
 in_both_flavours!(
     a_damaged_or_foreign_cache_entry_costs_a_compile,
+    a_small_module_in_the_cache_is_ready_before_the_first_request,
     an_unusable_cache_folder_costs_a_compile,
     two_hosts_can_fill_one_cache_at_once,
     it_runs_with_little_address_space,
@@ -53,6 +55,12 @@ fn a_damaged_or_foreign_cache_entry_costs_a_compile(flavour: Flavour) {
         assert_contains(&serve(&mut with_cache(&project, &cache)), "compiled");
     }
     assert_contains(&serve(&mut with_cache(&project, &cache)), "in the cache");
+}
+
+fn a_small_module_in_the_cache_is_ready_before_the_first_request(flavour: Flavour) {
+    let project = Project::with_module(&sealed(puppet(flavour), &manifest("1.0.0", &["do"])), "");
+    project.host().steps(json!([]));
+    assert_eq!(project.host().request("health", json!({}))["result"]["status"], "ready");
 }
 
 fn an_unusable_cache_folder_costs_a_compile(flavour: Flavour) {

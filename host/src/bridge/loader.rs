@@ -1,4 +1,4 @@
-//! Reads, verifies and compiles a module, on a thread of its own.
+//! Reads, verifies and compiles a module, on a thread of its own unless that would take longer.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
@@ -14,6 +14,9 @@ use crate::artifact::{self, Artifact};
 use crate::config::{Config, ModuleConfig, Places};
 use crate::protocol::Manifest;
 use crate::sandbox::Program;
+
+/// A lone module up to this size is taken from the cache in about the time that a new thread takes to start.
+const LOAD_IN_PLACE_BYTES: u64 = 1 << 20;
 
 pub enum Source {
     /// The installed file, or the kept download if that is newer.
@@ -66,8 +69,31 @@ impl Loader {
         Arc::new(Self { index, config, cache: places.cache.clone(), kept_download, purpose, events })
     }
 
-    /// The sealed manifest, where it can be had at once: nothing to verify, and nothing to choose between.
-    pub fn peek(&self) -> Option<Arc<Manifest>> {
+    /// Begins the first load, and gives the sealed manifest if that can be had at once.
+    pub fn start_first(self: &Arc<Self>) -> Option<Arc<Manifest>> {
+        // Any trouble is met again, and reported, by the ordinary load.
+        let Ok(Some(compiled)) = panic::catch_unwind(AssertUnwindSafe(|| self.load_in_place())) else {
+            self.start(Source::Disk, Serving::default());
+            return self.peek();
+        };
+        let manifest = compiled.manifest.clone();
+        self.report(Loaded::Compiled(compiled));
+        manifest
+    }
+
+    fn load_in_place(&self) -> Option<Compiled> {
+        let path = &self.module().path;
+        let is_quick = self.purpose == Purpose::Serve
+            && self.config.modules.len() == 1
+            && self.kept_download.is_none()
+            && path.metadata().is_ok_and(|file| file.len() <= LOAD_IN_PLACE_BYTES);
+        let mut artifact = is_quick.then(|| self.read(path).ok())??;
+        let (digest, manifest) = (artifact.digest.clone(), artifact.manifest.take().map(Arc::new));
+        Some(Compiled { digest, program: Program::cached(artifact, &self.cache)?, manifest, download: None })
+    }
+
+    /// Only where there is nothing to verify, and nothing to choose between.
+    fn peek(&self) -> Option<Arc<Manifest>> {
         let is_plain_read = self.config.trust.is_none() && self.purpose != Purpose::Ask;
         is_plain_read.then(|| artifact::peek_manifest(&self.module().path).ok()?.map(Arc::new))?
     }

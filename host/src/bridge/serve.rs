@@ -14,7 +14,7 @@ use super::session::Session;
 use super::{Purpose, update, watch};
 use crate::config::{Config, ConfigError, Places};
 use crate::grants;
-use crate::sandbox::{self, Scratch};
+use crate::sandbox::Scratch;
 
 /// From `stop` to the end, whatever the guests and the reader do.
 const STOP_LIMIT: Duration = Duration::from_millis(600);
@@ -42,9 +42,6 @@ impl Server {
         // Noted before the first read, so that no change can fall between the two.
         let watcher = (purpose == Purpose::Serve).then(|| watch::Watcher::new(&config));
         let session = Session::new(config.clone(), &places, &scratch, purpose, &sender);
-        if purpose == Purpose::Serve {
-            sandbox::warm_up(&scratch);
-        }
         Ok(Self { config, places, scratch, watcher, session, events })
     }
 

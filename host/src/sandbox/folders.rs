@@ -52,11 +52,6 @@ impl Scratch {
         Ok(TempFolder { path, is_reusable: false.into(), scratch: self.clone() })
     }
 
-    /// Makes the next folder ahead of its need.
-    pub fn prepare(&self) -> io::Result<()> {
-        self.create_folder().map(|path| lock(&self.spare).push(path))
-    }
-
     fn create_folder(&self) -> io::Result<PathBuf> {
         let mut claim = lock(&self.claim);
         let (run, _) = match &mut *claim {

@@ -28,11 +28,3 @@ pub use pipes::Output;
 pub use program::Program;
 pub use setup::Setup;
 pub use trim::trim_memory;
-
-/// Does what a first instance would, while its module is still loading. Any failure shows again then.
-pub fn warm_up(scratch: &Scratch) {
-    drop(engine::get(engine::Tier::Optimised));
-    drop(ticker::start());
-    drop(scratch.prepare());
-    std::sync::LazyLock::force(&limits::HANDLES);
-}

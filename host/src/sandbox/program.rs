@@ -53,22 +53,30 @@ impl Program {
             imports::check_core(artifact.code()).map_err(CompileError::Imports)?;
         }
         let job = Job { artifact, cache: cache.into() };
-        let ready = |compiled| link(compiled).map(|code| Arc::new(Self(Mutex::new(code))));
         if let Some(compiled) = job.cached(Tier::Optimised) {
-            return ready(compiled);
+            return Self::of(compiled);
         }
         // Winch refuses some features, and then Cranelift has the last word.
         if HAS_QUICK_TIER
             && job.artifact.code().len() >= QUICK_TIER_FROM_BYTES
             && let Some(compiled) = job.cached(Tier::Quick).or_else(|| job.compile(Tier::Quick).ok())
         {
-            let program = ready(compiled)?;
+            let program = Self::of(compiled)?;
             let weak = Arc::downgrade(&program);
             // Without this thread the quick code simply stays.
             drop(thread::Builder::new().name("optimise".into()).spawn(move || job.optimise(&weak)));
             return Ok(program);
         }
-        ready(job.compile(Tier::Optimised).map_err(CompileError::Invalid)?)
+        Self::of(job.compile(Tier::Optimised).map_err(CompileError::Invalid)?)
+    }
+
+    /// The optimised code, if it is in the cache and links.
+    pub fn cached(artifact: Artifact, cache: &Path) -> Option<Arc<Self>> {
+        Self::of(Job { artifact, cache: cache.into() }.cached(Tier::Optimised)?).ok()
+    }
+
+    fn of(compiled: Compiled) -> Result<Arc<Self>, CompileError> {
+        link(compiled).map(|code| Arc::new(Self(Mutex::new(code))))
     }
 
     pub(super) fn code(&self) -> Arc<Code> {

@@ -12,7 +12,7 @@ use swap::Candidate;
 use super::call::{Call, Queue};
 use super::explain::{self, Stage};
 use super::link::Link;
-use super::loader::{Loader, Serving, Source};
+use super::loader::{Loader, Source};
 use super::version::{Description, Undescribed, Version};
 use super::worker::{Worker, WorkerId};
 use crate::config::{Mode, ModuleConfig};
@@ -76,14 +76,13 @@ pub enum Listing<'a> {
 impl Module {
     /// Starts loading at once.
     pub fn new(index: usize, is_lone: bool, setup: Arc<Setup>, home: Option<PathBuf>, loader: Arc<Loader>) -> Self {
-        loader.start(Source::Disk, Serving::default());
         Self {
             index,
             config: setup.config.clone(),
             is_lone,
             setup,
             home,
-            sealed: loader.peek(),
+            sealed: loader.start_first(),
             loader,
             is_loading: true,
             reloads: Vec::new(),
