@@ -74,6 +74,17 @@ pub async fn drive(guest: Guest, pace: Arc<Pace>) -> Outcome {
     }
 }
 
+/// Lets the tasks that are ready run first. Tokio's `yield_now` would also poll for I/O, a system call.
+pub async fn give_way() {
+    poll_fn(|context| Poll::Ready(context.waker().clone())).await.wake();
+    suspend().await;
+}
+
+async fn suspend() {
+    let mut is_first_poll = true;
+    poll_fn(|_| if mem::take(&mut is_first_poll) { Poll::Pending } else { Poll::Ready(()) }).await;
+}
+
 impl Runner {
     /// Needs no waker: back on the session's thread, the guest is polled again at once.
     fn run_until_it_waits(&mut self) -> Option<Outcome> {
@@ -173,7 +184,6 @@ impl Pace {
     /// Suspends the guest without a wake-up: the flag tells the driver to resume it.
     async fn preempt(&self) {
         self.is_preempted.store(true, Relaxed);
-        let mut is_first_poll = true;
-        poll_fn(|_| if mem::take(&mut is_first_poll) { Poll::Pending } else { Poll::Ready(()) }).await;
+        suspend().await;
     }
 }
