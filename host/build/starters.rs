@@ -2,8 +2,8 @@
 //! `new` to embed. Only the listed sources are taken, so whatever working on an
 //! SDK leaves behind never reaches the binary.
 
-use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::path::Path;
+use std::{fs, io};
 
 const GUEST_SDK: &str = "../guest-sdk";
 
@@ -24,8 +24,8 @@ const SKIPPED_FOLDERS: [&str; 7] = ["target", "node_modules", "__pycache__", "di
 const SOURCE_EXTENSIONS: [&str; 13] =
     ["rs", "toml", "go", "mod", "py", "typed", "js", "ts", "json", "c", "h", "txt", "in"];
 
-fn main() -> io::Result<()> {
-    let starters = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("starters");
+pub fn lay_out(out_dir: &Path) -> io::Result<()> {
+    let starters = out_dir.join("starters");
     if starters.exists() {
         fs::remove_dir_all(&starters)?;
     }

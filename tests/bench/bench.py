@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from driver import Call, Command, Sampler, Tool, first_result, medians, spawns
+from driver import RELAY, Call, Command, Sampler, Tool, first_result, medians, spawns
 
 ROOT = Path(__file__).resolve().parents[2]
 HOST, NATIVES = (Path(argument).resolve() for argument in sys.argv[1:3])
@@ -24,7 +24,6 @@ NATIVE: Command = [NATIVES / "bench-tool"]
 PYTHON: Command = [sys.executable, MODULE.with_name("tool.py")]
 SMALL = Call.echo(100)
 LONG_LINE = 15 << 20
-RELAY = Call.invoke("relay", {"key": "k"}, lambda data: data == {"value": 1}, {"value": 1})
 SUMMARISE = Call.invoke(
     "summarise",
     {"text": "The harbour froze."},

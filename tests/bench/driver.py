@@ -117,6 +117,9 @@ def encode(frame: object) -> bytes:
     return json.dumps(frame, separators=(",", ":")).encode() + b"\n"
 
 
+RELAY = Call.invoke("relay", {"key": "k"}, lambda data: data == {"value": 1}, {"value": 1})
+
+
 def first_result(command: Command, call: Call, **options: Any) -> float:
     """Seconds from spawning a tool to its first response."""
     began = time.perf_counter()

@@ -11,7 +11,7 @@ use crate::author::listing;
 
 pub(super) const GITIGNORE: &str = ".gitignore";
 
-/// One folder for each language, laid out by build.rs.
+/// One folder for each language, laid out by the build script.
 static STARTERS: Dir = include_dir!("$OUT_DIR/starters");
 
 const CONFIG: &str = include_str!("executa-wasm.toml.in");

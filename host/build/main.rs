@@ -1,0 +1,11 @@
+mod link_order;
+mod starters;
+
+use std::path::Path;
+use std::{env, io};
+
+fn main() -> io::Result<()> {
+    let out_dir = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
+    starters::lay_out(Path::new(&out_dir))?;
+    link_order::apply(Path::new(&out_dir))
+}
