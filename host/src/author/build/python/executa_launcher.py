@@ -126,10 +126,8 @@ def prepare() -> set[str]:
 
 
 def preload_sdk(imported: set[str]) -> None:
-    """Imports the project's copy of the SDK, unless that would run the author's own code."""
-    has_sdk = all(
-        name in imported and (locate(name) or "").startswith(PROJECT) for name in SDK_MODULES
-    )
+    """Imports the SDK, unless that would run the author's own code."""
+    has_sdk = all(name in imported and locate(name) for name in SDK_MODULES)
     if not has_sdk or any(map(locate, sys.stdlib_module_names)):
         return
     path, hooks = sys.path[:], sys.path_hooks[:]
