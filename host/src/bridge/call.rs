@@ -8,7 +8,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::deadline::{Deadline, Limit};
 use super::link::Link;
-use crate::protocol::{Frame, Json, Object, RpcError, code};
+use crate::protocol::{Frame, Json, MAX_MEMBERS, Object, RpcError, code};
 
 /// The requests that one module may hold, waiting or running.
 pub const MAX_HELD_BYTES: usize = 64 << 20;
@@ -39,7 +39,10 @@ pub struct Queue {
 
 impl Call {
     pub fn new(id: Json, mut request: Frame, size: usize) -> Result<Self, RpcError> {
-        let invalid = |what| RpcError::new(code::INVALID_PARAMS, format!("`{what}` of an invoke must be an object"));
+        let invalid = |what| {
+            let message = format!("`{what}` of an invoke must be an object, of at most {MAX_MEMBERS} members");
+            RpcError::new(code::INVALID_PARAMS, message)
+        };
         let params = request.body.open_or_add("params").ok_or_else(|| invalid("params"))?;
         let (outer_id, outer_deadline) = (params.decode("invoke_id"), params.decode("deadline_ms"));
         let tool = params.decode("tool").unwrap_or_default();

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use serde::de::IgnoredAny;
 
-use super::{Json, MAX_DEPTH, MAX_LINE_BYTES, Object, RpcError, Wire, code};
+use super::{Json, MAX_DEPTH, MAX_LINE_BYTES, MAX_MEMBERS, Object, RpcError, Wire, code};
 
 /// A message, with every member that the host has no business with kept in `body`.
 #[derive(Clone, Debug)]
@@ -33,6 +33,8 @@ pub enum Fault {
     NoMethod,
     #[error("the frame is nested more than {MAX_DEPTH} levels deep; flatten it or send it as a string")]
     TooDeep,
+    #[error("the frame has more than {MAX_MEMBERS} members; put data under `arguments` or `result`")]
+    TooWide,
     #[error("the line is longer than {} MiB; pass large data as a file", MAX_LINE_BYTES >> 20)]
     TooLong,
 }
@@ -42,7 +44,11 @@ impl Frame {
         let (mut body, outcome) = Object::parse_partly(line, &["params", "context"]);
         if let Err(error) = outcome {
             let is_json = error.is_data() && serde_json::from_slice::<IgnoredAny>(line).is_ok();
-            let fault = if is_json { Fault::NotAnObject } else { Fault::NotJson(error) };
+            let fault = match line.trim_ascii_start() {
+                _ if !is_json => Fault::NotJson(error),
+                [b'{', ..] => Fault::TooWide,
+                _ => Fault::NotAnObject,
+            };
             return Err(Malformed::new(fault, &body));
         }
         if nests_too_deep(line) {
@@ -185,6 +191,13 @@ mod tests {
     fn an_id_that_is_not_utf8_is_not_kept_for_the_answer() {
         let malformed = Frame::parse(&Bytes::from_static(b"{\"id\":\"\xff\",\"method\":\"x\"}")).unwrap_err();
         assert!(matches!(malformed, Malformed { fault: Fault::NotJson(_), id: None, has_method: true }));
+    }
+
+    #[test]
+    fn too_many_members_are_named_as_the_fault() {
+        let members: String = (0..MAX_MEMBERS).map(|number| format!(r#","{number}":0"#)).collect();
+        let malformed = parse(&format!(r#"{{"id":1{members}}}"#)).unwrap_err();
+        assert!(matches!(malformed, Malformed { fault: Fault::TooWide, id: Some(_), .. }));
     }
 
     #[test]

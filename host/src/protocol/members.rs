@@ -11,10 +11,7 @@ use serde::de::{Error as _, IgnoredAny};
 use serde_json::value::RawValue;
 
 use super::key::Key;
-use super::{Json, Object};
-
-/// Bounds the time and memory that opening one object can take.
-const MAX_MEMBERS: usize = 256;
+use super::{Json, MAX_MEMBERS, Object};
 
 pub enum Stop {
     /// It is not JSON, or not an object.

@@ -35,6 +35,8 @@ pub const MAX_RESULT_BYTES: usize = 4 << 20;
 pub const MAX_INLINE_BYTES: usize = 2 << 20;
 /// Anna parses with Python, which gives up near 1,000 levels and drops the line.
 pub const MAX_DEPTH: usize = 512;
+/// Of an object that the host opens, which bounds the time and memory that takes.
+pub const MAX_MEMBERS: usize = 256;
 
 /// The member of a response that names a file holding the real response.
 pub const FILE_TRANSPORT: &str = "__file_transport";
