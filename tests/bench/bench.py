@@ -158,9 +158,13 @@ def length(size: int) -> Call:
 
 
 def scale() -> None:
+    with Tool(hosted("mode = 'pool'")) as many, Tool(hosted("mode = 'pool'")) as few:
+        compare("300 calls at once", many.calls(RELAY, 5, 300), few.calls(RELAY, 5, 30), 30, "for 30")
+        memory_row("Their peak memory", "VmHWM", many, few, "for 30")
+
     with Tool(hosted("mode = 'pool'\ninstances = 300")) as many, Tool(hosted("mode = 'pool'\ninstances = 30")) as few:
         ours, theirs = many.calls(RELAY, 5, 300, hold=True), few.calls(RELAY, 5, 30, hold=True)
-        compare("300 calls open at once", ours, theirs, 30, "for 30")
+        compare("300 calls held open, in an instance each", ours, theirs, 30, "for 30")
         memory_row("Their peak memory", "VmHWM", many, few, "for 30")
 
     with Tool(hosted()) as long, Tool(hosted()) as short:
@@ -180,7 +184,7 @@ def scale() -> None:
 
 def refusals() -> None:
     call = length(LONG_LINE)
-    with Tool(hosted()) as free, Tool(hosted()) as full:
+    with Tool(hosted()) as free, Tool(hosted(), stderr=subprocess.DEVNULL) as full:
         overlong = length(17 << 20).refused("frame_too_large")
         compare("Refusing a 17 MiB line", free.calls(overlong, 1), free.calls(call, 1), 20, "to answer 15 MiB")
         # The relay's reverse call is never answered, so the four calls behind it fill the queue.

@@ -14,7 +14,7 @@ use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
 use futures::task::AtomicWaker;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, Semaphore};
 use wasmtime::{Store, UpdateDeadline};
 
 use super::{Cause, ticker};
@@ -76,8 +76,14 @@ pub async fn drive(guest: Guest, pace: Arc<Pace>) -> Outcome {
 
 /// Lets the tasks that are ready run first. Tokio's `yield_now` would also poll for I/O, a system call.
 pub async fn give_way() {
-    poll_fn(|context| Poll::Ready(context.waker().clone())).await.wake();
-    suspend().await;
+    // When many guests answer together, each would come back to a cold cache, so only the first does.
+    static TURN: Semaphore = Semaphore::const_new(1);
+
+    if let Ok(_turn) = TURN.try_acquire() {
+        let waker = poll_fn(|context| Poll::Ready(context.waker().clone())).await;
+        waker.wake();
+        suspend().await;
+    }
 }
 
 async fn suspend() {

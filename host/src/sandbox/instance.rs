@@ -66,7 +66,6 @@ impl Instance {
         home: Option<&Path>,
         on_output: impl Fn() + Send + Sync + 'static,
     ) -> anyhow::Result<Self> {
-        ticker::start()?;
         let folders = setup
             .folders(home)
             .context("its folders cannot be made; set EXECUTA_WASM_STATE_DIR to a writable folder")?;
@@ -85,6 +84,7 @@ impl Instance {
             pace: instance.pace.clone(),
             http: instance.http.clone(),
         };
+        ticker::start()?;
         let run = run(instance.code.clone(), parts, setup.clone(), instance.folders.clone());
         let (pipes, was_refused_memory) = (instance.pipes.clone(), instance.was_refused_memory.clone());
         tokio::spawn(async move {
