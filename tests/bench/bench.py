@@ -84,15 +84,16 @@ def starts() -> None:
 
 
 def compute() -> None:
-    ratios = []
     with Tool(hosted()) as host, Tool(NATIVE) as native, Tool(hosted("mode = 'pool'")) as pool:
+        calls, ratios = {}, []
         for work, name in [("JSON parsing", "parse"), ("Compression", "compress"), ("Prime sieve", "sieve")]:
             native.send(Call.invoke(name, {}, bool).line)
-            call = Call.invoke(name, {}, json.loads(native.stdout.readline())["result"]["data"].__eq__)
-            ratios.append(compare(work, host.calls(call, 2), native.calls(call, 2), 20))
+            calls[name] = Call.invoke(name, {}, json.loads(native.stdout.readline())["result"]["data"].__eq__)
+            ratios.append(compare(work, host.calls(calls[name], 2), native.calls(calls[name], 2), 20))
         print(f"| Those three, geometric mean | | | {statistics.geometric_mean(ratios):.2f} |")
-        times = medians({"serial": host.calls(call, 1, at_once=16), "pool": pool.calls(call, 1, at_once=16)}, 10)
-    row("16 CPU-bound calls in `serial`", times["serial"], times["pool"], "in `pool`")
+        for work, name in [("compressions", "compress"), ("sieves", "sieve")]:
+            serial, pooled = (tool.calls(calls[name], 1, at_once=16) for tool in (host, pool))
+            compare(f"16 {work} in `serial`", serial, pooled, 10, "in `pool`")
 
 
 def cold_cache() -> None:

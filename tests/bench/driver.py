@@ -1,6 +1,7 @@
 """Plays Anna over real pipes, and times it. Python, as Anna is."""
 
 import json
+import random
 import statistics
 import subprocess
 import time
@@ -136,10 +137,14 @@ def spawns(command: Command, call: Call) -> Sampler:
 
 
 def medians(samplers: Mapping[str, Sampler], rounds: int) -> dict[str, float]:
-    """Takes turns, so that the machine's moods fall on all alike. The first round only warms up."""
+    """Takes turns, so that the machine's moods fall on all alike. The first round only warms up.
+
+    The order varies, because each sampler inherits the caches and the clean-up of the one before it.
+    """
+    turns = random.Random(0)
     samples: dict[str, list[float]] = {name: [] for name in samplers}
     for number in range(rounds + 1):
-        for name, sampler in samplers.items():
+        for name, sampler in turns.sample(list(samplers.items()), len(samplers)):
             taken = sampler()
             samples[name] += taken if number else []
     return {name: statistics.median(values) for name, values in samples.items()}
