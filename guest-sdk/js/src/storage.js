@@ -5,7 +5,7 @@ import { fromWire, toWire, whole } from "./wire.js";
 
 /**
  * @import { Storage } from "./services.js"
- * @import { Call, Json, whole } from "./wire.js"
+ * @import { Call, Json } from "./wire.js"
  */
 
 const NOT_FOUND = -32022;
