@@ -90,7 +90,8 @@ impl Session {
             Event::Changed(module, source) => self.modules[module].reload(source),
             Event::Loaded(module, loaded) => {
                 self.modules[module].on_loaded(loaded, &mut self.link);
-                self.link.wake_at(*self.trim_at.insert(Instant::now() + TRIM_AFTER));
+                // Were it put off by each load, a run of swaps would never give back what it compiled.
+                self.link.wake_at(*self.trim_at.get_or_insert(Instant::now() + TRIM_AFTER));
             }
             Event::UpdateFailed(module, why) => self.link.note_error(module, &why),
         }
