@@ -14,7 +14,7 @@ mod values;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use module::{Mode, ModuleConfig, Mount, Update};
+pub use module::{Mode, ModuleConfig, Mount, Source, Timezone, Update};
 pub use origin::{Origin, OriginPattern};
 pub use places::Places;
 pub use private::{create_private, private_builder, remove_older_than};

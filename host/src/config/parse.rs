@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::module::{DEFAULT_UPDATE_INTERVAL, is_name_character};
 use super::reader::{Parsed, Problem, Value, document};
-use super::{Config, ConfigError, Executa, ModuleConfig, Mount, Trust, Update, values};
+use super::{Config, ConfigError, Executa, ModuleConfig, Mount, Source, Trust, Update, values};
 
 #[rustfmt::skip]
 const MODULE_KEYS: &[&str] = &[
     "path", "args", "mode", "instances", "memory", "disk", "timeout", "capabilities", "credentials",
-    "http", "secrets", "env", "pass_env", "mounts", "tool_prefix", "update",
+    "http", "secrets", "env", "pass_env", "mounts", "tool_prefix", "update", "cwd", "timezone", "threads",
+    "dir", "entry", "include", "exclude",
 ];
 
 impl Config {
@@ -113,7 +114,16 @@ fn module(value: Value<'_>, folder: &Path, has_trust: bool) -> Parsed<ModuleConf
     let variable = |entry: Value<'_>| Ok((values::variable_name(entry, entry.key.into())?, values::c_string(entry)?));
     let entries = |key| table.optional(key, Value::entries).map(Option::unwrap_or_default);
     Ok(ModuleConfig {
+        source: Source {
+            dir: table.optional("dir", |value| values::host_path(value, folder))?,
+            entry: table.optional("entry", Value::string)?,
+            include: table.list("include", Value::string)?.unwrap_or_default(),
+            exclude: table.list("exclude", Value::string)?.unwrap_or_default(),
+        },
         args: table.list("args", values::c_string)?.unwrap_or_default(),
+        cwd: table.optional("cwd", values::guest_path)?,
+        timezone: table.optional("timezone", values::timezone)?,
+        threads: table.optional("threads", Value::boolean)?.unwrap_or(defaults.threads),
         mode: table.optional("mode", values::mode)?.unwrap_or(defaults.mode),
         instances: table.optional("instances", values::instances)?.unwrap_or(defaults.instances),
         memory: table.optional("memory", values::size)?.unwrap_or(defaults.memory),
@@ -136,7 +146,7 @@ fn mounts(value: Value<'_>, folder: &Path) -> Parsed<Vec<Mount>> {
     let mut taken = Vec::new();
     value.list(|item| {
         let table = item.table(&["host", "guest", "write"])?;
-        let guest = values::guest_path(table.required("guest", "\"/data\"")?)?;
+        let guest = values::mount_point(table.required("guest", "\"/data\"")?)?;
         if taken.contains(&guest) {
             return Err(item.problem(format!("two mounts are at {guest}; give each its own `guest` path")));
         }
