@@ -9,12 +9,15 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use super::step::Step;
+use crate::config::Places;
 
 pub(super) struct Job {
     /// The project's folder, as an absolute path.
     pub(super) dir: PathBuf,
     /// An empty folder that is removed with the job.
     pub(super) scratch: PathBuf,
+    /// The host's cache folder, which may not exist yet.
+    pub(super) cache: PathBuf,
     /// The module's name.
     pub(super) name: String,
     _scratch: TempDir,
@@ -23,7 +26,8 @@ pub(super) struct Job {
 impl Job {
     pub(super) fn new(dir: PathBuf, name: String) -> Result<Self> {
         let scratch = TempDir::with_prefix("executa-wasm-").context("cannot create a temporary folder")?;
-        Ok(Self { dir, name, scratch: std::path::absolute(scratch.path())?, _scratch: scratch })
+        let cache = Places::from_environment().cache;
+        Ok(Self { dir, name, cache, scratch: std::path::absolute(scratch.path())?, _scratch: scratch })
     }
 
     /// Runs `command` as a step of the build, showing all that it prints.
