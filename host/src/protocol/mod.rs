@@ -14,6 +14,7 @@ mod members;
 pub mod methods;
 mod object;
 mod pretty;
+mod relative_path;
 pub mod spelling;
 mod wire;
 
@@ -25,6 +26,7 @@ pub use lines::{Line, LineSplitter};
 pub use manifest::{Manifest, ManifestError};
 pub use methods::CAPABILITIES;
 pub use object::Object;
+pub use relative_path::{PathError, RelativePath};
 pub use wire::Wire;
 
 /// The longest line that Anna's hosts read, and so the longest that we read.
