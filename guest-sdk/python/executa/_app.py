@@ -91,7 +91,7 @@ class Executa:
         name: str | None = None,
         timeout: int | None = None,
     ) -> Function | Callable[[Function], Function]:
-        """Offers a function as a tool, described by its type hints and docstring.
+        """Offers a `def` or an `async def` as a tool, described by its type hints and docstring.
 
         A parameter of type `Context` gets the call's context. `timeout` is in seconds.
         The function is returned as it is, so tests can call it.

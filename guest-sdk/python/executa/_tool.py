@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, get_type_hints
 
 from . import _docstring, _types
@@ -56,7 +56,7 @@ class Tool:
         self.timeout = timeout
         self.description, descriptions = _docstring.parse(inspect.getdoc(function) or "")
         if inspect.iscoroutinefunction(function):
-            raise TypeError(f"tool `{name}` must be a plain `def`: asyncio does not run on WASI")
+            from . import _loop  # noqa: F401  # Now, so that the first call does not wait for it.
         if not self.description:
             raise TypeError(f"tool `{name}` needs a docstring that says what it does")
         if timeout is not None and (type(timeout) is not int or timeout < 1):
@@ -92,4 +92,10 @@ class Tool:
                 known = ", ".join(self.parameters) or "none"
                 raise ArgumentError(name, f"is not a parameter; `{self.name}` takes {known}")
         checked = {name: each.check(arguments.get(name)) for name, each in self.parameters.items()}
-        return self.function(**checked, **dict.fromkeys(self.context_names, context))
+        result = self.function(**checked, **dict.fromkeys(self.context_names, context))
+        # A decorator may hide an `async def` behind a plain one.
+        if isinstance(result, Awaitable):
+            from . import _loop
+
+            return _loop.finish(result)
+        return result

@@ -4,6 +4,7 @@ import dataclasses
 import datetime
 import enum
 import json
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
@@ -12,6 +13,10 @@ Json = dict[str, Any]
 Call = Callable[[str, Json], Any]
 
 T = TypeVar("T")
+
+#: By name, so that a program which has no such values does not import their modules.
+#: A `Decimal` is text because the readers of JSON round numbers to floats.
+_WRITTEN_AS_TEXT = (("decimal", "Decimal"), ("uuid", "UUID"), ("pathlib", "PurePath"))
 
 
 def present(**fields: Any) -> Json:
@@ -26,7 +31,7 @@ def record(kind: type[T], reply: Mapping[str, Any] | None, **renamed: Any) -> T:
 
 
 def encode(value: Any) -> bytes:
-    """Compact JSON, in which dataclasses, enums and dates have their usual forms."""
+    """Compact JSON, in which dataclasses, enums, dates, ids and paths have their usual forms."""
     text = json.dumps(
         value, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_simplify
     )
@@ -42,6 +47,9 @@ def _simplify(value: Any) -> Any:
         return value.value
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
+    for module, kind in _WRITTEN_AS_TEXT:
+        if isinstance(value, getattr(sys.modules.get(module), kind, ())):
+            return str(value)
     raise TypeError(f"a value of type {type(value).__name__} has no JSON form")
 
 

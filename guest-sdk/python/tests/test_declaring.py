@@ -102,10 +102,6 @@ def variadic(*value: int):
     """Does it."""
 
 
-async def coroutine():
-    """Does it."""
-
-
 @pytest.mark.parametrize(
     ("function", "advice"),
     [
@@ -113,7 +109,6 @@ async def coroutine():
         (no_description, "Args:"),
         (no_hint, "type hint"),
         (variadic, "by name"),
-        (coroutine, "plain `def`"),
     ],
 )
 def test_an_incomplete_function_is_refused(function, advice):

@@ -10,7 +10,7 @@ import pytest
 from executa import Context
 
 PROGRAM = '''
-import dataclasses, datetime, enum, sys
+import dataclasses, datetime, decimal, enum, pathlib, sys, uuid
 from urllib.error import URLError
 from executa import AnnaError, Context, Executa
 
@@ -35,10 +35,10 @@ app.run()
 '''
 
 
-def serve(*lines):
+def serve(*lines, program=PROGRAM):
     text = "\n".join(line if isinstance(line, str) else json.dumps(line) for line in lines)
     done = subprocess.run(
-        [sys.executable, "-c", PROGRAM],
+        [sys.executable, "-c", program],
         input=text.encode(),
         stdout=subprocess.PIPE,
         cwd=Path(__file__).parents[1],
@@ -72,6 +72,9 @@ def test_the_handshake_names_the_declared_capabilities():
         ("Day(datetime.date(2024, 2, 29))", {"on": "2024-02-29"}),
         ("[colour is Colour.RED, colour]", {"value": [True, "red"]}),
         ("seen.append(1) or seen", {"value": [1]}),
+        ("{'sum': decimal.Decimal('0.10') * 3}", {"sum": "0.30"}),
+        ("uuid.UUID(int=1)", {"value": "00000000-0000-0000-0000-000000000001"}),
+        ("[pathlib.Path('a/b'), pathlib.PureWindowsPath('c:/d')]", {"value": ["a/b", "c:\\d"]}),
         ("2**64 + 1", {"value": 2**64 + 1}),
     ],
 )
