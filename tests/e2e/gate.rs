@@ -134,3 +134,66 @@ fn a_swapped_module_cannot_widen_the_configs_list() {
     host.await_log("is now version");
     assert_eq!(refusal(&mut host, "embeddings/create", json!({}))["code"], -32501);
 }
+
+#[test]
+fn a_fixed_grant_opens_no_session_that_picks_its_agent_or_has_the_users_tools() {
+    let project = Project::with_puppet(Flavour::Preview1, "capabilities = ['llm.agent.fixed']");
+    let mut host = project.host();
+    let wider = [
+        json!({}),
+        json!({ "kind": "agent", "fixed_client_id": "c" }),
+        json!({ "kind": "fixed", "agent_submode": "auto" }),
+        json!({ "kind": "fixed", "agent_submode": "" }),
+        json!({ "agent_submode": "fixed", "submode": "auto" }),
+        json!({ "agent_submode": "fixed", "quota_caps": { "inherit_host_tools": true } }),
+        json!({ "agent_submode": "fixed", "quota_caps": { "inherit_host_tools": 1 } }),
+        json!({ "agent_submode": "fixed", "quota_caps": { "allowed_tools": ["*"] } }),
+        json!({ "agent_submode": "fixed", "quota_caps": [["inherit_host_tools", true]] }),
+        json!({ "agent_submode": "fixed", "quotaCaps": { "inheritHostTools": true } }),
+    ];
+    for params in &wider {
+        let error = refusal(&mut host, "agent/session.create", params.clone());
+        assert_eq!(error["code"], -32041, "{params}");
+        assert_contains(error["message"].as_str().unwrap(), r#"capabilities = ["llm.agent.fixed", "llm.agent.auto"]"#);
+    }
+    let fixed = [
+        json!({ "kind": "agent", "agent_submode": "fixed", "fixed_client_id": "c" }),
+        json!({ "kind": "fixed", "agent_submode": null, "fixed_client_id": "c", "quota_caps": null }),
+        json!({ "agent_submode": "fixed", "quota_caps": { "inherit_host_tools": false, "allowed_tools": ["a"] } }),
+    ];
+    let sent = |host: &mut Host, params: &Value| {
+        let mut sent = host.relay("agent/session.create", params.clone(), json!({})).0["params"].take();
+        sent.as_object_mut().unwrap().remove("context");
+        sent
+    };
+    for params in &fixed {
+        let mut confined = params.clone();
+        confined["agent_submode"] = "fixed".into();
+        confined["quota_caps"]["inherit_host_tools"] = false.into();
+        assert_eq!(sent(&mut host, params), confined);
+    }
+    host.finish();
+
+    project.configure("capabilities = ['llm.agent.fixed', 'llm.agent.auto']");
+    let mut host = project.host();
+    for params in wider.iter().chain(&fixed) {
+        assert_eq!(&sent(&mut host, params), params);
+    }
+}
+
+#[test]
+fn a_declared_scope_asks_for_storage_and_files() {
+    let declared = json!({ "manifest": { "host_capabilities": ["aps.scope.user.read"] } });
+    let project = Project::with_module(&puppet_variant(Flavour::Preview1, declared), "");
+    let mut host = project.host();
+    assert_passes(&mut host, "storage/get");
+    assert_passes(&mut host, "files/list");
+    let message = refusal(&mut host, "embeddings/create", json!({}))["message"].take();
+    assert_contains(message.as_str().unwrap(), r#"capabilities = ["aps.kv", "aps.files", "llm.embed"]"#);
+    let keys = host.request("initialize", json!({}))["result"]["capabilities"].take();
+    assert_eq!(keys, json!({ "storage": { "kv": true, "files": true } }));
+    assert_eq!(host.request("describe", json!({}))["result"]["host_capabilities"], json!(["aps.scope.user.read"]));
+
+    project.configure("capabilities = []");
+    assert_eq!(refusal(&mut project.host(), "storage/get", json!({}))["code"], -32021);
+}

@@ -32,4 +32,5 @@ mod soak;
 mod support;
 mod swap;
 mod trust;
+mod unnamed_calls;
 mod update;

@@ -46,10 +46,7 @@ impl Caller {
     }
 
     fn step(&self, request: Value) -> Value {
-        match self.flavour {
-            Flavour::Preview1 => json!(["call", "sandbox/http", request]),
-            Flavour::Preview2 => json!(["wasi_http", request]),
-        }
+        http_step(self.flavour, request)
     }
 
     fn send(&mut self, request: Value, context: Value) -> Value {
@@ -72,12 +69,19 @@ impl Caller {
     }
 }
 
-fn request(method: &str, url: &str) -> Value {
+pub fn http_step(flavour: Flavour, request: Value) -> Value {
+    match flavour {
+        Flavour::Preview1 => json!(["call", "sandbox/http", request]),
+        Flavour::Preview2 => json!(["wasi_http", request]),
+    }
+}
+
+pub fn request(method: &str, url: &str) -> Value {
     json!({ "method": method, "url": url })
 }
 
 /// Either door's outcome as `{status, headers, body}`, "refused" or "failed".
-fn uniform(output: &Value) -> Value {
+pub fn uniform(output: &Value) -> Value {
     match (&output["error"], output["result"]["body_b64"].as_str()) {
         (Value::Null, None) => output.clone(),
         (Value::Null, Some(body)) => {
@@ -93,7 +97,7 @@ fn uniform(output: &Value) -> Value {
     }
 }
 
-fn echo(request: &Request, stream: &mut dyn Stream) -> io::Result<()> {
+pub fn echo(request: &Request, stream: &mut dyn Stream) -> io::Result<()> {
     Server::respond(
         stream,
         "200 OK\r\nx-test: yes",

@@ -7,7 +7,7 @@ use crate::support::{Flavour, Project, in_both_flavours, outputs};
 in_both_flavours!(
     ids_are_mapped_and_the_invoke_is_stamped,
     progress_is_stamped_and_session_frames_follow_their_run,
-    with_several_invokes_a_call_must_name_one_of_its_own,
+    with_several_invokes_a_call_can_name_only_its_own,
     a_call_outside_any_invoke_is_refused,
     a_reply_to_an_abandoned_call_cannot_pass_for_the_next_answer,
 );
@@ -75,13 +75,12 @@ fn progress_is_stamped_and_session_frames_follow_their_run(flavour: Flavour) {
     host.finish();
 }
 
-fn with_several_invokes_a_call_must_name_one_of_its_own(flavour: Flavour) {
+fn with_several_invokes_a_call_can_name_only_its_own(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "mode = 'shared'");
     let mut host = project.host();
     let call = |params| json!(["call", "storage/get", params]);
     let steps = json!([
         ["read"],
-        call(json!({})),
         call(json!({ "context": { "invoke_id": "forged" }, "metadata": { "invoke_id": "one" } })),
         call(json!({ "context": { "invoke_id": "two" } })),
         call(json!({ "metadata": { "executa_invoke_id": "one" } })),
@@ -95,7 +94,7 @@ fn with_several_invokes_a_call_must_name_one_of_its_own(flavour: Flavour) {
         host.reply(&call, json!({}));
     }
     let replies = outputs(&host.response(id));
-    assert_eq!([&replies[1]["error"]["code"], &replies[2]["error"]["code"]], [-32602, -32602]);
+    assert_eq!(replies[1]["error"]["code"], -32602);
 }
 
 fn a_call_outside_any_invoke_is_refused(flavour: Flavour) {

@@ -1,15 +1,18 @@
 //! What one module, and one invoke, may do. Decisions only: nothing here acts on them.
 
 mod credentials;
+mod declared;
 mod mask;
 mod mounts;
 mod network;
 mod reverse;
+mod session;
 
 use std::fmt::Display;
 use std::sync::Arc;
 
 pub use credentials::{Secret, hide_tokens};
+pub use declared::{capabilities_to_grant, credentials_to_grant};
 pub use mask::{MaskStream, Masker};
 pub use mounts::{check_mounts, trail};
 pub use network::{Route, Ticket, tickets};
@@ -38,7 +41,7 @@ impl Grants {
         Self {
             declared_capabilities: match config.capabilities {
                 Some(_) => Vec::new(),
-                None => list(|manifest| &manifest.capabilities),
+                None => list(|manifest| &manifest.wanted_capabilities),
             },
             credentials: config.credentials.clone().unwrap_or_else(|| list(|manifest| &manifest.credentials)),
             config,

@@ -1,6 +1,6 @@
 //! The gate for reverse calls.
 
-use super::{Grants, Refusal};
+use super::{Grants, Refusal, session};
 use crate::protocol::methods::{self, FAMILIES};
 use crate::protocol::{Object, RpcError, code};
 
@@ -8,6 +8,15 @@ use crate::protocol::{Object, RpcError, code};
 const MAX_SHOWN_NAME_CHARS: usize = 100;
 
 impl Grants {
+    /// Checks a call, and fills in `params` where Anna's defaults would reach further than the grant.
+    pub fn admit_reverse(&self, method: &str, params: &mut Object) -> Result<(), Refusal> {
+        self.check_reverse(method, params)?;
+        if method == methods::SESSION_CREATE && self.check_reverse(method, &Object::default()).is_err() {
+            session::confine(params);
+        }
+        Ok(())
+    }
+
     pub fn check_reverse(&self, method: &str, params: &Object) -> Result<(), Refusal> {
         let listed = self.config.capabilities.as_deref().unwrap_or_default();
         let enough = sufficient_capabilities(method, params);
@@ -47,11 +56,7 @@ fn sufficient_capabilities(method: &str, params: &Object) -> &'static [&'static 
     if method != methods::SESSION_CREATE {
         return methods::find(method).map_or(&[], |method| method.capabilities);
     }
-    // Only a fixed session comes without the user's own tools.
-    match params.decode::<String>("kind").as_deref() {
-        Some("fixed") => &["llm.agent.fixed", "llm.agent.auto"],
-        _ => &["llm.agent.auto"],
-    }
+    if session::is_fixed(params) { &["llm.agent.fixed", "llm.agent.auto"] } else { &["llm.agent.auto"] }
 }
 
 fn may_be_declared(capability: &str) -> bool {

@@ -29,7 +29,7 @@ struct Params {
 impl Access {
     pub fn answer_reverse_call(
         self: &Arc<Self>,
-        permit: Arc<Permit>,
+        permits: Vec<Arc<Permit>>,
         params: &Json,
     ) -> Result<impl Future<Output = Result<Json, RpcError>> + use<>, RpcError> {
         let text = params.to_bytes();
@@ -46,7 +46,7 @@ impl Access {
         let access = self.clone();
         Ok(async move {
             let _waiting = waiting;
-            let (head, body) = access.send(vec![permit], &params.url, request, Timeouts::default()).await?.into_parts();
+            let (head, body) = access.send(permits, &params.url, request, Timeouts::default()).await?.into_parts();
             let body = connector::limited(body, MAX_BODY_BYTES).collect().await?.to_bytes();
             let headers = head
                 .headers

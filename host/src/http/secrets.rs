@@ -31,9 +31,9 @@ impl Swap {
                     swap.kept_back.push(secret.name.clone());
                     continue;
                 }
-                if secrets.iter().any(|other| other.name == secret.name && other.value != secret.value) {
+                if secrets.iter().any(|other| other.name == secret.name && other.value.trim() != secret.value.trim()) {
                     return Err(
-                        "holds invokes with different values for one secret; use sandbox/http or another `mode`",
+                        "holds invokes with different values for one secret; name the invoke in sandbox/http, or set another `mode`",
                     );
                 }
                 *value = HeaderValue::try_from(text.replace(&secret.placeholder, secret.value.trim())).map_err(

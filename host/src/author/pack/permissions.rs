@@ -17,7 +17,7 @@ pub fn spell_out(
 ) {
     let grants = Grants::new(Arc::clone(module), manifest, config.modules.len() == 1);
     let mut derived = Vec::new();
-    for capability in manifest.iter().flat_map(|manifest| &manifest.capabilities) {
+    for capability in manifest.iter().flat_map(|manifest| &manifest.wanted_capabilities) {
         let (granted, refused): (Vec<_>, Vec<_>) =
             methods_of(capability).partition(|method| grants.check_reverse(method, &Object::default()).is_ok());
         match (granted.is_empty(), refused.is_empty()) {

@@ -190,9 +190,9 @@ impl Session {
         let uses = |capability: &str| {
             self.modules.iter().any(|module| {
                 let listed = module.config.capabilities.iter().flatten();
-                module
-                    .manifest()
-                    .is_none_or(|manifest| manifest.capabilities.iter().chain(listed).any(|name| name == capability))
+                module.manifest().is_none_or(|manifest| {
+                    manifest.wanted_capabilities.iter().chain(listed).any(|name| name == capability)
+                })
             })
         };
         let lone = &self.modules[0];

@@ -1,6 +1,7 @@
 //! One instance as the session sees it: its handshake, the calls it holds, and its end.
 
 mod output;
+mod owner;
 mod reverse;
 mod timeouts;
 
@@ -56,6 +57,9 @@ pub struct Worker {
     calls: BTreeMap<u32, Running>,
     /// Calls that were answered at their deadline, and that the guest may still be working on.
     overdue: Vec<Overdue>,
+    /// Reverse calls that were made while several calls were held, and named none of them.
+    unnamed: Vec<Pending>,
+    reverse_calls_made: u64,
     next_id: u32,
     /// Where in stdin the first call began.
     first_call: Option<u64>,
@@ -81,7 +85,6 @@ struct Running {
     began: Instant,
     permit: Arc<Permit>,
     pending: Vec<Pending>,
-    reverse_calls_made: u64,
 }
 
 struct Overdue {
@@ -128,6 +131,8 @@ impl Worker {
             phase: Phase::Serving,
             calls: BTreeMap::new(),
             overdue: Vec::new(),
+            unnamed: Vec::new(),
+            reverse_calls_made: 0,
             next_id: DESCRIBE_ID + 1,
             first_call: None,
             printed_strays: false,
@@ -209,10 +214,7 @@ impl Worker {
         let stdin_offset = self.instance.send(request.encode_as(Some(&id.into())));
         self.first_call.get_or_insert(stdin_offset);
         let began = Instant::now();
-        self.calls.insert(
-            id,
-            Running { call, invoke_id, stdin_offset, began, permit, pending: Vec::new(), reverse_calls_made: 0 },
-        );
+        self.calls.insert(id, Running { call, invoke_id, stdin_offset, began, permit, pending: Vec::new() });
     }
 
     /// Lets the guest exit by itself.
@@ -269,7 +271,7 @@ impl Worker {
     fn release(&mut self, id: u32, link: &mut Link) -> Option<Call> {
         let running = self.calls.remove(&id)?;
         running.permit.end();
-        for pending in running.pending {
+        for pending in running.pending.into_iter().chain(self.take_outlived()) {
             self.abandon(
                 pending,
                 &RpcError::new(code::INTERNAL_ERROR, "the invoke has ended, or run out of time"),

@@ -1,11 +1,10 @@
-//! A guest's reverse calls and notifications: whose they are, whether they may pass,
-//! and the way back for their replies.
+//! A guest's reverse calls and notifications: whether they may pass, and the way back for their replies.
 
 use std::fmt;
-use std::time::Instant;
 
 use bytes::Buf;
 
+use super::owner::{Owner, ended};
 use super::{MAX_ID, Worker, WorkerId};
 use crate::bridge::explain;
 use crate::bridge::link::{Event, Link};
@@ -15,6 +14,8 @@ use crate::protocol::{FILE_TRANSPORT, Fault, Frame, Json, MAX_LINE_BYTES, Object
 
 /// For one invoke, at once.
 const MAX_PENDING: usize = 256;
+/// For one instance, at once, of those that name no invoke.
+const MAX_UNNAMED: usize = 4096;
 /// The host keeps these while a call is pending.
 const MAX_ID_BYTES: usize = 1024;
 /// A guest that leaves this much of its stdin unread while it asks for more is stopped.
@@ -28,11 +29,13 @@ const MAX_UNREAD_FOR_FRAMES: usize = 1 << 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ReverseId {
     pub worker: WorkerId,
-    call: u32,
+    /// `None`, spelled 0, if it named no invoke.
+    call: Option<u32>,
     number: u64,
 }
 
 pub(super) struct Pending {
+    owner: Owner,
     number: u64,
     guest_id: Json,
     method: String,
@@ -70,7 +73,7 @@ impl Worker {
         link: &mut Link,
     ) -> Result<(), RpcError> {
         let params = params_of(&mut frame)?;
-        let call = self.admit(&method, params)?;
+        let owner = self.admit(&method, params)?;
         let is_stream = method == methods::SESSION_RUN && params.decode("stream") == Some(true);
         let run_id = params.decode::<String>("run_id").filter(|_| is_stream);
         if run_id.as_ref().is_some_and(|run_id| run_id.len() > MAX_ID_BYTES || link.runs.contains_key(run_id)) {
@@ -79,15 +82,19 @@ impl Worker {
                 "this `run_id` is overlong or in use; make each one unique",
             ));
         }
-        let running = self.calls.get_mut(&call).ok_or_else(ended)?;
-        if running.pending.len() >= MAX_PENDING {
-            let message = format!("{MAX_PENDING} reverse calls of this invoke are pending; wait for their replies");
+        let (limit, kind) = match owner {
+            Owner::Invoke(_) => (MAX_PENDING, "of this invoke"),
+            Owner::AnyBefore(_) => (MAX_UNNAMED, "that name no invoke"),
+        };
+        if self.pending_of(owner.call()).ok_or_else(ended)?.len() >= limit {
+            let message = format!("{limit} reverse calls {kind} are pending; wait for their replies");
             return Err(RpcError::new(code::INTERNAL_ERROR, message));
         }
-        running.reverse_calls_made += 1;
-        let id = ReverseId { worker: self.id, call, number: running.reverse_calls_made };
+        self.reverse_calls_made += 1;
+        let id = ReverseId { worker: self.id, call: owner.call(), number: self.reverse_calls_made };
         if method == methods::HTTP {
-            let answer = self.instance.http.answer_reverse_call(running.permit.clone(), &params.clone().into())?;
+            let permits = self.calls_of(owner).map(|running| running.permit.clone()).collect();
+            let answer = self.instance.http.answer_reverse_call(permits, &params.clone().into())?;
             let (events, replies) = (link.events.clone(), self.http_replies.clone());
             tokio::spawn(async move {
                 let room = replies.acquire_owned().await.ok();
@@ -107,7 +114,13 @@ impl Worker {
             link.output.append(line);
         }
         link.runs.extend(run_id.clone().map(|run_id| (run_id, id)));
-        running.pending.push(Pending { number: id.number, guest_id, method, run_id });
+        self.pending_of(id.call).ok_or_else(ended)?.push(Pending {
+            owner,
+            number: id.number,
+            guest_id,
+            method,
+            run_id,
+        });
         Ok(())
     }
 
@@ -123,69 +136,53 @@ impl Worker {
         Ok(())
     }
 
-    /// The gate. Finds the invoke behind a reverse message, checks the grant, and stamps the message.
-    fn admit(&mut self, method: &str, params: &mut Object) -> Result<u32, RpcError> {
+    /// The gate. Checks the grant for a reverse message, finds its invoke, and stamps it.
+    fn admit(&mut self, method: &str, params: &mut Object) -> Result<Owner, RpcError> {
         let outside = || Refusal(format!("module \"{}\" may make reverse calls only during an invoke", self.name()));
         let needs_grant = method != methods::PROGRESS && method != methods::HTTP;
         let verdict = match self.version.description.get().filter(|_| !self.is_idle()) {
             None => Err(outside()),
-            Some(description) if needs_grant => description.grants.check_reverse(method, params),
+            Some(description) if needs_grant => description.grants.admit_reverse(method, params),
             Some(_) => Ok(()),
         };
         if let Err(refusal) = verdict {
             self.setup.log.once.warn(&refusal.0);
             return Err(refusal.not_granted(method));
         }
-        let id = self.owner(params)?;
-        let running = self.calls.get_mut(&id).ok_or_else(ended)?;
-        running.call.deadline.renew(Instant::now());
-        match &running.call.invoke_id {
-            Some(invoke_id) => {
-                let context = params.open_or_add("context");
-                let context =
-                    context.ok_or_else(|| RpcError::new(code::INVALID_PARAMS, "`params.context` must be an object"))?;
-                context.set("invoke_id", invoke_id.as_str());
-            }
-            // Anna would not know the id that the host made up.
-            None => drop(params.open("context").map(|context| context.remove("invoke_id"))),
-        }
-        Ok(id)
+        self.attribute(params)
     }
 
-    fn owner(&self, params: &Object) -> Result<u32, RpcError> {
-        let live = self.calls.iter().map(|(id, running)| (*id, &running.invoke_id));
-        let mut held = live.chain(self.overdue.iter().map(|overdue| (overdue.id, &overdue.invoke_id)));
-        let is_sole = self.calls.len() + self.overdue.len() == 1;
-        let places = [("context", "invoke_id"), ("metadata", "executa_invoke_id"), ("metadata", "invoke_id")];
-        let named =
-            |(outer, inner)| params.get(outer)?.to_object()?.decode::<String>(inner).filter(|id| !id.is_empty());
-        let claim = if is_sole { None } else { places.into_iter().find_map(named) };
-        let found = held.find(|(_, invoke_id)| is_sole || claim.as_ref() == Some(invoke_id));
-        found.map(|(id, _)| id).ok_or_else(|| {
-            let message = format!(
-                "module \"{}\" holds several invokes, so `params.context.invoke_id` must name one of them; or set another `mode` under {}",
-                self.name(),
-                self.setup.config.table(),
-            );
-            self.setup.log.once.warn(&message);
-            let name = if claim.is_some() { "UNKNOWN_INVOKE_CONTEXT" } else { "MISSING_INVOKE_CONTEXT" };
-            RpcError::new(code::INVALID_PARAMS, message).named(name)
-        })
+    /// The reverse calls under way for one call, or those that named none.
+    fn pending_of(&mut self, call: Option<u32>) -> Option<&mut Vec<Pending>> {
+        match call {
+            Some(id) => self.calls.get_mut(&id).map(|running| &mut running.pending),
+            None => Some(&mut self.unnamed),
+        }
+    }
+
+    /// Takes the unnamed calls whose invokes have all ended.
+    pub(super) fn take_outlived(&mut self) -> Vec<Pending> {
+        if self.unnamed.is_empty() {
+            return Vec::new();
+        }
+        let oldest = self.calls.values().map(|running| running.stdin_offset).min();
+        self.unnamed.extract_if(.., |pending| pending.owner.has_outlived(oldest)).collect()
     }
 
     /// `is_annas` keeps Anna from answering a call that was never sent to it.
     pub fn on_reply(&mut self, id: ReverseId, body: Object, is_annas: bool, link: &mut Link) {
-        let Some(running) = self.calls.get_mut(&id.call) else {
+        let Some(waiting) = self.pending_of(id.call) else {
             return;
         };
         let is_it = |pending: &Pending| pending.number == id.number && (pending.method != methods::HTTP) == is_annas;
-        let Some(pending) = running.pending.iter().position(is_it).map(|index| running.pending.swap_remove(index))
-        else {
+        let Some(pending) = waiting.iter().position(is_it).map(|index| waiting.swap_remove(index)) else {
             return;
         };
-        running.call.deadline.renew(Instant::now());
+        self.note_life(pending.owner);
         if let Some(result) = body.get("result") {
-            running.permit.add_tickets(grants::tickets(&pending.method, result));
+            // Any of them may be the caller, and may outlast the others.
+            let tickets = grants::tickets(&pending.method, result);
+            self.calls_of(pending.owner).for_each(|running| running.permit.add_tickets(tickets.clone()));
             if pending.method == methods::GET_TOKEN {
                 result
                     .to_object()
@@ -198,8 +195,9 @@ impl Worker {
     }
 
     pub fn on_session_frame(&mut self, id: ReverseId, frame: &Frame) {
-        if let Some(running) = self.calls.get_mut(&id.call) {
-            running.call.deadline.renew(Instant::now());
+        let run = self.pending_of(id.call).and_then(|all| all.iter().find(|pending| pending.number == id.number));
+        if let Some(owner) = run.map(|run| run.owner) {
+            self.note_life(owner);
             if self.instance.unread_bytes() < MAX_UNREAD_FOR_FRAMES {
                 self.instance.send(frame.encode());
             }
@@ -209,8 +207,8 @@ impl Worker {
     /// Fails the reverse calls that only Anna could have answered.
     pub fn on_input_closed(&mut self, link: &mut Link) {
         let is_annas = |pending: &mut Pending| pending.method != methods::HTTP;
-        let lost: Vec<_> =
-            self.calls.values_mut().flat_map(|running| running.pending.extract_if(.., is_annas)).collect();
+        let lists = self.calls.values_mut().map(|running| &mut running.pending).chain([&mut self.unnamed]);
+        let lost: Vec<_> = lists.flat_map(|list| list.extract_if(.., is_annas)).collect();
         for pending in lost {
             self.abandon(pending, &anna_has_gone(), link);
         }
@@ -240,10 +238,6 @@ fn params_of(frame: &mut Frame) -> Result<&mut Object, RpcError> {
     frame.body.open_or_add("params").ok_or_else(|| RpcError::new(code::INVALID_PARAMS, "`params` must be an object"))
 }
 
-fn ended() -> RpcError {
-    RpcError::new(code::INTERNAL_ERROR, "the invoke has run out of time")
-}
-
 fn anna_has_gone() -> RpcError {
     RpcError::new(code::INTERNAL_ERROR, "Anna has closed the host's stdin, so no reply can come")
 }
@@ -254,12 +248,14 @@ impl ReverseId {
         let mut numbers = text.strip_prefix("wasm-")?.splitn(4, '-').map(str::parse::<u64>);
         let mut next = || numbers.next()?.ok();
         let worker = WorkerId { module: next()?.try_into().ok()?, number: next()? };
-        Some(Self { worker, call: next()?.try_into().ok()?, number: next()? })
+        let call: u32 = next()?.try_into().ok()?;
+        Some(Self { worker, call: (call != 0).then_some(call), number: next()? })
     }
 }
 
 impl fmt::Display for ReverseId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "wasm-{}-{}-{}-{}", self.worker.module, self.worker.number, self.call, self.number)
+        let call = self.call.unwrap_or(0);
+        write!(formatter, "wasm-{}-{}-{call}-{}", self.worker.module, self.worker.number, self.number)
     }
 }

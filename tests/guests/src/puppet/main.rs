@@ -48,6 +48,8 @@ struct Puppet {
     reverse_calls: u64,
     /// Requests that arrived while a reply was awaited, as they do in `shared` mode.
     backlog: VecDeque<String>,
+    /// The invokes that the step `read` took, and that `answer_read` has yet to answer.
+    read_ids: VecDeque<Value>,
 }
 
 fn main() {

@@ -30,7 +30,15 @@ impl Puppet {
                 return self.count.into();
             }
             "call" => return self.call(&step[1], &step[2]),
-            "read" => return serde_json::from_str(&read_line().unwrap()).unwrap(),
+            "read" => {
+                let frame: Value = serde_json::from_str(&read_line().unwrap()).unwrap();
+                self.read_ids.extend((frame["method"] == "invoke").then(|| frame["id"].clone()));
+                return frame;
+            }
+            "answer_read" => {
+                let id = self.read_ids.pop_front().unwrap();
+                print_line(&json!({ "jsonrpc": "2.0", "id": id, "result": { "success": true, "data": { "out": [] } } }))
+            }
             "socket" => return std::net::TcpStream::connect(text(1)).is_ok().into(),
             "listen" => return std::net::TcpListener::bind("127.0.0.1:0").is_ok().into(),
             #[cfg(target_env = "p2")]
