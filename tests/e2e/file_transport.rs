@@ -19,7 +19,7 @@ fn a_guests_pointer_is_resolved_and_its_file_deleted(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
     let mut host = project.host();
     let content = "{\n  \"jsonrpc\": \"2.0\",\n  \"id\": $ID,\n  \"result\": [\n    1\n  ]\n}\n";
-    for path in ["/tmp/response.json", "/home/response.json"] {
+    for path in ["/tmp/response.json", "/home/response.json", "/tmp/12:00.json", "/tmp/./nul.", r"/tmp/a\b"] {
         assert_eq!(
             host.try_steps(json!([["write_file", path, content], point_at(path), ["no_answer"]]))["result"],
             json!([1])
@@ -61,6 +61,9 @@ fn a_pointer_reaches_nothing_but_the_guests_own_files(flavour: Flavour) {
             &failure(&host.try_steps(json!([point_at(path)])), "GUEST_PROTOCOL"),
             "__file_transport file is refused",
         );
+    }
+    for (path, cause) in [("/tmp/folder/../real", "has `..`"), ("/tmp/real\0", "NUL"), ("/tmp/", "names no file")] {
+        assert_contains(&failure(&host.try_steps(json!([point_at(path)])), "GUEST_PROTOCOL"), cause);
     }
     for content in ["not JSON", r#"{"id":1,"__file_transport":"/tmp/real"}"#, r#"{"id":1,"method":"web/fetch"}"#] {
         failure(&host.try_steps(json!([["write_file", "/tmp/r", content], point_at("/tmp/r")])), "GUEST_PROTOCOL");

@@ -23,7 +23,7 @@ use super::{Cause, End, preview1, preview2, ticker};
 use crate::config::Mode;
 use crate::http::Access;
 use crate::lock;
-use crate::protocol::Wire;
+use crate::protocol::{PathError, RelativePath, Wire};
 
 /// The guest stops when this is dropped.
 pub struct Instance {
@@ -39,6 +39,8 @@ pub struct Instance {
 pub enum TakeError {
     #[error("it is not in the guest's /tmp or /home")]
     Outside,
+    #[error(transparent)]
+    BadPath(#[from] PathError),
     #[error("it is not a regular file")]
     NotAFile,
     #[error("it has {0} bytes")]
@@ -147,8 +149,8 @@ impl Instance {
         let inside = |(prefix, root)| Some((root, guest_path.strip_prefix(prefix)?.strip_prefix('/')?));
         let found = [(TMP, &self.folders.tmp.path), (HOME, &self.folders.home)].into_iter().find_map(inside);
         let (root, relative) = found.ok_or(TakeError::Outside)?;
-        let relative = relative.trim_start_matches('/');
-        // This handle refuses any path that leaves it, by `..` or by a link.
+        let relative = &RelativePath::new(relative.trim_start_matches('/'))?;
+        // This handle refuses a link that leads out of it.
         let root = cap_std::fs::Dir::open_ambient_dir(root, cap_std::ambient_authority())?;
         let metadata = root.symlink_metadata(relative)?;
         if !metadata.is_file() {

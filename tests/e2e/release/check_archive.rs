@@ -173,3 +173,18 @@ fn absolute_paths_are_not_written() {
     assert_contains(&evidence, "C:/escaped");
     assert!(!outside.exists());
 }
+
+#[test]
+fn a_name_that_windows_misreads_fails_unless_the_archive_is_for_another_system() {
+    let (mut archive, project) = (Archive::new(), Project::new());
+    let names = [("data/12:00.json", "has ':'"), ("lib/aux.js", "AUX, which is a device"), ("notes.", "ends in a dot")];
+    names.iter().for_each(|(name, _)| archive.add(name, EntryType::Regular, "x"));
+    archive.check(&project).assert_clean_but_for_blocked(&["behaviour.invoke"]);
+    for file in ["tool-windows-x86_64.tar.gz", "tool.tar.gz"] {
+        project.write(file, archive.bytes());
+        let evidence = Report::of(&project, &[file]).about("archive.paths");
+        names.iter().for_each(|(_, cause)| assert_contains(&evidence, cause));
+    }
+    archive.add("C:escaped", EntryType::Regular, "x");
+    archive.check(&project).assert_fails_only("archive.paths", "C:escaped");
+}

@@ -13,6 +13,7 @@ use tempfile::TempDir;
 use super::links::{Link, Links};
 use super::scope::{Listing, Scope, StoredFile};
 use super::{Outcome, Refusal};
+use crate::protocol::RelativePath;
 
 /// What guests are told. A link really lasts as long as the call does.
 const LINK_LIFETIME: Duration = Duration::from_secs(30 * 60);
@@ -106,13 +107,17 @@ pub(super) fn delete(scope: &mut Scope, Request { path, .. }: Request) -> Outcom
 /// The guest chooses `path`, so on disk a digest stands for it. Its harmless
 /// characters follow, to let a person recognise and open the file.
 fn location(scope: &Scope, path: &str) -> Result<PathBuf, Refusal> {
+    let bad_path = || Refusal::BadPath(path.to_owned());
+    // These are Anna's rules, which allow names that Windows does not.
     if path.split('/').any(|part| matches!(part, "" | "." | "..")) {
-        return Err(Refusal::BadPath(path.to_owned()));
+        return Err(bad_path());
     }
     let digest = format!("{:x}", Sha256::digest(path));
     let readable: String = path.chars().map(|c| if c.is_ascii_alphanumeric() || c == '.' { c } else { '-' }).collect();
     let readable = &readable[readable.len().saturating_sub(READABLE_NAME_CHARS)..];
-    Ok(scope.folder.join(format!("{}-{readable}", &digest[..16])))
+    let readable = if cfg!(windows) { readable.trim_end_matches('.') } else { readable };
+    let name = RelativePath::new(&format!("{}-{readable}", &digest[..16])).map_err(|_| bad_path())?;
+    Ok(scope.folder.join(name))
 }
 
 fn expiry() -> String {

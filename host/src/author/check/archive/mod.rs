@@ -74,7 +74,7 @@ struct Seen {
 }
 
 fn examine(archive: &Listed, invocations: Option<&mut Invocations>, found: &mut Findings) -> Seen {
-    let seen = match Unpacked::from(&archive.path) {
+    let seen = match Unpacked::from(&archive.path, archive.platform) {
         Ok(unpacked) => {
             found.add(UNPACKS.pass(format!("it holds {} files", unpacked.files.len())));
             examine_unpacked(archive, &unpacked, invocations, found)
@@ -95,7 +95,7 @@ fn examine_unpacked(
     found: &mut Findings,
 ) -> Option<Seen> {
     for refused in &unpacked.refused {
-        found.add(PATHS.fail(refused, "remove that entry, as the Agent refuses the archive for it"));
+        found.add(PATHS.fail(refused, "remove or rename that entry, as the Agent cannot unpack it"));
     }
     found.otherwise_pass(PATHS, "no entry leads out of the archive");
     let manifest = layout::manifest(unpacked, found)?;

@@ -11,6 +11,8 @@ use flate2::read::MultiGzDecoder;
 use tempfile::TempDir;
 
 use crate::author::pack::MAX_UNPACKED_BYTES;
+use crate::author::platform::Platform;
+use crate::protocol::{PathError, RelativePath};
 
 const MAX_LINK_BYTES: u64 = 4096;
 
@@ -48,8 +50,9 @@ pub struct Unpacked {
     pub files: BTreeMap<String, Option<u32>>,
     /// Each entry that was left out, and why.
     pub refused: Vec<String>,
-    links: BTreeMap<String, String>,
+    links: BTreeMap<RelativePath, String>,
     bytes: u64,
+    is_for_unix: bool,
 }
 
 enum Kind {
@@ -61,12 +64,20 @@ enum Kind {
 }
 
 impl Unpacked {
-    pub fn from(path: &Path) -> Result<Self> {
+    pub fn from(path: &Path, platform: Option<Platform>) -> Result<Self> {
         let format = Format::of(path).context("it is neither a .tar.gz nor a .zip file")?;
         let folder = tempfile::tempdir()?;
         let dir = Dir::open_ambient_dir(folder.path(), cap_std::ambient_authority())?;
-        let mut unpacked =
-            Self { folder, dir, files: BTreeMap::new(), refused: Vec::new(), links: BTreeMap::new(), bytes: 0 };
+        let is_for_unix = platform.is_some_and(|platform| !platform.is_windows());
+        let mut unpacked = Self {
+            folder,
+            dir,
+            files: BTreeMap::new(),
+            refused: Vec::new(),
+            links: BTreeMap::new(),
+            bytes: 0,
+            is_for_unix,
+        };
         let reader = BufReader::new(File::open(path)?);
         match format {
             Format::TarGz => unpacked.read_tar(reader)?,
@@ -82,8 +93,8 @@ impl Unpacked {
 
     /// The entry of `files` that a path of the archive leads to.
     pub fn file(&self, path: &str) -> Option<String> {
-        let real = self.dir.canonicalize(inside(path)?).ok()?;
-        inside(&real.to_str()?.replace('\\', "/")).filter(|name| self.files.contains_key(name))
+        let real = self.dir.canonicalize(self.path(path).ok()?).ok()?;
+        Some(real.to_str()?.replace('\\', "/")).filter(|name| self.files.contains_key(name))
     }
 
     fn read_tar(&mut self, reader: impl Read) -> Result<()> {
@@ -128,37 +139,41 @@ impl Unpacked {
     }
 
     fn add(&mut self, name: &str, kind: Kind, mode: Option<u32>, content: &mut dyn Read) -> Result<()> {
-        let Some(path) = inside(name) else {
-            self.refused.push(format!("{name:?} is no plain path below the archive's root"));
-            return Ok(());
+        let path = match self.path(name) {
+            Ok(path) => path,
+            Err(PathError::Empty) if matches!(kind, Kind::Folder) => return Ok(()),
+            Err(error) => {
+                self.refused.push(format!("{name:?} is no plain path below the archive's root: {error}"));
+                return Ok(());
+            }
         };
-        if let Some((parent, _)) = path.rsplit_once('/') {
+        if let Some(parent) = path.parent() {
             self.dir.create_dir_all(parent)?;
         }
         match kind {
             Kind::Folder => self.dir.create_dir_all(&path)?,
             Kind::File => self.write(path, mode, content)?,
             Kind::HardLink(target) => {
-                match inside(&target).filter(|file| *file != path && self.files.contains_key(file)) {
+                match self.path(&target).ok().filter(|file| *file != path && self.files.contains_key(file.as_str())) {
                     Some(file) => self.write(path, mode, &mut self.dir.open(file)?)?,
                     None => self.refused.push(format!("{name:?} links to {target:?}, which is no file of the archive")),
                 }
             }
-            Kind::Link(target) if stays_inside(&path, &target) => drop(self.links.insert(path, target)),
+            Kind::Link(target) if self.stays_inside(&path, &target) => drop(self.links.insert(path, target)),
             Kind::Link(target) => self.refused.push(format!("{name:?} links to {target:?}, outside the archive")),
             Kind::Special => self.refused.push(format!("{name:?} is a device or a pipe")),
         }
         Ok(())
     }
 
-    fn write(&mut self, path: String, mode: Option<u32>, content: &mut dyn Read) -> Result<()> {
+    fn write(&mut self, path: RelativePath, mode: Option<u32>, content: &mut dyn Read) -> Result<()> {
         let room = MAX_UNPACKED_BYTES - self.bytes;
         self.bytes += io::copy(&mut content.take(room + 1), &mut self.dir.create(&path)?)?;
         ensure!(
             self.bytes <= MAX_UNPACKED_BYTES,
             "the archive is over the {MAX_UNPACKED_BYTES} bytes that Anna unpacks"
         );
-        self.files.insert(path, mode);
+        self.files.insert(path.to_string(), mode);
         Ok(())
     }
 
@@ -166,6 +181,7 @@ impl Unpacked {
     fn make_links(&mut self) -> io::Result<()> {
         for (path, target) in &self.links {
             if self.dir.symlink_metadata(path).is_ok() {
+                let path = path.as_str();
                 self.refused.push(format!("{path:?} links to {target:?}, and other entries are written through it"));
             } else {
                 // Windows needs a privilege to make links, and archives for it hold none.
@@ -175,19 +191,21 @@ impl Unpacked {
         }
         Ok(())
     }
-}
 
-/// The path without `./` and doubled slashes, if it stays below the root on every platform.
-fn inside(name: &str) -> Option<String> {
-    let parts: Vec<_> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-    let has_drive = parts.first().is_some_and(|first| first.as_bytes().get(1) == Some(&b':'));
-    let escapes = name.starts_with('/') || name.contains('\\') || has_drive || parts.contains(&"..");
-    (!escapes).then(|| if parts.is_empty() { ".".to_owned() } else { parts.join("/") })
-}
+    /// An archive for Linux or macOS may hold names that only Windows refuses, but none that would lead out there.
+    fn path(&self, name: &str) -> Result<RelativePath, PathError> {
+        let has_drive = RelativePath::new(name).is_ok_and(|path| path.as_str().as_bytes().get(1) == Some(&b':'));
+        if self.is_for_unix && !has_drive && !name.contains('\\') {
+            RelativePath::new(name)
+        } else {
+            RelativePath::portable(name)
+        }
+    }
 
-/// A `..` counts only at the start, because after a link it could lead anywhere.
-fn stays_inside(link: &str, target: &str) -> bool {
-    let rest = target.trim_start_matches("../");
-    let climbs = (target.len() - rest.len()) / "../".len();
-    climbs <= link.matches('/').count() && inside(rest).is_some()
+    /// A `..` counts only at the start, because after a link it could lead anywhere.
+    fn stays_inside(&self, link: &RelativePath, target: &str) -> bool {
+        let rest = target.trim_start_matches("../");
+        let climbs = (target.len() - rest.len()) / "../".len();
+        climbs <= link.as_str().matches('/').count() && matches!(self.path(rest), Ok(_) | Err(PathError::Empty))
+    }
 }
