@@ -12,6 +12,7 @@ mod folders;
 mod imports;
 mod instance;
 mod limits;
+mod locks;
 mod pipes;
 mod preview1;
 mod preview2;

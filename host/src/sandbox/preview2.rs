@@ -13,6 +13,7 @@ use super::driver::Guest;
 use super::imports;
 use super::instance::Parts;
 use super::limits::{HANDLES, MemoryLimit};
+use super::locks::{self, DatabaseLocks};
 use super::program::CompileError;
 use crate::http::{Access, HttpError, Timeouts};
 
@@ -24,6 +25,7 @@ pub struct State {
     limit: MemoryLimit,
     http: WasiHttpCtx,
     door: HttpDoor,
+    locks: DatabaseLocks,
 }
 
 struct HttpDoor(Arc<Access>);
@@ -33,6 +35,7 @@ pub fn link(component: &Component) -> Result<Linked, CompileError> {
     let mut linker = Linker::new(engine);
     let linked = wasmtime_wasi::p2::add_to_linker_async(&mut linker)
         .and_then(|()| wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker))
+        .and_then(|()| locks::add_to_linker(&mut linker, |state: &mut State| &mut state.locks))
         .and_then(|()| linker.instantiate_pre(component));
     let linked = linked.map_err(|error| {
         let world = component.component_type();
@@ -46,7 +49,14 @@ pub fn start(linked: Linked, mut parts: Parts) -> Guest {
     let mut table = ResourceTable::new();
     table.set_max_capacity(*HANDLES);
     let wasi = parts.wasi.build();
-    let state = State { wasi, table, limit: parts.limit, http: WasiHttpCtx::new(), door: HttpDoor(parts.http) };
+    let state = State {
+        wasi,
+        table,
+        limit: parts.limit,
+        http: WasiHttpCtx::new(),
+        door: HttpDoor(parts.http),
+        locks: DatabaseLocks::default(),
+    };
     let mut store = Store::new(linked.engine(), state);
     store.limiter(|state| &mut state.limit);
     parts.pace.govern(&mut store);
