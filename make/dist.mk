@@ -15,7 +15,7 @@ FOREIGN_TARGETS := x86_64-pc-windows-gnu aarch64-apple-darwin
 # Stops before the slow part unless these programs are here, and names their Debian packages.
 need = @for program in $1; do command -v $$program >/dev/null || { echo "$$program is needed: apt-get install $2" >&2; exit 1; }; done
 
-.PHONY: dist dist-test actionlint lint-release lint-platforms
+.PHONY: dist dist-test test-windows-paths actionlint lint-release lint-platforms
 lint:: lint-release lint-platforms
 
 dist: export PATH := $(TOOLS)/rcodesign/bin:$(PATH)
@@ -32,6 +32,14 @@ dist-test: rust-targets $(ZIGBUILD_STAMP)
 	python release/smoke.py $(DIST)/executa-wasm-linux-x86_64
 	python release/smoke.py qemu-aarch64 -L /usr/aarch64-linux-gnu $(DIST)/executa-wasm-linux-aarch64
 	WINEPREFIX=$(TOOLS)/wine python release/smoke.py $(CURDIR)/release/wine.sh $(DIST)/executa-wasm-windows-x86_64.exe
+
+# The checks on untrusted paths as Windows applies them, without the hour that a whole host takes.
+test-windows-paths: export WINEPREFIX := $(TOOLS)/wine
+test-windows-paths: export CARGO_TARGET_X86_64_PC_WINDOWS_GNULLVM_RUNNER := $(CURDIR)/release/wine.sh
+test-windows-paths: $(ZIGBUILD_STAMP)
+	$(call need,wine,wine wine64)
+	rustup target add x86_64-pc-windows-gnullvm
+	cargo-zigbuild test --locked -p windows-paths --target x86_64-pc-windows-gnullvm
 
 lint-release: export PATH := $(TOOLS)/actionlint/bin:$(PATH)
 lint-release: venv rust-targets actionlint
