@@ -1,5 +1,8 @@
 //! Python, with componentize-py. `python/executa_launcher.py` tells the rest.
 
+#[allow(dead_code, reason = "not called yet")]
+mod pyproject;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};

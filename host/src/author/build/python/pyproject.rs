@@ -1,0 +1,90 @@
+//! `pyproject.toml`, and the other text files that describe a Python project.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, Result, bail};
+use encoding_rs::UTF_8;
+use toml::{Table, Value};
+
+pub(super) const FILE_NAME: &str = "pyproject.toml";
+
+/// Every tool has a table of its own in this file, so it is kept untyped and asked by dotted key.
+#[derive(Clone, Default)]
+pub(super) struct PyProject {
+    pub(super) path: PathBuf,
+    table: Table,
+}
+
+impl PyProject {
+    pub(super) fn read(dir: &Path) -> Result<Option<Self>> {
+        let path = dir.join(FILE_NAME);
+        Ok(read_toml(&path)?.map(|table| Self { path, table }))
+    }
+
+    /// Each command's name, and the `module:function` that it runs.
+    pub(super) fn scripts(&self) -> Vec<(String, String)> {
+        let mut scripts: Vec<(String, String)> = Vec::new();
+        for (name, script) in self.entries("project.scripts").chain(self.entries("tool.poetry.scripts")) {
+            // Poetry also takes a table, which may name a file to copy in place of a function.
+            let is_file = script.get("type").and_then(Value::as_str) == Some("file");
+            let target = script.get("reference").or(script.get("callable")).unwrap_or(script).as_str();
+            if let Some(target) = target.filter(|_| !is_file && scripts.iter().all(|(known, _)| known != name)) {
+                let without_extras = target.split('[').next().unwrap_or_default();
+                scripts.push((name.clone(), without_extras.split_whitespace().collect()));
+            }
+        }
+        scripts
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<&Value> {
+        let mut parts = key.split('.');
+        let first = self.table.get(parts.next()?)?;
+        parts.try_fold(first, |value, part| value.get(part))
+    }
+
+    pub(super) fn text(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
+    /// The members of a table, or none if there is no such table.
+    pub(super) fn entries(&self, key: &str) -> impl Iterator<Item = (&String, &Value)> + use<'_> {
+        self.get(key).and_then(Value::as_table).into_iter().flatten()
+    }
+}
+
+pub(super) fn read_toml(path: &Path) -> Result<Option<Table>> {
+    let parsed = read_text(path)?.map(|text| text.parse()).transpose();
+    parsed.with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Gives `None` for a file that is not there. PowerShell saves `pip freeze >` as UTF-16, with a byte order mark.
+pub(super) fn read_text(path: &Path) -> Result<Option<String>> {
+    let bytes = match fs::read(path) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        read => read.with_context(|| format!("cannot read {}", path.display()))?,
+    };
+    let (text, _, _) = UTF_8.decode(&bytes);
+    if text.contains('\0') {
+        bail!("cannot read {}: this is not UTF-8 text; save the file as UTF-8", path.display());
+    }
+    Ok(Some(text.replace("\r\n", "\n").replace('\r', "\n")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scripts_come_from_the_standard_table_and_from_poetrys() {
+        let folder = tempfile::tempdir().unwrap();
+        assert!(PyProject::read(folder.path()).unwrap().is_none());
+        let text = "\u{feff}[project.scripts]\r\na = 'a : main [x]'\r\n[tool.poetry.scripts]\r\na = 'old:main'\r\n\
+                    b = { reference = 'b:run', type = 'console' }\r\nc = { reference = 'c.sh', type = 'file' }\r\n";
+        fs::write(folder.path().join(FILE_NAME), text).unwrap();
+        let scripts = PyProject::read(folder.path()).unwrap().unwrap().scripts();
+        assert_eq!(scripts, [("a".into(), "a:main".into()), ("b".into(), "b:run".into())]);
+    }
+}
