@@ -1,6 +1,7 @@
 # The Python SDK, and the toolchain that the tests of `build` compile Python with.
 
 COMPONENTIZE_PY_VERSION := 0.25.1
+UV_VERSION := 0.13.15
 PYTHON_SOURCES := guest-sdk/python/executa host/src/author/build/python
 PYTHON_PROGRAMS := guest-sdk/templates/python/main.py examples/summariser/main.py
 PYTHON_TESTS := guest-sdk/python/tests tests/conformance/python/main.py tests/projects/python-script
@@ -8,11 +9,16 @@ RUFF_OPTIONS := --config guest-sdk/python/pyproject.toml $(PYTHON_SOURCES) $(PYT
 
 .PHONY: lint-python test-python
 setup:: $(TOOLS)/componentize-py-$(COMPONENTIZE_PY_VERSION).stamp
+setup:: $(TOOLS)/uv-$(UV_VERSION).stamp
 lint:: lint-python
 test:: test-python
 
 $(TOOLS)/componentize-py-$(COMPONENTIZE_PY_VERSION).stamp: | venv
 	$(TOOLS)/venv/bin/pip install --quiet componentize-py==$(COMPONENTIZE_PY_VERSION)
+	touch $@
+
+$(TOOLS)/uv-$(UV_VERSION).stamp: | venv
+	$(TOOLS)/venv/bin/pip install --quiet uv==$(UV_VERSION)
 	touch $@
 
 # The programs share the name `main`, so mypy takes them one by one.

@@ -1,6 +1,8 @@
 //! Python, with componentize-py. `python/executa_launcher.py` tells the rest.
 
 #[allow(dead_code, reason = "not called yet")]
+mod packages;
+#[allow(dead_code, reason = "not called yet")]
 mod pyproject;
 
 use std::collections::BTreeSet;

@@ -1,0 +1,148 @@
+//! The packages that a Python project needs: its local dependencies, and those that uv installs.
+//!
+//! Local projects are read here, with no process. uv is asked only about the rest, and its answer is cached.
+
+mod backend;
+mod cache;
+mod declared;
+mod dist_info;
+mod graph;
+mod install;
+mod layout;
+mod lock;
+mod marker;
+mod pip_options;
+mod poetry;
+mod project;
+mod prune;
+mod request;
+mod requirement;
+mod requirements_file;
+mod resolution;
+mod settings;
+mod setup_cfg;
+mod uv;
+mod version;
+mod workspace;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::author::build::job::Job;
+use crate::author::build::step::Step;
+use crate::protocol::RelativePath;
+use declared::Declared;
+use graph::Graph;
+use marker::GUEST_PYTHON;
+use project::Project;
+use request::Request;
+use resolution::Resolution;
+use settings::Settings;
+use uv::Uv;
+
+pub(super) struct Packages {
+    pub(super) installed: Option<Installed>,
+    /// The project itself, and then its path dependencies and theirs.
+    pub(super) local: Vec<Local>,
+}
+
+pub(super) struct Local {
+    /// Canonical.
+    pub(super) folder: PathBuf,
+    /// What an editable install would put on `sys.path`, also canonical.
+    pub(super) import_roots: Vec<PathBuf>,
+    /// Its `.dist-info` folder, if it has a name.
+    pub(super) metadata: BTreeMap<RelativePath, Vec<u8>>,
+}
+
+pub(super) struct Installed {
+    /// A `site-packages` in the cache, not to be written to.
+    pub(super) folder: PathBuf,
+    /// The hex digest of the folder's content.
+    pub(super) key: String,
+    /// Each top-level name whose compiled code was left out, with its `distribution version`.
+    pub(super) native: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Outcome {
+    Installed {
+        key: String,
+        native: BTreeMap<String, String>,
+        warnings: Vec<String>,
+    },
+    /// Fetched packages need these mapped names, so nothing was installed yet.
+    AlsoNeeds(Vec<String>),
+}
+
+pub(super) fn resolve(job: &Job) -> Result<Packages> {
+    let declared = Declared::read(job)?;
+    let mut graph = Graph::new(job, &declared)?;
+    let (needs, installed) = loop {
+        let needs = graph.needs()?;
+        if needs.fetched.is_empty() {
+            break (needs, None);
+        }
+        let settings = declared.settings(job)?;
+        let request = Request::new(&graph, &needs, &settings)?;
+        let inputs = format!("{request:?} {}", settings.surroundings);
+        match cache::entry(job, &inputs, |site| fetch(job, &request, &settings, site))? {
+            (_, Outcome::AlsoNeeds(names)) => names.iter().try_for_each(|name| graph.require(name))?,
+            (folder, Outcome::Installed { key, native, warnings }) => {
+                warnings.iter().for_each(|warning| job.warn(warning));
+                break (needs, Some(Installed { folder, key, native }));
+            }
+        }
+    };
+    let projects = [&declared.project].into_iter().chain(needs.local.iter().map(|folder| graph.project(folder)));
+    Ok(Packages { installed, local: projects.map(|project| local(job, project)).collect::<Result<_>>()? })
+}
+
+fn local(job: &Job, project: &Project) -> Result<Local> {
+    for (package, folder) in layout::renamed_packages(&project.pyproject) {
+        job.warn(&format!(
+            "{} installs the folder `{folder}` as `{package}`, which cannot be imported by that name here; \
+             give the folder the package's name",
+            project.pyproject.path.display()
+        ));
+    }
+    let metadata = dist_info::files(project)?;
+    Ok(Local { folder: project.folder.clone(), import_roots: project.import_roots.clone(), metadata })
+}
+
+fn fetch(job: &Job, request: &Request, settings: &Settings, site: &Path) -> Result<Outcome> {
+    let uv = Uv::new(job, settings)?;
+    let _step = Step::begin("Installing packages with uv");
+    let mut resolution = resolution::resolve(&uv, request)?;
+    let stand_ins = resolution.packages.extract_if(.., |package| request.stand_ins.contains_key(&package.name));
+    let newly_needed =
+        Vec::from_iter(stand_ins.map(|package| package.name).filter(|name| !request.stand_ins[name].is_needed));
+    if !newly_needed.is_empty() {
+        return Ok(Outcome::AlsoNeeds(newly_needed));
+    }
+    install::install(&uv, request, &resolution.packages, site)?;
+    let native = prune::prune(site)?;
+    Ok(Outcome::Installed { key: prune::digest(site)?, native, warnings: warnings(request, &resolution) })
+}
+
+fn warnings(request: &Request, resolution: &Resolution) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let unlocked =
+        resolution.packages.iter().filter(|package| request.lock.find(&package.name, &package.version).is_none());
+    let unlocked = Vec::from_iter(unlocked.map(|package| format!("{} {}", package.name, package.version))).join(", ");
+    if let Some(tool) = request.lock.file_name.strip_suffix(".lock").filter(|_| !unlocked.is_empty()) {
+        warnings
+            .push(format!("{tool}.lock is out of date, so the build chose {unlocked}; run `{tool} lock` to pin that"));
+    }
+    if resolution.python != GUEST_PYTHON {
+        warnings.push(format!(
+            "a package has only wheels for older Pythons, so all were chosen as for Python {}; \
+             allow newer versions if one fails on {GUEST_PYTHON}",
+            resolution.python
+        ));
+    }
+    warnings
+}
