@@ -1,16 +1,20 @@
 //! A module's file: read, seal, sign, verify. docs/updates.md gives the format.
 
+pub mod files;
 pub mod keys;
 mod sections;
 mod signature;
+pub mod stamp;
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use bytes::Bytes;
 use sha2::{Digest, Sha256};
 
 use crate::protocol::{Manifest, ManifestError};
+pub use files::Files;
 pub use sections::Flavour;
 use sections::Layout;
 pub use signature::sign;
@@ -34,6 +38,8 @@ pub enum ArtifactError {
     Damaged(u64),
     #[error("it has two `{0}` sections; build it again")]
     Repeated(&'static str),
+    #[error(transparent)]
+    Files(#[from] files::FilesError),
     #[error("its sealed manifest is unusable: {0}; build it again")]
     Manifest(#[from] ManifestError),
     #[error("it is not signed, and the config has [trust]; run `executa-wasm sign`")]
@@ -52,11 +58,12 @@ pub enum ArtifactError {
 
 /// A module's bytes, and what its sections say. Nothing here has been validated as code.
 pub struct Artifact {
-    bytes: Vec<u8>,
+    bytes: Bytes,
     layout: Layout,
+    files: Option<Files>,
     /// `sha256:` and the hex digest of the whole file.
     pub digest: String,
-    /// The hex digest of [`Self::code`], which sealing and signing leave alone.
+    /// The hex digest of [`Self::code`], which its files, sealing and signing leave alone.
     pub code_digest: String,
     /// Present when the module is sealed.
     pub manifest: Option<Manifest>,
@@ -71,14 +78,17 @@ impl Artifact {
     }
 
     pub fn parse(bytes: Vec<u8>) -> Result<Self, ArtifactError> {
+        let bytes = Bytes::from(bytes);
         let mut cursor = Cursor::new(&bytes);
         let layout = Layout::read(&mut cursor, bytes.len() as u64)?;
         let manifest = read_manifest(&mut cursor, &layout)?;
+        let files = layout.files.map(|section| bytes.slice(section.data as usize..section.end as usize));
+        let files = files.as_ref().map(Files::parse).transpose()?;
         let (code, rest) = bytes.split_at(layout.code_end as usize);
         let hasher = Sha256::new_with_prefix(code);
         let code_digest = format!("{:x}", hasher.clone().finalize());
         let digest = format!("sha256:{:x}", hasher.chain_update(rest).finalize());
-        Ok(Self { bytes, layout, digest, code_digest, manifest })
+        Ok(Self { bytes, layout, files, digest, code_digest, manifest })
     }
 
     pub fn flavour(&self) -> Flavour {
@@ -89,9 +99,26 @@ impl Artifact {
         &self.bytes
     }
 
-    /// The module without the manifest and signature at its end.
+    /// The module without the files, manifest and signature at its end.
     pub fn code(&self) -> &[u8] {
         &self.bytes[..self.layout.code_end as usize]
+    }
+
+    pub fn files(&self) -> Option<&Files> {
+        self.files.as_ref()
+    }
+
+    /// Whether the two differ at most in their signatures, and in which snapshot of one interpreter they have.
+    pub fn is_same_build(&self, other: &Self) -> bool {
+        let is_same_interpreter =
+            || stamp::recipe(self.code()).is_some_and(|it| Some(it) == stamp::recipe(other.code()));
+        self.data(self.layout.files) == other.data(other.layout.files)
+            && self.data(self.layout.manifest) == other.data(other.layout.manifest)
+            && (self.code_digest == other.code_digest || is_same_interpreter())
+    }
+
+    fn data(&self, section: Option<sections::Section>) -> Option<&[u8]> {
+        section.map(|section| &self.bytes[section.data as usize..section.end as usize])
     }
 
     /// The sealed manifest's version, if it is a semantic one.

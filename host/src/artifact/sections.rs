@@ -1,4 +1,4 @@
-//! The outermost structure of a wasm file: its header, and where our two sections are.
+//! The outermost structure of a wasm file: its header, and where our sections are.
 
 use std::fmt;
 use std::io::{Read, Seek};
@@ -7,12 +7,13 @@ use wasmparser::{BinaryReader, Parser};
 
 use super::ArtifactError;
 
+pub const FILES: &str = "executa.files.v1";
 pub const MANIFEST: &str = "executa.manifest.v1";
 pub const SIGNATURE: &str = "executa.signature.v1";
 
 const HEADER_BYTES: u64 = 8;
 const CUSTOM_SECTION_ID: u8 = 0;
-/// Enough for a section's id, its size, and the longer of our two names.
+/// Enough for a section's id, its size, and the longest of our names.
 const PEEK_BYTES: u64 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +37,7 @@ pub struct Layout {
     pub flavour: Flavour,
     /// The end of the last section that is not ours.
     pub code_end: u64,
+    pub files: Option<Section>,
     pub manifest: Option<Section>,
     pub signature: Option<Section>,
 }
@@ -51,7 +53,7 @@ impl Layout {
             header if Parser::is_component(header) => Flavour::Preview2,
             _ => return Err(ArtifactError::NotWasm),
         };
-        let mut layout = Self { flavour, code_end: HEADER_BYTES, manifest: None, signature: None };
+        let mut layout = Self { flavour, code_end: HEADER_BYTES, files: None, manifest: None, signature: None };
         let mut start = HEADER_BYTES;
         while start < size {
             peeked.clear();
@@ -59,6 +61,7 @@ impl Layout {
             let found = section_at(start, &peeked).filter(|(_, section)| section.end <= size);
             let (name, section) = found.ok_or(ArtifactError::Damaged(start))?;
             match name {
+                Some(FILES) => set_once(&mut layout.files, section, FILES)?,
                 Some(MANIFEST) => set_once(&mut layout.manifest, section, MANIFEST)?,
                 Some(SIGNATURE) => set_once(&mut layout.signature, section, SIGNATURE)?,
                 _ => layout.code_end = section.end,

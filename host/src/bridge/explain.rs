@@ -81,6 +81,10 @@ pub fn never_started(config: &ModuleConfig, limit: Duration) -> Failure {
 pub fn end(config: &ModuleConfig, end: &End, request_bytes: Option<usize>) -> Failure {
     let table = config.table();
     let (code, what) = match &end.cause {
+        Cause::NoFiles(error) => (
+            ErrorCode::ModuleUnavailable,
+            format!("cannot have its files at /app ({error}); free some space, or set EXECUTA_WASM_STATE_DIR"),
+        ),
         Cause::MemoryLimit => (
             ErrorCode::GuestMemoryLimit,
             format!("ran out of memory at its limit of {}; raise `memory` under {table}", ByteSize(config.memory)),
@@ -88,7 +92,7 @@ pub fn end(config: &ModuleConfig, end: &End, request_bytes: Option<usize>) -> Fa
         Cause::DiskLimit => (
             ErrorCode::GuestDiskLimit,
             format!(
-                "kept filling /tmp and /home past its limit of {}; delete files, or raise `disk` under {table}",
+                "kept filling /tmp, /home and /app past its limit of {}; delete files, or raise `disk` under {table}",
                 ByteSize(config.disk)
             ),
         ),

@@ -89,7 +89,12 @@ impl Loader {
             && path.metadata().is_ok_and(|file| file.len() <= LOAD_IN_PLACE_BYTES);
         let mut artifact = is_quick.then(|| self.read(path).ok())??;
         let (digest, manifest) = (artifact.digest.clone(), artifact.manifest.take().map(Arc::new));
-        Some(Compiled { digest, program: Program::cached(artifact, &self.cache)?, manifest, download: None })
+        Some(Compiled {
+            digest,
+            program: Program::cached(artifact, self.module(), &self.cache)?,
+            manifest,
+            download: None,
+        })
     }
 
     /// Only where there is nothing to verify, and nothing to choose between.
@@ -166,7 +171,7 @@ impl Loader {
             }
         }
         let digest = artifact.digest.clone();
-        let program = Program::compile(artifact, &self.cache).map_err(|error| error.to_string())?;
+        let program = Program::compile(artifact, self.module(), &self.cache).map_err(|error| error.to_string())?;
         Ok(Loaded::Compiled(Compiled { digest, program, manifest, download }))
     }
 

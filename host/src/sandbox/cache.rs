@@ -25,9 +25,10 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn new(folder: &Path, engine: &Engine, code_digest: &str) -> Self {
+    /// `added` is whatever the host compiles in with the module's code.
+    pub fn new(folder: &Path, engine: &Engine, code_digest: &str, added: impl Hash) -> Self {
         let mut compatibility = DefaultHasher::new();
-        engine.precompile_compatibility_hash().hash(&mut compatibility);
+        (engine.precompile_compatibility_hash(), added).hash(&mut compatibility);
         Self { folder: folder.into(), name: format!("{code_digest}-{:016x}{SUFFIX}", compatibility.finish()) }
     }
 

@@ -1,7 +1,8 @@
 //! The `disk` limit. There is no quota to set, so use is sampled while a guest is active.
 
 use std::cell::LazyCell;
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -10,6 +11,7 @@ use cap_std::fs::{Dir, Metadata};
 use super::Cause;
 use super::driver::Pace;
 use crate::lock;
+use crate::protocol::RelativePath;
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(100);
 /// Instances share one listing of the process's descriptors for this long, or n of them would cost n².
@@ -52,7 +54,7 @@ impl Meter {
     }
 
     /// For instances that live too briefly to be watched: one series across them all.
-    pub async fn is_outgrowing_if_due(&self, folder: &Path, limit: u64) -> bool {
+    pub async fn is_outgrowing_if_due(&self, folders: &[PathBuf], limit: u64) -> bool {
         let is_due = {
             let mut sample = lock(&self.0);
             let now = Instant::now();
@@ -62,7 +64,7 @@ impl Meter {
             }
             is_due
         };
-        is_due && self.is_outgrowing(vec![folder.into()], limit).await
+        is_due && self.is_outgrowing(folders.to_vec(), limit).await
     }
 
     async fn is_outgrowing(&self, folders: Vec<PathBuf>, limit: u64) -> bool {
@@ -73,6 +75,14 @@ impl Meter {
         let before = sample.bytes.replace(bytes);
         bytes > limit && before.is_some_and(|before| bytes > before || bytes == UNMEASURABLE)
     }
+}
+
+/// What a measure finds for these files and their folders.
+pub fn size_at_most(files: &[(RelativePath, u64)]) -> u64 {
+    let folders =
+        files.iter().flat_map(|(path, _)| path.as_str().match_indices('/').map(|(end, _)| &path.as_str()[..end]));
+    let blocks = files.iter().map(|(_, size)| size.div_ceil(ENTRY_BYTES).max(1)).sum::<u64>();
+    (blocks + HashSet::<&str>::from_iter(folders).len() as u64) * ENTRY_BYTES
 }
 
 fn measure(folders: &[PathBuf]) -> u64 {

@@ -18,6 +18,8 @@ pub struct End {
 pub enum Cause {
     Exited(i32),
     Trapped(String),
+    /// It never ran: `/app` could not be filled.
+    NoFiles(std::io::Error),
     MemoryLimit,
     DiskLimit,
     HandleLimit(usize),

@@ -1,4 +1,4 @@
-//! The two Wasmtime engines, which differ only in their compiler.
+//! The Wasmtime engines, which differ in their compiler and in whether a guest can have threads.
 
 use std::sync::OnceLock;
 
@@ -6,6 +6,8 @@ use wasmtime::{Config, Engine, Strategy};
 
 /// Interpreters recurse deeply, and untouched stack costs no memory.
 const GUEST_STACK_BYTES: usize = 4 << 20;
+/// In place of that, for each of a guest's threads. They count against `memory`, so they are smaller.
+pub const THREAD_STACK_BYTES: usize = 2 << 20;
 const HOST_STACK_BYTES: usize = 2 << 20;
 /// With less address space than this, a few default reservations of 4 GiB would use it up.
 const AMPLE_ADDRESS_SPACE_BYTES: u64 = 1 << 40;
@@ -20,25 +22,29 @@ pub enum Tier {
     Optimised,
 }
 
-static ENGINES: [OnceLock<Result<Engine, String>>; 2] = [OnceLock::new(), OnceLock::new()];
+static ENGINES: [[OnceLock<Result<Engine, String>>; 2]; 2] = [const { [OnceLock::new(), OnceLock::new()] }; 2];
 
-pub fn get(tier: Tier) -> wasmtime::Result<&'static Engine> {
-    let engine =
-        ENGINES[tier as usize].get_or_init(|| Engine::new(&config(tier)).map_err(|error| format!("{error:#}")));
+pub fn get(tier: Tier, threads: bool) -> wasmtime::Result<&'static Engine> {
+    let engine = ENGINES[tier as usize][usize::from(threads)]
+        .get_or_init(|| Engine::new(&config(tier, threads)).map_err(|error| format!("{error:#}")));
     engine.as_ref().map_err(|why| wasmtime::format_err!("{why}"))
 }
 
 pub fn increment_epochs() {
-    ENGINES.iter().filter_map(OnceLock::get).flatten().for_each(Engine::increment_epoch);
+    ENGINES.iter().flatten().filter_map(OnceLock::get).flatten().for_each(Engine::increment_epoch);
 }
 
-fn config(tier: Tier) -> Config {
+fn config(tier: Tier, threads: bool) -> Config {
+    let stack_bytes = if threads { THREAD_STACK_BYTES } else { GUEST_STACK_BYTES };
     let mut config = Config::new();
     config
         .strategy(if tier == Tier::Quick { Strategy::Winch } else { Strategy::Cranelift })
         .epoch_interruption(true)
-        .max_wasm_stack(GUEST_STACK_BYTES)
-        .async_stack_size(GUEST_STACK_BYTES + HOST_STACK_BYTES)
+        .concurrency_support(threads)
+        .wasm_component_model_async(threads)
+        .wasm_component_model_threading(threads)
+        .max_wasm_stack(stack_bytes)
+        .async_stack_size(stack_bytes + HOST_STACK_BYTES)
         // Both serve only native debuggers, and both slow down loading.
         .generate_address_map(false)
         .native_unwind_info(cfg!(windows));

@@ -60,7 +60,7 @@ pub(super) struct Parts {
 
 impl Instance {
     /// Starts the guest as a task of the current runtime. With no `home` it can change nothing
-    /// that lasts: scratch folders stand in for `/home` and for writable mounts.
+    /// that lasts: scratch folders stand in for `/home`, `/app` and writable mounts.
     /// `on_output` is called, on any thread, when [`Self::collect`] has something new.
     pub fn start(
         program: &Program,
@@ -69,7 +69,7 @@ impl Instance {
         on_output: impl Fn() + Send + Sync + 'static,
     ) -> anyhow::Result<Self> {
         let folders = setup
-            .folders(home)
+            .folders(program, home)
             .context("its folders cannot be made; set EXECUTA_WASM_STATE_DIR to a writable folder")?;
         let instance = Self {
             http: Access::new(setup.config.clone(), setup.log.clone()),
@@ -172,8 +172,10 @@ impl Drop for Instance {
 }
 
 async fn run(code: Arc<Code>, parts: Parts, setup: Arc<Setup>, folders: Arc<Folders>) -> Outcome {
-    let (pace, disk) = (parts.pace.clone(), setup.config.disk);
-    if setup.config.mode == Mode::Fresh && setup.home_meter.is_outgrowing_if_due(&folders.home, disk).await {
+    let (pace, disk) = (parts.pace.clone(), setup.config.disk.saturating_add(folders.shipped_bytes()));
+    folders.fill_app().await.map_err(Cause::NoFiles)?;
+    let mut measured = folders.kept();
+    if setup.config.mode == Mode::Fresh && setup.home_meter.is_outgrowing_if_due(&measured, disk).await {
         return Err(Cause::DiskLimit);
     }
     let guest = match &*code {
@@ -182,6 +184,7 @@ async fn run(code: Arc<Code>, parts: Parts, setup: Arc<Setup>, folders: Arc<Fold
     };
     // A task of its own, so that a sample does not wake the guest and so cause the next.
     let mut watcher = tokio::task::JoinSet::new();
-    watcher.spawn(Meter::watch(vec![folders.tmp.path.clone(), folders.home.clone()], disk, pace.clone()));
+    measured.push(folders.tmp.path.clone());
+    watcher.spawn(Meter::watch(measured, disk, pace.clone()));
     driver::drive(guest, pace).await.inspect(|_| folders.tmp.allow_reuse())
 }

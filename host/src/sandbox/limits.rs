@@ -1,4 +1,4 @@
-//! The caps on an instance's memory and open handles.
+//! The caps on an instance's memory, threads and open handles.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -6,6 +6,10 @@ use std::sync::{Arc, LazyLock};
 
 use wasmtime::ResourceLimiter;
 
+use super::engine::THREAD_STACK_BYTES;
+
+/// Besides the main one. `memory` usually allows fewer.
+const MAX_THREADS: u32 = 1024;
 const MAX_HANDLES: u64 = 512;
 const MIN_HANDLES: u64 = 64;
 /// One instance gets at most one in this many of the process's descriptors.
@@ -17,16 +21,26 @@ const MAX_MEMORIES: usize = 16;
 pub static HANDLES: LazyLock<usize> =
     LazyLock::new(|| (descriptor_limit() / HANDLE_SHARE).clamp(MIN_HANDLES, MAX_HANDLES) as usize);
 
-/// Counts all memories and tables together and remembers a refusal, neither of
+/// Counts all memories, tables and threads' stacks together and remembers a refusal, neither of
 /// which Wasmtime's own `StoreLimits` does.
 pub struct MemoryLimit {
     left: u64,
+    stack_bytes: u64,
     was_refused: Arc<AtomicBool>,
 }
 
 impl MemoryLimit {
     pub fn new(bytes: u64, was_refused: Arc<AtomicBool>) -> Self {
-        Self { left: bytes, was_refused }
+        Self { left: bytes, stack_bytes: 0, was_refused }
+    }
+
+    /// Says whether the guest may have this many threads. Each counts with all that its stack could take.
+    pub fn reserve_stacks(&mut self, threads: u32) -> bool {
+        let bytes = u64::from(threads) * THREAD_STACK_BYTES as u64;
+        let left = (self.left + self.stack_bytes).checked_sub(bytes);
+        self.was_refused.fetch_or(left.is_none(), Relaxed);
+        let granted = left.filter(|_| threads <= MAX_THREADS);
+        granted.inspect(|&left| (self.left, self.stack_bytes) = (left, bytes)).is_some()
     }
 
     /// A refusal is told to the guest, which may recover; if it dies, this was why.

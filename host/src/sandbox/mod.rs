@@ -3,6 +3,7 @@
 //! To its users an instance is lines in, lines out, a way to take one of its
 //! files, and a typed reason for its end.
 
+mod app;
 mod cache;
 mod disk;
 mod driver;
@@ -19,7 +20,9 @@ mod preview2;
 mod program;
 mod setup;
 mod streams;
+mod threads;
 mod ticker;
+mod trees;
 mod trim;
 
 pub use end::{Cause, End};

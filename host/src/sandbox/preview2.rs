@@ -10,11 +10,11 @@ use wasmtime_wasi::{I32Exit, WasiCtx, WasiCtxView, WasiView};
 use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpCtx, WasiHttpCtxView, WasiHttpHooks, WasiHttpView};
 
 use super::driver::Guest;
-use super::imports;
 use super::instance::Parts;
 use super::limits::{HANDLES, MemoryLimit};
 use super::locks::{self, DatabaseLocks};
 use super::program::CompileError;
+use super::{imports, threads};
 use crate::http::{Access, HttpError, Timeouts};
 
 pub type Linked = CommandPre<State>;
@@ -30,19 +30,26 @@ pub struct State {
 
 struct HttpDoor(Arc<Access>);
 
-pub fn link(component: &Component) -> Result<Linked, CompileError> {
+pub fn link(component: &Component, has_threads: bool) -> Result<Linked, CompileError> {
     let engine = component.engine();
     let mut linker = Linker::new(engine);
     let linked = wasmtime_wasi::p2::add_to_linker_async(&mut linker)
         .and_then(|()| wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker))
         .and_then(|()| locks::add_to_linker(&mut linker, |state: &mut State| &mut state.locks))
+        .and_then(|()| if has_threads { add_threads(&mut linker) } else { Ok(()) })
         .and_then(|()| linker.instantiate_pre(component));
     let linked = linked.map_err(|error| {
         let world = component.component_type();
-        let names = world.imports(engine).map(|(name, _)| name);
+        let names =
+            world.imports(engine).map(|(name, _)| name).filter(|name| !has_threads || *name != threads::RESERVE);
         imports::check_component(names).map_or_else(CompileError::Imports, |()| CompileError::Link(error))
     })?;
     CommandPre::new(linked).map_err(|_| CompileError::NoEntryPoint("an export of `wasi:cli/run` 0.2"))
+}
+
+fn add_threads(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+    let mut root = linker.root();
+    root.func_wrap(threads::RESERVE, |mut store, (threads,)| Ok((store.data_mut().limit.reserve_stacks(threads),)))
 }
 
 pub fn start(linked: Linked, mut parts: Parts) -> Guest {

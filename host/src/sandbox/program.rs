@@ -8,9 +8,12 @@ use std::time::{Duration, Instant};
 use wasmtime::component::Component;
 use wasmtime::{Engine, Module};
 
+use super::app::App;
 use super::engine::{self, Tier};
-use super::{cache, imports, preview1, preview2};
-use crate::artifact::{Artifact, Flavour};
+use super::trees::Unpacked;
+use super::{cache, imports, preview1, preview2, threads};
+use crate::artifact::{Artifact, Flavour, files};
+use crate::config::ModuleConfig;
 use crate::lock;
 
 /// A smaller module compiles so soon that a second tier would gain nothing.
@@ -22,7 +25,11 @@ const OPTIMISE_AFTER: Duration = Duration::from_secs(2);
 
 /// A compiled module. A large one starts on quickly compiled code, and later
 /// instances get optimised code once that is ready.
-pub struct Program(Mutex<Arc<Code>>);
+pub struct Program {
+    code: Mutex<Arc<Code>>,
+    pub(super) app: Option<Arc<App>>,
+    pub(super) read_only: Arc<[Unpacked]>,
+}
 
 pub(super) enum Code {
     Preview1(preview1::Linked),
@@ -39,6 +46,8 @@ pub enum CompileError {
     Link(wasmtime::Error),
     #[error("it has no entry point ({0}), so it is a library; build it as a program with a `main` function")]
     NoEntryPoint(&'static str),
+    #[error("its files cannot be unpacked: {0}")]
+    Files(#[from] std::io::Error),
 }
 
 enum Compiled {
@@ -48,62 +57,92 @@ enum Compiled {
 
 impl Program {
     /// Blocks for as long as the compile takes.
-    pub fn compile(artifact: Artifact, cache: &Path) -> Result<Arc<Self>, CompileError> {
+    pub fn compile(artifact: Artifact, config: &ModuleConfig, cache: &Path) -> Result<Arc<Self>, CompileError> {
         if artifact.flavour() == Flavour::Preview1 {
             imports::check_core(artifact.code()).map_err(CompileError::Imports)?;
         }
-        let job = Job { artifact, cache: cache.into() };
+        let mut job = Job::new(artifact, config, cache);
         if let Some(compiled) = job.cached(Tier::Optimised) {
-            return Self::of(compiled);
+            return Self::of(compiled, &job);
+        }
+        if job.has_threads {
+            job.glued = threads::with_glue(job.artifact.code()).map_err(CompileError::Invalid)?;
+            job.has_threads = job.glued.is_some();
+            if !job.has_threads
+                && let Some(compiled) = job.cached(Tier::Optimised)
+            {
+                return Self::of(compiled, &job);
+            }
         }
         // Winch refuses some features, and then Cranelift has the last word.
         if HAS_QUICK_TIER
             && job.artifact.code().len() >= QUICK_TIER_FROM_BYTES
             && let Some(compiled) = job.cached(Tier::Quick).or_else(|| job.compile(Tier::Quick).ok())
         {
-            let program = Self::of(compiled)?;
+            let program = Self::of(compiled, &job)?;
             let weak = Arc::downgrade(&program);
             // Without this thread the quick code simply stays.
             drop(thread::Builder::new().name("optimise".into()).spawn(move || job.optimise(&weak)));
             return Ok(program);
         }
-        Self::of(job.compile(Tier::Optimised).map_err(CompileError::Invalid)?)
+        Self::of(job.compile(Tier::Optimised).map_err(CompileError::Invalid)?, &job)
     }
 
     /// The optimised code, if it is in the cache and links.
-    pub fn cached(artifact: Artifact, cache: &Path) -> Option<Arc<Self>> {
-        Self::of(Job { artifact, cache: cache.into() }.cached(Tier::Optimised)?).ok()
+    pub fn cached(artifact: Artifact, config: &ModuleConfig, cache: &Path) -> Option<Arc<Self>> {
+        // Unpacking may take long, however small the module.
+        let job = Some(Job::new(artifact, config, cache)).filter(|job| job.artifact.files().is_none())?;
+        Self::of(job.cached(Tier::Optimised)?, &job).ok()
     }
 
-    fn of(compiled: Compiled) -> Result<Arc<Self>, CompileError> {
-        link(compiled).map(|code| Arc::new(Self(Mutex::new(code))))
+    fn of(compiled: Compiled, job: &Job) -> Result<Arc<Self>, CompileError> {
+        let code = Mutex::new(job.link(compiled)?);
+        let (mut app, mut read_only) = (None, Vec::new());
+        if let Some(section) = job.artifact.files() {
+            for tree in &section.trees {
+                let unpacked = Unpacked::of(tree, &job.cache)?;
+                match tree.name.as_str() {
+                    files::APP => app = Some(App::new(unpacked, &tree.entries, section.project.clone()).into()),
+                    _ => read_only.push(unpacked),
+                }
+            }
+        }
+        Ok(Arc::new(Self { code, app, read_only: read_only.into() }))
     }
 
     pub(super) fn code(&self) -> Arc<Code> {
-        lock(&self.0).clone()
+        lock(&self.code).clone()
     }
 }
 
 struct Job {
     artifact: Artifact,
     cache: PathBuf,
+    has_threads: bool,
+    /// What is compiled in place of the artifact's code, when it has threads.
+    glued: Option<Vec<u8>>,
 }
 
 impl Job {
+    fn new(artifact: Artifact, config: &ModuleConfig, cache: &Path) -> Self {
+        let has_threads = config.threads && artifact.flavour() == Flavour::Preview2;
+        Self { artifact, cache: cache.into(), has_threads, glued: None }
+    }
+
     fn cached(&self, tier: Tier) -> Option<Compiled> {
-        let engine = engine::get(tier).ok()?;
+        let engine = engine::get(tier, self.has_threads).ok()?;
         let compiled = self.map(engine, &self.entry(engine).find()?).ok()?;
         tracing::debug!("found {tier:?} code for {} in the cache", self.artifact.digest);
         Some(compiled)
     }
 
     fn compile(&self, tier: Tier) -> wasmtime::Result<Compiled> {
-        let engine = engine::get(tier)?;
+        let engine = engine::get(tier, self.has_threads)?;
         let began = Instant::now();
         // In a shared pool a small module would wait behind a large one.
         let code = rayon::ThreadPoolBuilder::new().build()?.install(|| match self.artifact.flavour() {
             Flavour::Preview1 => engine.precompile_module(self.artifact.code()),
-            Flavour::Preview2 => engine.precompile_component(self.artifact.code()),
+            Flavour::Preview2 => engine.precompile_component(self.glued.as_deref().unwrap_or(self.artifact.code())),
         })?;
         // Mapped from the file, code is shared between hosts and paged in only as needed.
         let mapped = self.entry(engine).store(&code).map_err(Into::into).and_then(|path| self.map(engine, &path));
@@ -129,8 +168,8 @@ impl Job {
         }
         yield_to_calls();
         let compiled = self.cached(Tier::Optimised).or_else(|| self.compile(Tier::Optimised).ok());
-        if let (Some(Ok(code)), Some(program)) = (compiled.map(link), program.upgrade()) {
-            *lock(&program.0) = code;
+        if let (Some(Ok(code)), Some(program)) = (compiled.map(|compiled| self.link(compiled)), program.upgrade()) {
+            *lock(&program.code) = code;
             tracing::debug!("new instances of {} now run optimised code", self.artifact.digest);
         }
         drop(self);
@@ -164,15 +203,16 @@ impl Job {
     }
 
     fn entry(&self, engine: &Engine) -> cache::Entry {
-        cache::Entry::new(&self.cache, engine, &self.artifact.code_digest)
+        let added = self.has_threads.then_some((threads::GLUE, engine::THREAD_STACK_BYTES));
+        cache::Entry::new(&self.cache, engine, &self.artifact.code_digest, added)
     }
-}
 
-fn link(compiled: Compiled) -> Result<Arc<Code>, CompileError> {
-    Ok(Arc::new(match compiled {
-        Compiled::Module(module) => Code::Preview1(preview1::link(&module)?),
-        Compiled::Component(component) => Code::Preview2(preview2::link(&component)?),
-    }))
+    fn link(&self, compiled: Compiled) -> Result<Arc<Code>, CompileError> {
+        Ok(Arc::new(match compiled {
+            Compiled::Module(module) => Code::Preview1(preview1::link(&module)?),
+            Compiled::Component(component) => Code::Preview2(preview2::link(&component, self.has_threads)?),
+        }))
+    }
 }
 
 /// Lowers the priority of this thread and those it starts. Only Linux sets it by thread.

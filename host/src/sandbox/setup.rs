@@ -8,21 +8,30 @@ use std::sync::Arc;
 use anyhow::Context;
 use wasmtime_wasi::{FsPerms, WasiCtxBuilder};
 
+use super::app::App;
 use super::disk::Meter;
 use super::folders::{Scratch, TempFolder};
 use super::pipes::Pipes;
+use super::program::Program;
 use super::streams::{Reader, Writer};
-use crate::config::{ModuleConfig, private_builder};
+use super::trees::Unpacked;
+use crate::config::{ModuleConfig, Timezone, private_builder};
 use crate::log::GuestLog;
 
 pub(super) const TMP: &str = "/tmp";
 pub(super) const HOME: &str = "/home";
+const APP: &str = "/app";
+/// In place of `APP`, when the config mounts a folder there.
+const DISPLACED_APP: &str = "/.app";
+/// The folder behind `/app` has this name, beside that behind `/home`.
+const APP_FOLDER: &str = "app";
 
 /// What all instances of one module have in common.
 pub struct Setup {
     pub config: Arc<ModuleConfig>,
     pub log: Arc<GuestLog>,
     scratch: Arc<Scratch>,
+    zone: Option<String>,
     pub(super) home_meter: Meter,
 }
 
@@ -30,29 +39,65 @@ pub struct Setup {
 pub(super) struct Folders {
     pub tmp: TempFolder,
     pub home: PathBuf,
+    app: Option<(Arc<App>, PathBuf)>,
+    is_lasting: bool,
+    read_only: Arc<[Unpacked]>,
     /// The folder behind each of the config's mounts.
     mounts: Vec<PathBuf>,
     _stand_ins: Vec<TempFolder>,
 }
 
-impl Setup {
-    pub fn new(config: Arc<ModuleConfig>, scratch: Arc<Scratch>) -> Arc<Self> {
-        Arc::new(Self { log: GuestLog::new(&config.name), config, scratch, home_meter: Meter::default() })
+impl Folders {
+    /// Fills `/app`, unless an earlier instance of this version has.
+    pub async fn fill_app(&self) -> io::Result<()> {
+        let is_lasting = self.is_lasting;
+        let Some((app, folder)) = self.app.clone().filter(|(app, _)| !is_lasting || !app.is_installed()) else {
+            return Ok(());
+        };
+        tokio::task::spawn_blocking(move || if is_lasting { app.install(&folder) } else { app.copy_to(&folder) })
+            .await?
     }
 
-    pub(super) fn folders(&self, home: Option<&Path>) -> io::Result<Folders> {
+    /// `/home` and `/app`.
+    pub fn kept(&self) -> Vec<PathBuf> {
+        [&self.home].into_iter().chain(self.app.as_ref().map(|(_, folder)| folder)).cloned().collect()
+    }
+
+    /// What the module's own files take of those.
+    pub fn shipped_bytes(&self) -> u64 {
+        self.app.as_ref().map_or(0, |(app, _)| app.disk_bytes)
+    }
+}
+
+impl Setup {
+    pub fn new(config: Arc<ModuleConfig>, scratch: Arc<Scratch>) -> Arc<Self> {
+        let zone = config.timezone.map(Timezone::name);
+        Arc::new(Self { log: GuestLog::new(&config.name), config, scratch, zone, home_meter: Meter::default() })
+    }
+
+    pub(super) fn folders(&self, program: &Program, home: Option<&Path>) -> io::Result<Folders> {
         let mut stand_ins = Vec::new();
         let mut stand_in = || self.scratch.folder().map(|folder| stand_ins.push_mut(folder).path.clone());
         let mounts = self.config.mounts.iter();
         let mounts =
             mounts.map(|mount| if mount.write && home.is_none() { stand_in() } else { Ok(mount.host.clone()) });
         let mounts = mounts.collect::<io::Result<_>>()?;
-        let home = match home {
-            Some(home) if home.is_dir() => home.into(),
-            Some(home) => private_builder().create(home).map(|()| home.into())?,
-            None => stand_in()?,
+        let mut lasting = |folder: Option<PathBuf>| match folder {
+            Some(folder) if folder.is_dir() => Ok(folder),
+            Some(folder) => private_builder().create(&folder).map(|()| folder),
+            None => stand_in(),
         };
-        Ok(Folders { tmp: self.scratch.folder()?, home, mounts, _stand_ins: stand_ins })
+        let app = program.app.clone();
+        let app = app.map(|app| lasting(home.map(|home| home.with_file_name(APP_FOLDER))).map(|folder| (app, folder)));
+        Ok(Folders {
+            app: app.transpose()?,
+            home: lasting(home.map(Path::to_owned))?,
+            tmp: self.scratch.folder()?,
+            is_lasting: home.is_some(),
+            read_only: program.read_only.clone(),
+            mounts,
+            _stand_ins: stand_ins,
+        })
     }
 
     pub(super) fn wasi(&self, folders: &Folders, pipes: &Arc<Pipes>) -> anyhow::Result<WasiCtxBuilder> {
@@ -60,13 +105,19 @@ impl Setup {
         let mut wasi = WasiCtxBuilder::new();
         wasi.stdin(Reader(pipes.clone())).stdout(Writer::stdout(pipes.clone())).stderr(Writer::stderr(pipes.clone()));
         wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
-        wasi.arg(&config.name).args(&config.args).initial_cwd(HOME);
+        let app_root = if config.mounts.iter().any(|mount| mount.guest == APP) { DISPLACED_APP } else { APP };
+        let cwd = match (config.cwd.as_deref().unwrap_or(HOME), &folders.app) {
+            (APP, Some((app, _))) => app.project.as_ref().map_or(app_root.into(), |own| format!("{app_root}/{own}")),
+            (cwd, _) => cwd.to_owned(),
+        };
+        wasi.arg(&config.name).args(&config.args).initial_cwd(&cwd);
 
-        let defaults =
-            [("HOME", HOME), ("PWD", HOME), ("TMPDIR", TMP)].map(|(name, value)| (name.into(), value.into()));
+        let zone = self.zone.as_deref().map(|zone| ("TZ", zone));
+        let defaults = [("HOME", HOME), ("PWD", &cwd), ("TMPDIR", TMP)].into_iter().chain(zone);
+        let defaults = defaults.map(|(name, value)| (name.into(), value.into()));
         let passed = config.pass_env.iter().filter_map(|name| Some((name.clone(), std::env::var(name).ok()?)));
         // A variable set in the user's environment wins, so that `env` can give it a default.
-        let variables = defaults.into_iter().chain(config.env.iter().cloned()).chain(passed);
+        let variables = defaults.chain(config.env.iter().cloned()).chain(passed);
         for (name, value) in variables.collect::<BTreeMap<String, String>>() {
             wasi.env(name, value);
         }
@@ -74,7 +125,10 @@ impl Setup {
         let own = [(&folders.home, HOME, true), (&folders.tmp.path, TMP, true)];
         let mounted =
             folders.mounts.iter().zip(&config.mounts).map(|(host, mount)| (host, mount.guest.as_str(), mount.write));
-        for (host, guest, write) in own.into_iter().chain(mounted) {
+        let app = folders.app.as_ref().map(|(_, folder)| (folder, app_root, true));
+        let tree_paths = Vec::from_iter(folders.read_only.iter().map(|tree| format!("/.{}", tree.name)));
+        let trees = folders.read_only.iter().zip(&tree_paths).map(|(tree, guest)| (&tree.folder, &**guest, false));
+        for (host, guest, write) in own.into_iter().chain(mounted).chain(app).chain(trees) {
             let opened = wasi.preopened_dir(host, guest, if write { FsPerms::ReadWrite } else { FsPerms::ReadOnly });
             opened
                 .map_err(anyhow::Error::from)

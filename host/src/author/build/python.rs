@@ -1,6 +1,9 @@
 //! Python, with componentize-py. `python/executa_launcher.py` tells the rest.
 
 #[allow(dead_code, reason = "not called yet")]
+mod interpreter;
+mod kept;
+mod layers;
 mod packages;
 #[allow(dead_code, reason = "not called yet")]
 mod pyproject;

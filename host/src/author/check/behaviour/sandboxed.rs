@@ -28,7 +28,7 @@ pub struct Sandboxed {
 impl Sandboxed {
     pub fn start(module: &Arc<ModuleConfig>, artifact: Artifact) -> Result<Self> {
         let places = Places::from_environment();
-        let program = Program::compile(artifact, &places.cache)?;
+        let program = Program::compile(artifact, module, &places.cache)?;
         let setup = Setup::new(Arc::clone(module), Scratch::new(places.scratch()));
         let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
         let has_output = Arc::new(Notify::new());
@@ -71,6 +71,7 @@ fn ending(end: &End) -> Ending {
     let how = match &end.cause {
         Cause::Exited(status) => format!("exited with status {status}"),
         Cause::Trapped(why) => format!("trapped: {why}"),
+        Cause::NoFiles(error) => format!("could not have its files at /app: {error}"),
         Cause::MemoryLimit => "passed its `memory` limit".to_owned(),
         Cause::DiskLimit => "passed its `disk` limit".to_owned(),
         Cause::HandleLimit(limit) => format!("opened over {limit} handles"),

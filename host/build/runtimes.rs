@@ -1,0 +1,45 @@
+//! Lays out what `build` puts around a Python program, and assembles the WebAssembly that is kept as text.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+const PYTHON: &str = "../runtimes/python";
+/// componentize-py links every library whose name ends like this one's.
+const PYTHON_LIBRARY: &str = "_executa_native.cpython-314-wasm32-wasi.so";
+const THREADS_GLUE: &str = "src/sandbox/threads/glue.wat";
+
+pub fn lay_out(out_dir: &Path) -> io::Result<()> {
+    println!("cargo::rerun-if-changed={PYTHON}");
+    println!("cargo::rerun-if-changed={THREADS_GLUE}");
+    fs::write(out_dir.join("threads_glue.wasm"), wat::parse_file(THREADS_GLUE).map_err(io::Error::other)?)?;
+
+    let python = out_dir.join("python");
+    if python.exists() {
+        fs::remove_dir_all(&python)?;
+    }
+    let mut library = String::new();
+    for file in files(Path::new(PYTHON))? {
+        match file.extension().and_then(|extension| extension.to_str()) {
+            Some("wat") => library += &fs::read_to_string(&file)?,
+            Some("py" | "wit") => {
+                let copy = python.join(file.strip_prefix(PYTHON).map_err(io::Error::other)?);
+                fs::create_dir_all(copy.parent().unwrap_or(&python))?;
+                fs::copy(&file, copy)?;
+            }
+            _ => {}
+        }
+    }
+    let library = wat::parse_str(format!("(module {library})"));
+    fs::write(python.join(PYTHON_LIBRARY), library.map_err(|error| io::Error::other(error.to_string()))?)
+}
+
+/// In the order of their paths.
+fn files(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        found.extend(if path.is_dir() { files(&path)? } else { vec![path] });
+    }
+    found.sort();
+    Ok(found)
+}

@@ -1,0 +1,208 @@
+//! Puts a program's files, bytecode and packages beside the interpreter, as one module.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
+
+use super::interpreter::{self, Interpreter, run_job};
+use super::kept;
+use super::packages::Installed;
+use crate::artifact::files::{self, FilesError};
+use crate::author::build::job::Job;
+use crate::author::build::step::Step;
+use crate::log;
+use crate::protocol::RelativePath;
+
+/// The read-only trees, as `_executa/program.py` names them.
+const CODE: &str = "code";
+const PACKAGES: &str = "packages";
+const PROGRAM_FILE: &str = "program";
+
+type Tree = BTreeMap<RelativePath, Vec<u8>>;
+
+pub(super) enum Entry {
+    Script(RelativePath),
+    /// As `python -m` runs it.
+    Module(String),
+    Function {
+        module: String,
+        attribute: String,
+    },
+}
+
+/// Its paths are within `/app`, where "" is the root.
+pub(super) struct Program {
+    pub(super) project: String,
+    pub(super) files: Tree,
+    pub(super) entry: Entry,
+    pub(super) arguments: Vec<String>,
+    pub(super) import_roots: Vec<String>,
+    /// The `.dist-info` files of the project and its local dependencies.
+    pub(super) metadata: Tree,
+    pub(super) installed: Option<Installed>,
+}
+
+pub(super) struct Assembled {
+    pub(super) wasm: PathBuf,
+    pub(super) starts_threads: bool,
+    pub(super) overlaps_calls: bool,
+}
+
+/// What compiling the project found.
+#[derive(Deserialize)]
+struct Findings {
+    mistakes: Vec<Mistake>,
+    starts_threads: bool,
+    overlaps_calls: bool,
+    /// Imports from outside the project that it cannot do without.
+    needed: Value,
+}
+
+#[derive(Deserialize)]
+struct Mistake {
+    path: String,
+    message: String,
+    is_imported: bool,
+}
+
+struct Packages {
+    packed: Vec<u8>,
+    starts_threads: bool,
+}
+
+pub(super) fn assemble(job: &Job, mut program: Program) -> Result<Assembled> {
+    let python = interpreter::get(job)?;
+    let (findings, bytecode) = compile_project(job, &python, &program)?;
+    report_mistakes(job, &findings.mistakes, &program.project)?;
+    let packages = program.installed.as_ref().map(|installed| {
+        let packages = compile_packages(job, &python, installed)?;
+        check_native(job, &python, installed, &packages, &findings.needed).map(|()| packages)
+    });
+    let packages = packages.transpose()?;
+    let starts_threads = findings.starts_threads || packages.as_ref().is_some_and(|packages| packages.starts_threads);
+
+    program.metadata.insert(RelativePath::portable(PROGRAM_FILE)?, bytecode);
+    let (app, code) = (files::pack(&program.files).map_err(unfit)?, files::pack(&program.metadata).map_err(unfit)?);
+    let mut trees = vec![(files::APP, &app[..]), (CODE, &code)];
+    trees.extend(packages.as_ref().map(|packages| (PACKAGES, &packages.packed[..])));
+    let (mut wasm, path) = (python.wasm, job.scratch.join("module.wasm"));
+    let needs = Vec::from_iter(starts_threads.then_some(files::THREADS));
+    files::append(&mut wasm, &needs, &program.project, &trees).map_err(unfit)?;
+    fs::write(&path, wasm)?;
+    Ok(Assembled { wasm: path, starts_threads, overlaps_calls: findings.overlaps_calls })
+}
+
+fn unfit(error: FilesError) -> anyhow::Error {
+    anyhow!("the module cannot be made: {error}")
+}
+
+fn compile_project(job: &Job, python: &Interpreter, program: &Program) -> Result<(Findings, Vec<u8>)> {
+    let _step = Step::begin("Checking the source");
+    let entry = match &program.entry {
+        Entry::Script(path) => json!({ "script": path.as_str() }),
+        Entry::Module(module) => json!({ "module": module }),
+        Entry::Function { module, attribute } => json!({ "module": module, "function": attribute }),
+    };
+    let sources =
+        program.files.iter().filter(|(path, _)| path.as_str().ends_with(".py") || entry["script"] == path.as_str());
+    let sources = BTreeMap::from_iter(sources.map(|(path, text)| (path.as_str(), BASE64_STANDARD.encode(text))));
+    let Program { project, arguments, import_roots, .. } = program;
+    let request = json!({
+        "program": { "project": project, "entry": entry, "arguments": arguments, "import_roots": import_roots },
+        "sources": sources,
+    });
+    let (findings, output) = run_job(job, python.wasm.clone(), "compile-project", &request, None)?;
+    Ok((findings, fs::read(output.join(PROGRAM_FILE))?))
+}
+
+/// A file that nothing imports may be a template, or written for another Python.
+fn report_mistakes(job: &Job, mistakes: &[Mistake], project: &str) -> Result<()> {
+    let own = |mistake: &Mistake| log::clean(mistake.path.trim_start_matches(&format!("{project}/"))).to_string();
+    if let Some(mistake) = mistakes.iter().find(|mistake| mistake.is_imported) {
+        let lines = Vec::from_iter(mistake.message.lines().map(log::clean));
+        bail!("{} is not valid Python 3.14; correct it and build again:\n{}", own(mistake), lines.join("\n"));
+    }
+    for mistake in mistakes {
+        job.warn(&format!("{} is not valid Python 3.14, so it cannot be imported", own(mistake)));
+    }
+    Ok(())
+}
+
+fn compile_packages(job: &Job, python: &Interpreter, installed: &Installed) -> Result<Packages> {
+    #[derive(Deserialize)]
+    struct Compiled {
+        starts_threads: bool,
+    }
+
+    let mut packed = kept::get(job, &cache_name(PACKAGES, &json!([python.id, installed.key])), || {
+        let _step = Step::begin("Compiling the packages to bytecode, which later builds reuse");
+        let (compiled, output): (Compiled, _) =
+            run_job(job, python.wasm.clone(), "compile-packages", &Value::Null, Some(&installed.folder))?;
+        let mut tree = read_tree(&installed.folder)?;
+        tree.extend(read_tree(&output.join("bytecode"))?);
+        Ok([files::pack(&tree).map_err(unfit)?, vec![compiled.starts_threads.into()]].concat())
+    })?;
+    Ok(Packages { starts_threads: packed.pop() == Some(1), packed })
+}
+
+fn check_native(
+    job: &Job,
+    python: &Interpreter,
+    installed: &Installed,
+    packages: &Packages,
+    needed: &Value,
+) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Lack {
+        module: String,
+        native: String,
+    }
+
+    if installed.native.is_empty() {
+        return Ok(());
+    }
+    kept::get(job, &cache_name("imports", &json!([python.id, installed.key, needed])), || {
+        let _step = Step::begin("Trying the packages without their native code");
+        let mut wasm = python.wasm.clone();
+        files::append(&mut wasm, &[], "", &[(PACKAGES, &packages.packed)]).map_err(unfit)?;
+        let request = json!({ "imports": needed, "native": Vec::from_iter(installed.native.keys()) });
+        let (lack, _): (Option<Lack>, _) = run_job(job, wasm, "probe-packages", &request, None)?;
+        let Some(Lack { module, native }) = lack else { return Ok(Vec::new()) };
+        bail!(
+            "the program imports `{}`, which needs the native code of {}, and that cannot run in the sandbox; \
+             use a package or a version that is plain Python, or import it under `try`",
+            log::clean(&module),
+            installed.native.get(&native).context("Python named a package that is not installed")?
+        )
+    })?;
+    for name in installed.native.keys() {
+        job.warn(&format!("the native code of `{name}` is left out; only its plain Python runs in the sandbox"));
+    }
+    Ok(())
+}
+
+fn cache_name(kind: &str, inputs: &Value) -> String {
+    format!("{kind}-{:x}", Sha256::digest(inputs.to_string()))
+}
+
+fn read_tree(folder: &Path) -> Result<Tree> {
+    let mut tree = Tree::new();
+    for entry in WalkDir::new(folder).into_iter().filter(|_| folder.exists()) {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            let parts = Vec::from_iter(entry.path().strip_prefix(folder)?.iter().map(|part| part.to_string_lossy()));
+            let path = parts.join("/");
+            let portable =
+                RelativePath::portable(&path).with_context(|| format!("cannot take the package file {path:?}"))?;
+            tree.insert(portable, fs::read(entry.path())?);
+        }
+    }
+    Ok(tree)
+}

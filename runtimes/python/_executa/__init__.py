@@ -1,0 +1,1 @@
+"""The runtime that `executa-wasm build` puts around a Python program."""

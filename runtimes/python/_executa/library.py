@@ -1,0 +1,54 @@
+"""The standard library, kept in the interpreter's memory: the snapshot saves no file."""
+
+import marshal
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from types import CodeType
+
+from _executa.image import Image
+
+FOLDER = "/python"
+#: These need a screen or an installation.
+LEFT_OUT = {"ensurepip", "idlelib", "pydoc_data", "tkinter", "turtledemo", "venv"}
+
+_sources: dict[str, bytes] = {}
+_bytecode: dict[str, bytes] = {}
+
+
+def walk(root: str) -> Iterator[tuple[str, bytes]]:
+    """The path and content of each file under `root`."""
+    for folder, children, names in os.walk(root):
+        children[:] = sorted(set(children) - (LEFT_OUT if folder == FOLDER else set()))
+        for name in sorted(names):
+            with open(f"{folder}/{name}", "rb") as file:
+                yield file.name, file.read()
+
+
+def pack() -> None:
+    """From here on, the standard library is imported from memory."""
+    sys.dont_write_bytecode = True
+    for path, content in walk(FOLDER):
+        if path.endswith(".py"):
+            _sources[path] = zlib.compress(content)
+    Image(FOLDER, _sources, _code, _source).install()
+
+
+def compile_the_rest() -> None:
+    """Spares each start the compiling of what is not loaded already."""
+    loaded = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
+    for path in _sources:
+        if path not in loaded:
+            _bytecode[path] = zlib.compress(marshal.dumps(_code(path)))
+
+
+def _source(path: str) -> bytes:
+    return zlib.decompress(_sources[path])
+
+
+def _code(path: str) -> CodeType:
+    if path not in _bytecode:
+        return compile(_source(path), path, "exec", dont_inherit=True)
+    code: CodeType = marshal.loads(zlib.decompress(_bytecode[path]))
+    return code

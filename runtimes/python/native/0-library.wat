@@ -1,0 +1,86 @@
+;; `_executa_native`, a position-independent library that componentize-py links with CPython.
+;; The files of this folder are one module, in the order of their names. It is written as text
+;; so that building a tool needs no C compiler.
+
+(@dylink.0
+  (mem-info (memory 2048 4) (table 32 0))
+  (needed "libc.so" "libpython3.14.so"))
+
+(import "env" "memory" (memory 0))
+(import "env" "__indirect_function_table" (table 0 funcref))
+(import "env" "__stack_pointer" (global $stack_pointer (mut i32)))
+(import "env" "__memory_base" (global $memory_base i32))
+(import "env" "__table_base" (global $table_base i32))
+(import "GOT.mem" "__stack_high" (global $main_stack_top (mut i32)))
+
+(import "env" "calloc" (func $calloc (param i32 i32) (result i32)))
+(import "env" "malloc" (func $malloc (param i32) (result i32)))
+(import "env" "realloc" (func $realloc (param i32 i32) (result i32)))
+(import "env" "free" (func $free (param i32)))
+(import "env" "strlen" (func $strlen (param i32) (result i32)))
+(import "env" "write" (func $write (param i32 i32 i32) (result i32)))
+(import "env" "_exit" (func $exit (param i32)))
+(import "env" "pthread_self" (func $libc_self (result i32)))
+(import "env" "pthread_getspecific" (func $libc_getspecific (param i32) (result i32)))
+(import "env" "pthread_mutex_lock" (func $lock (param i32) (result i32)))
+(import "env" "pthread_mutex_unlock" (func $unlock (param i32) (result i32)))
+
+(import "env" "PyModule_Create2" (func $PyModule_Create2 (param i32 i32) (result i32)))
+(import "env" "PyLong_AsLongLong" (func $PyLong_AsLongLong (param i32) (result i64)))
+(import "env" "PyLong_FromLongLong" (func $PyLong_FromLongLong (param i64) (result i32)))
+(import "env" "PyBytes_AsString" (func $PyBytes_AsString (param i32) (result i32)))
+(import "env" "PyBytes_Size" (func $PyBytes_Size (param i32) (result i32)))
+(import "env" "PyMemoryView_FromMemory" (func $PyMemoryView_FromMemory (param i32 i32 i32) (result i32)))
+(import "env" "PyObject_CallFunction" (func $PyObject_CallFunction (param i32 i32 i32) (result i32)))
+(import "env" "PyErr_Clear" (func $PyErr_Clear))
+(import "env" "Py_GetConstant" (func $Py_GetConstant (param i32) (result i32)))
+(import "env" "Py_NewRef" (func $Py_NewRef (param i32) (result i32)))
+(import "env" "Py_DecRef" (func $Py_DecRef (param i32)))
+(import "env" "PyEval_SaveThread" (func $PyEval_SaveThread (result i32)))
+(import "env" "PyEval_RestoreThread" (func $PyEval_RestoreThread (param i32)))
+(import "env" "PyGILState_Ensure" (func $PyGILState_Ensure (result i32)))
+(import "env" "PyGILState_Release" (func $PyGILState_Release (param i32)))
+(import "env" "PyThreadState_Get" (func $PyThreadState_Get (result i32)))
+(import "env" "_Py_InitializeRecursionLimits" (func $_Py_InitializeRecursionLimits (param i32)))
+
+(import "wasi:io/poll@0.2.0" "poll" (func $poll (param i32 i32 i32)))
+(import "wasi:io/poll@0.2.0" "[method]pollable.ready" (func $is_ready (param i32) (result i32)))
+(import "wasi:io/poll@0.2.0" "[resource-drop]pollable" (func $drop_pollable (param i32)))
+(import "wasi:io/streams@0.2.0" "[method]input-stream.subscribe" (func $subscribe (param i32) (result i32)))
+(import "wasi:cli/stdin@0.2.0" "get-stdin" (func $get_stdin (result i32)))
+(import "wasi:clocks/monotonic-clock@0.2.0" "now" (func $now (result i64)))
+(import "wasi:clocks/monotonic-clock@0.2.0" "subscribe-instant" (func $timer (param i64) (result i32)))
+(import "wasi:clocks/wall-clock@0.2.0" "now" (func $wall_clock (param i32)))
+
+;; The functions that are called through the table: first the module's, in the order of their
+;; names below, and then each that is exported as `replace:NAME` or `before:NAME`.
+(elem (global.get $table_base) func
+  $py_wait $py_notify $py_stdin_pollable $py_is_ready $py_memory $py_on_local_time $py_limit_recursion
+  $py_can_start_threads
+  $pthread_create $pthread_self $pthread_detach $pthread_join $pthread_getspecific $pthread_setspecific
+  $pthread_cond_signal $pthread_cond_wait $pthread_cond_timedwait
+  $pthread_getattr_np $pthread_attr_getguardsize $pthread_attr_getstack
+  $sched_yield $clock_nanosleep $before_read $localtime_r $mktime)
+
+;; The library's memory: these texts, each ended by a NUL, and then the places below.
+(data (global.get $memory_base)
+  "Lk\00"
+  "executa-wasm: deadlock: every thread waits for another, with no timeout\n\00"
+  "_executa_native\00"
+  "wait\00notify\00stdin_pollable\00is_ready\00memory\00on_local_time\00limit_recursion\00can_start_threads\00\00")
+
+(func $next_text (param $text i32) (result i32)
+  (i32.add (i32.add (local.get $text) (call $strlen (local.get $text))) (i32.const 1)))
+(func $deadlock_message (result i32) (call $next_text (global.get $memory_base)))
+(func $module_name (result i32) (call $next_text (call $deadlock_message)))
+
+;; Arguments and results of calls that are over before any other thread runs.
+(func $scratch (result i32) (i32.add (global.get $memory_base) (i32.const 512)))
+(func $stdin_pollable_cell (result i32) (i32.add (global.get $memory_base) (i32.const 544)))
+(func $module_definition (result i32) (i32.add (global.get $memory_base) (i32.const 576)))
+(func $method_definitions (result i32) (i32.add (global.get $memory_base) (i32.const 704)))
+(func $main_thread (result i32) (i32.add (global.get $memory_base) (i32.const 1024)))
+
+;; Holds the list that `poll` returns.
+(func (export "cabi_realloc") (param $old i32) (param i32 i32) (param $size i32) (result i32)
+  (call $realloc (local.get $old) (local.get $size)))
