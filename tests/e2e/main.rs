@@ -4,6 +4,7 @@
 mod anna_input;
 mod bad_guests;
 mod build_js;
+mod build_projects;
 mod build_python;
 mod commands;
 mod conformance;

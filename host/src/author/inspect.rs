@@ -28,6 +28,7 @@ pub fn report(path: &Path) -> Result<String> {
         ("digest", artifact.digest.clone()),
         ("signer", signer(&artifact)),
         ("imports", if imports.is_empty() { "none".to_owned() } else { imports.join("\n") }),
+        ("files", files(&artifact)),
         ("manifest", manifest),
     ];
     let mut report = Vec::new();
@@ -48,6 +49,13 @@ fn signer(artifact: &Artifact) -> String {
             signer.key_id, signer.module, signer.version
         ),
     }
+}
+
+/// Those under `/app`; nothing for a module that has none.
+fn files(artifact: &Artifact) -> String {
+    let files = artifact.files().into_iter().flat_map(|files| files.app());
+    let lines = files.map(|(path, size)| format!("/app/{} ({})", clean(path.as_str()), HumanBytes(size)));
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 /// A component's interfaces, or a core module's functions grouped by where they come from.

@@ -17,7 +17,7 @@ pub enum Language {
 impl Language {
     /// The file that marks a project as each language's. The first one found
     /// decides: `package.json` is last because projects in any language keep
-    /// one for their tooling.
+    /// one for their tooling. `build` also knows Python projects that have none.
     pub const MARKERS: [(&str, Self); 5] = [
         ("Cargo.toml", Self::Rust),
         ("go.mod", Self::Go),

@@ -15,7 +15,7 @@ fn a_failed_build_says_why_and_keeps_the_last_module() {
     let (source, before) = (project.read("hello/main.c"), outputs());
     for (old, new, complaint) in [
         ("free(name);", "free(nmae);", "undeclared identifier 'nmae'"),
-        (r#"\"type\":\"string\""#, r#"\"type\":\"str\""#, "the manifest is invalid"),
+        (r#"\"tools\""#, r#"\"fools\""#, "no `tools` list"),
         ("char *line = NULL;", "char *line = NULL; exit(7);", "did not answer `describe`"),
     ] {
         project.write("hello/main.c", &source);
@@ -23,6 +23,48 @@ fn a_failed_build_says_why_and_keeps_the_last_module() {
         assert_contains(&project.run(&["build", "hello"]).failed(1), complaint);
         assert!(outputs() == before, "{complaint}");
     }
+}
+
+#[test]
+fn a_manifest_that_breaks_annas_rules_is_sealed_with_a_warning() {
+    let project = c_project();
+    project.edit("hello/main.c", r#"\"type\":\"string\""#, r#"\"type\":\"str\""#);
+    let built = project.run(&["build", "hello"]);
+    assert_contains(&built.stderr, "warning: the manifest breaks Anna's rules");
+    built.ok();
+    assert_eq!(project.run(&["describe", "hello"]).json()["tools"][0]["parameters"][0]["type"], "str");
+    project.run(&["check", "hello"]).failed(1);
+}
+
+#[test]
+fn a_compiled_module_gets_only_the_files_that_are_included() {
+    let project = c_project();
+    project.write("hello/words/en.txt", "hello");
+    project.run(&["build", "hello"]).ok();
+    assert!(!project.run(&["inspect", "hello/hello.wasm"]).ok().contains("/app"));
+
+    project.edit("hello/executa-wasm.toml", "mode =", "include = ['words']\nmode =");
+    project.run(&["build", "hello"]).ok();
+    assert_contains(
+        &project.run(&["inspect", "hello/hello.wasm"]).ok(),
+        "\nfiles     /app/words/en.txt (5 B)\nmanifest",
+    );
+    assert_eq!(project.run(&["call", "hello", "greet", "name=Ada"]).json(), greeting("Ada"));
+}
+
+#[test]
+fn each_module_that_has_a_source_folder_is_built() {
+    let project = c_project();
+    let table = |name| format!("[modules.{name}]\npath = '{name}.wasm'\ndir = 'hello'\ntool_prefix = '{name}_'\n");
+    let top = "[executa]\nname = 'both'\nversion = '1.0.0'\ndescription = 'Two.'\n";
+    project.write("executa-wasm.toml", [top, &table("a"), &table("b")].concat());
+    project.run(&["build"]).ok();
+    assert_eq!(project.run(&["call", ".", "b_greet", "name=Ada"]).json(), greeting("Ada"));
+    assert_eq!(project.read_json("manifest.json")["tools"][0]["name"], "a_greet");
+
+    assert_contains(&project.run(&["build", "--entry", "x"]).failed(2), "give each an `entry`");
+    project.edit("executa-wasm.toml", "'hello'", "'absent'");
+    assert_contains(&project.run(&["build"]).failed(2), "correct `dir` under [modules.a]");
 }
 
 #[test]

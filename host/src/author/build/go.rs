@@ -29,13 +29,13 @@ const GO: Toolchain = Toolchain {
 const SIGNAL_WAITS: [&str; 2] = ["\tgo watchSignalLoop()\n", "\tsignalWaitUntilIdle()\n"];
 const SIGNAL_SOURCE: &str = "src/os/signal/signal.go";
 
-pub(super) fn compile(job: &Job) -> Result<PathBuf> {
+pub(super) fn compile(job: &Job, entry: Option<&str>) -> Result<PathBuf> {
     let platforms = job.query(GO.command(job)?.args(["tool", "dist", "list"]))?;
     if !platforms.lines().any(|platform| platform == "wasip1/wasm") {
         return Err(GO.missing());
     }
 
-    let package = main_package(job)?;
+    let package = entry.map_or_else(|| main_package(job), |entry| Ok(format!("./{entry}")))?;
     let imports = job.query(go(job)?.args(["list", "-e", "-deps", &package]))?;
     let mut build = go(job)?;
     build.arg("build");
@@ -71,9 +71,8 @@ fn main_package(job: &Job) -> Result<String> {
         (Some(&program), _) | (None, &[program]) => Ok(program.to_owned()),
         (None, []) => bail!("this Go module has no program; an Executa needs a `package main`"),
         (None, several) => bail!(
-            "this Go module has several programs ({}); give the module `{}` the name of one of them in executa-wasm.toml",
+            "this Go module has several programs ({}); name the folder of one with `--entry`, or with `entry` in the config",
             several.join(", "),
-            job.name
         ),
     }
 }

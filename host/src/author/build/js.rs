@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::job::Job;
+use super::project::JS_ENTRIES;
 use super::toolchain::Toolchain;
 use crate::author::json_file::JsonFile;
 
@@ -35,9 +36,6 @@ const SUPPORT: [(&str, &str); 4] = [
     ("world.wit", include_str!("js/world.wit")),
 ];
 
-/// Where a program starts, unless `main` in package.json says.
-const ENTRIES: [&str; 2] = ["main.ts", "main.js"];
-
 #[derive(Deserialize)]
 struct Package {
     main: Option<PathBuf>,
@@ -45,11 +43,11 @@ struct Package {
     dependencies: BTreeMap<String, IgnoredAny>,
 }
 
-pub(super) fn compile(job: &Job) -> Result<PathBuf> {
+pub(super) fn compile(job: &Job, named: Option<&str>) -> Result<PathBuf> {
     let path = job.dir.join("package.json");
     let package = Package::deserialize(JsonFile::read(&path)?.value);
     let package = package.with_context(|| format!("cannot read {}", path.display()))?;
-    let entry = entry(&job.dir, &package)?;
+    let entry = entry(&job.dir, named, &package)?;
     let mut node = NODE.command(job)?;
 
     // Only then, so that a project installed by another package manager is left alone.
@@ -70,12 +68,16 @@ pub(super) fn compile(job: &Job) -> Result<PathBuf> {
     Ok(output)
 }
 
-fn entry(project: &Path, package: &Package) -> Result<PathBuf> {
+fn entry(project: &Path, named: Option<&str>, package: &Package) -> Result<PathBuf> {
+    if let Some(named) = named {
+        ensure!(project.join(named).is_file(), "the entry is {named}, which does not exist");
+        return Ok(project.join(named));
+    }
     if let Some(main) = &package.main {
         ensure!(project.join(main).is_file(), "`main` in package.json is {}, which does not exist", main.display());
         return Ok(project.join(main));
     }
-    let found = ENTRIES.iter().map(|name| project.join(name)).find(|path| path.is_file());
+    let found = JS_ENTRIES.iter().map(|name| project.join(name)).find(|path| path.is_file());
     found.context("this project has no main.ts or main.js; name its first file as `main` in package.json")
 }
 

@@ -1,126 +1,196 @@
 //! `build`: from a project's source to a sealed module, and the manifest that Anna's CLI publishes.
 
 mod c;
+mod compiled;
+mod files;
 mod go;
 mod job;
 mod js;
+mod launch;
 pub(super) mod outputs;
+mod paths;
+mod project;
 mod python;
 mod rust;
+mod settings;
 mod step;
 mod toolchain;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail};
 use indicatif::HumanBytes;
 
 use super::language::Language;
 use super::{UsageError, naming};
 use crate::artifact::{self, Artifact};
 use crate::config::{self, Config, ModuleConfig};
-use crate::protocol::{Json, manifest_rules};
+use crate::protocol::{Json, Manifest, manifest_rules};
 use crate::{bridge, log};
+use compiled::Compiled;
 use job::Job;
+use project::Project;
 use step::Step;
 
-pub fn build(dir: &Path) -> Result<()> {
-    let started = Instant::now();
-    let language = language(dir).map_err(UsageError)?;
-    let (config, first_config) = load_config(dir)?;
-    let module = module_to_build(&config).map_err(UsageError)?;
-    outputs::check_module_path(module).map_err(UsageError)?;
-    let manifest_path = outputs::manifest_path(config.folder()).map_err(UsageError)?;
+/// One run of the command.
+struct Build<'a> {
+    /// As it was typed.
+    dir: &'a Path,
+    entry: Option<String>,
+    config: Config,
+    /// The config is not written yet, and has only [`settings::first_lines`].
+    is_first: bool,
+}
 
-    let job = Job::new(config.folder().to_owned(), module.name.clone())?;
-    let wasm = compile(language, &job)?;
-    let built = Artifact::read(&wasm).with_context(|| format!("cannot use {}", wasm.display()))?;
-    let manifest = ask_manifest(module, wasm)?;
-    let sealed = Artifact::parse(artifact::seal(built.bytes(), &manifest.to_bytes())?)?;
+/// A module that is in its place.
+struct Built {
+    manifest: Json,
+    names_manifest_file: bool,
+}
 
-    let module_file = outputs::write_module(&module.path, sealed)?;
-    if let Some(text) = first_config {
-        outputs::write_first_config(&config.target, &text)?;
-    }
-    match &config.modules[..] {
-        [only] if only.tool_prefix.is_empty() => outputs::write_manifest(&manifest_path, &manifest)?,
-        // The module that was just built is not signed yet, and nothing here runs a call.
-        _ => match bridge::describe(Config { trust: None, ..config.clone() }) {
-            Ok(served) => outputs::write_manifest(&manifest_path, &served)?,
-            Err(error) => job.warn(&format!("{} was not written: {error:#}", manifest_path.display())),
-        },
-    }
+pub fn build(dir: &Path, entry: Option<&str>) -> Result<()> {
+    let folder = project::open(dir).map_err(UsageError)?;
+    let is_first = folder.join(config::FILE_NAME).symlink_metadata().is_err();
+    let config = if is_first {
+        Config::parse(settings::first_lines(&naming::for_folder(dir)?).as_bytes(), &folder.join(config::FILE_NAME))?
+    } else {
+        Config::load(dir)?
+    };
+    let build = Build { dir, entry: entry.map(|entry| from_project(&folder, entry)), config, is_first };
+    let modules = build.modules().map_err(UsageError)?;
+    let manifest_path = outputs::manifest_path(&folder).map_err(UsageError)?;
+    let built = modules.iter().map(|module| build.module(module, &manifest_path)).collect::<Result<Vec<_>>>()?;
 
-    let path = module.path.strip_prefix(config.folder()).map_or(module.path.clone(), |path| dir.join(path));
-    let (path, size) = (naming::shell_word(&path), HumanBytes(module_file.bytes().len() as u64));
-    note!("Built {path} ({size}) in {:.1} s", started.elapsed().as_secs_f64());
-    if config.trust.as_ref().is_some_and(|trust| module_file.verify(&module.name, trust).is_err()) {
-        let name = &module.name;
-        note!("The config has [trust], so sign it next: executa-wasm sign {path} --name {name} --key KEYFILE");
+    let manifest = match (&build.config.modules[..], &built[..]) {
+        ([only], [built]) if only.tool_prefix.is_empty() => Ok(built.manifest.clone()),
+        // What was just built is not signed yet, and nothing here runs a call.
+        _ => bridge::describe(Config { trust: None, ..build.config.clone() }),
+    };
+    let is_source = built.iter().any(|built| built.names_manifest_file);
+    match manifest {
+        Err(error) => note!("warning: {} was not written: {error:#}", manifest_path.display()),
+        Ok(manifest) if is_source && manifest_path.exists() => outputs::compare_manifest(&manifest_path, &manifest),
+        Ok(manifest) => {
+            outputs::write_manifest(&manifest_path, &manifest)?;
+            if is_source && manifest_path.is_file() {
+                note!("The source names {}, which is new, so the build runs again", paths::name(&manifest_path));
+                return self::build(dir, entry);
+            }
+        }
     }
     Ok(())
 }
 
-/// Runs the language's toolchain, and gives the path of the unsealed module.
-fn compile(language: Language, job: &Job) -> Result<PathBuf> {
-    match language {
-        Language::Rust => rust::compile(job),
-        Language::Go => go::compile(job),
-        Language::C => c::compile(job),
-        Language::Python => python::compile(job),
-        Language::Js => js::compile(job),
+/// A shell completes a path from where the command is typed, and an entry's starts at the project.
+fn from_project(folder: &Path, entry: &str) -> String {
+    match Path::new(entry).canonicalize() {
+        Ok(real) if real.starts_with(folder) && (Path::new(entry).is_absolute() || !folder.join(entry).exists()) => {
+            paths::way(folder, &real)
+        }
+        _ => entry.to_owned(),
     }
 }
 
-fn language(dir: &Path) -> Result<Language> {
-    fs::read_dir(dir).with_context(|| format!("cannot open the project folder {}", dir.display()))?;
-    Language::of_project(dir).ok_or_else(|| {
-        let markers = Language::MARKERS.map(|(file, _)| file).join(", ");
-        anyhow!(
-            "{} holds none of {markers}; name a project's folder, or start one with `executa-wasm new`",
-            dir.display()
-        )
-    })
-}
-
-/// For a project that has no config, also gives the text of its first.
-fn load_config(dir: &Path) -> Result<(Config, Option<String>)> {
-    if dir.join(config::FILE_NAME).symlink_metadata().is_ok() {
-        return Ok((Config::load(dir)?, None));
+impl Build<'_> {
+    /// Of several modules, those that have a `dir` and the one that is named after the config's folder.
+    fn modules(&self) -> Result<Vec<&ModuleConfig>> {
+        let config = &self.config;
+        let name = naming::for_folder(config.folder())?;
+        let namesake =
+            config.modules.iter().position(|module| module.name == name || config.folder().ends_with(&module.name));
+        let mut modules = Vec::new();
+        for (index, module) in config.modules.iter().enumerate() {
+            if config.modules.len() == 1 || module.source.dir.is_some() || namesake == Some(index) {
+                outputs::check_module_path(module)?;
+                modules.push(&**module);
+            }
+        }
+        match modules.len() {
+            0 => bail!(
+                "{} has several modules; name the one that this folder builds [modules.{name}], or give each a `dir`",
+                config.target.display()
+            ),
+            2.. if self.entry.is_some() => {
+                bail!("`--entry` cannot serve several modules; give each an `entry` in the config")
+            }
+            _ => Ok(modules),
+        }
     }
-    let name = naming::for_folder(dir)?;
-    let text = format!("[modules.{name}]\npath = \"{name}.wasm\"\n");
-    Ok((Config::parse(text.as_bytes(), &dir.canonicalize()?.join(config::FILE_NAME))?, Some(text)))
-}
 
-/// Of several modules, the project's own is the one that is named after its folder.
-fn module_to_build(config: &Config) -> Result<&ModuleConfig> {
-    if let [module] = &config.modules[..] {
-        return Ok(module);
+    fn module(&self, configured: &ModuleConfig, manifest_path: &Path) -> Result<Built> {
+        let started = Instant::now();
+        let mut module = configured.clone();
+        module.source.entry = self.entry.clone().or(module.source.entry);
+        let project = Project::find(self.config.folder(), &module, manifest_path).map_err(UsageError)?;
+        let job = Job::new(project.dir.clone(), module.name.clone())?;
+        let Compiled { wasm, needs, names_manifest_file } = compile(&job, &project)?;
+        let unsealed = Artifact::read(&wasm).with_context(|| format!("cannot use {}", wasm.display()))?;
+
+        let print_lacking = |granting| {
+            if !self.is_first {
+                settings::print_lacking(configured, self.entry.as_deref(), &needs, granting);
+            }
+        };
+        let asked = ModuleConfig {
+            path: wasm,
+            cwd: module.cwd.clone().or_else(|| (self.is_first && needs.has_files).then(|| settings::APP.to_owned())),
+            threads: module.threads || needs.starts_threads,
+            ..module.clone()
+        };
+        let manifest = ask_manifest(&asked).inspect_err(|_| print_lacking(Vec::new()))?;
+        let sealed = Artifact::parse(artifact::seal(unsealed.bytes(), &manifest.json.to_bytes())?)?;
+
+        let file = outputs::write_module(&module.path, sealed)?;
+        if self.is_first {
+            outputs::write_first_config(&self.config.target, &settings::first_config(&module, &needs, &manifest))?;
+        }
+        print_lacking(settings::granting_lines(configured, &manifest, self.config.modules.len() == 1));
+        self.announce(&module, &file, started);
+        Ok(Built { manifest: manifest.json, names_manifest_file })
     }
-    let name = naming::for_folder(config.folder())?;
-    let is_namesake = |module: &str| module == name || config.folder().ends_with(module);
-    let namesake = config.modules.iter().find(|module| is_namesake(&module.name));
-    namesake.map(|module| &**module).with_context(|| {
-        format!(
-            "{} has several modules; name the one that this folder builds [modules.{name}]",
-            config.target.display()
-        )
-    })
+
+    fn announce(&self, module: &ModuleConfig, file: &Artifact, started: Instant) {
+        let path =
+            module.path.strip_prefix(self.config.folder()).map_or(module.path.clone(), |path| self.dir.join(path));
+        let (path, size) = (naming::shell_word(&path), HumanBytes(file.bytes().len() as u64));
+        note!("Built {path} ({size}) in {:.1} s", started.elapsed().as_secs_f64());
+        if self.config.trust.as_ref().is_some_and(|trust| file.verify(&module.name, trust).is_err()) {
+            let name = &module.name;
+            note!("The config has [trust], so sign it next: executa-wasm sign {path} --name {name} --key KEYFILE");
+        }
+    }
 }
 
-fn ask_manifest(module: &ModuleConfig, wasm: PathBuf) -> Result<Json> {
+fn compile(job: &Job, project: &Project) -> Result<Compiled> {
+    let entry = project.entry.as_deref();
+    let wasm = match project.language {
+        Language::Python => return python::compile(job, project),
+        Language::Rust => rust::compile(job, entry)?,
+        Language::Go => go::compile(job, entry)?,
+        Language::Js => js::compile(job, entry)?,
+        Language::C if entry.is_some() => {
+            bail!("a C project is all of its .c files, so it takes no `entry`; remove it")
+        }
+        Language::C => c::compile(job)?,
+    };
+    Compiled::by_compiler(job, project, wasm)
+}
+
+/// Anna loads a manifest that breaks her rules as well, so only one that the host cannot serve is refused.
+fn ask_manifest(module: &ModuleConfig) -> Result<Manifest> {
     let step = Step::begin("Asking the module for its manifest");
-    let manifest = bridge::ask_manifest(&ModuleConfig { path: wasm, ..module.clone() });
+    let manifest = bridge::ask_manifest(module);
     drop(step);
-    let manifest = manifest.context("the module did not answer `describe`, so nothing was written")?;
-    let value = serde_json::from_slice(&manifest.to_bytes()).context("cannot read the module's manifest")?;
-    let findings = manifest_rules::findings(&value);
+    let manifest = manifest.context("the module did not answer `describe`, so nothing was written")?.to_bytes();
+    let findings =
+        manifest_rules::findings(&serde_json::from_slice(&manifest).context("cannot read the module's manifest")?);
     for finding in &findings {
-        note!("{}: {}", if finding.is_failure() { "error" } else { "warning" }, log::clean(&finding.to_string()));
+        note!("warning: {}", log::clean(&finding.to_string()));
     }
-    ensure!(!findings.iter().any(|finding| finding.is_failure()), "the manifest is invalid, so nothing was written");
+    let manifest = Manifest::parse(&manifest).context("the manifest is unusable, so nothing was written")?;
+    if findings.iter().any(|finding| finding.is_failure()) {
+        note!("warning: the manifest breaks Anna's rules. It is sealed as it is, and `executa-wasm check` fails it");
+    }
     Ok(manifest)
 }

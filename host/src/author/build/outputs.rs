@@ -28,9 +28,8 @@ pub(super) fn check_module_path(module: &ModuleConfig) -> Result<()> {
 
 /// Gives what the file then holds: the old module, with any signature, if nothing changed.
 pub(super) fn write_module(path: &Path, sealed: Artifact) -> Result<Artifact> {
-    let manifest = |artifact: &Artifact| artifact.manifest.as_ref().map(|manifest| manifest.json.to_bytes());
     match Artifact::read(path) {
-        Ok(old) if old.code() == sealed.code() && manifest(&old) == manifest(&sealed) => Ok(old),
+        Ok(old) if old.is_same_build(&sealed) => Ok(old),
         _ => write(path, sealed.bytes()).map(|()| sealed),
     }
 }
@@ -47,6 +46,17 @@ pub(super) fn manifest_path(folder: &Path) -> Result<PathBuf> {
         return Ok(Listing::read(folder)?.manifest_path());
     }
     Ok(folder.join(listing::DEFAULT_MANIFEST_FILE))
+}
+
+/// For a manifest's file that the program may read, and that is therefore never replaced.
+pub(super) fn compare_manifest(path: &Path, manifest: &Json) {
+    let old = JsonFile::read(path).ok().map(|file| file.value);
+    if old.is_some_and(|old| old["tools"].is_array() && manifest.decode::<Value>() != Some(old)) {
+        note!(
+            "warning: {} differs from the module's manifest, and was left alone as the source names it",
+            path.display()
+        );
+    }
 }
 
 pub fn write_manifest(path: &Path, manifest: &Json) -> Result<()> {

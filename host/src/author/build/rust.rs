@@ -35,7 +35,7 @@ const SIMD: &str = "-Ctarget-feature=+simd128";
 /// that have bounds checks, which halves a tight loop's time for about 5 % more code.
 const UNROLL: &str = "-Cllvm-args=-unroll-runtime-multi-exit";
 
-pub(super) fn compile(job: &Job) -> Result<PathBuf> {
+pub(super) fn compile(job: &Job, entry: Option<&str>) -> Result<PathBuf> {
     let mut cargo = CARGO.command(job)?;
     let library = job.query(RUSTC.command(job)?.args(["--print", "target-libdir", "--target", TARGET]))?;
     if !Path::new(&library).is_dir() {
@@ -43,6 +43,7 @@ pub(super) fn compile(job: &Job) -> Result<PathBuf> {
     }
 
     cargo.args(["build", "--release", "--target", TARGET, "--message-format=json-render-diagnostics"]);
+    cargo.args(entry.map(|program| format!("--bin={program}")));
     tune(job, &mut cargo)?;
     if io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none() {
         default_env(&mut cargo, "CARGO_TERM_COLOR", "always");
@@ -98,7 +99,7 @@ fn choose_program(messages: &str, module: &str) -> Result<PathBuf> {
             let mut names: Vec<_> = several.iter().map(|program| program.target.name.as_str()).collect();
             names.sort_unstable();
             bail!(
-                "cargo built several programs ({}); give the module `{module}` the name of one of them in executa-wasm.toml",
+                "cargo built several programs ({}); name one with `--entry`, or with `entry` in the config",
                 names.join(", ")
             )
         }

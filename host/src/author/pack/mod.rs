@@ -5,7 +5,7 @@ mod contents;
 mod data;
 mod hosts;
 mod permissions;
-mod private_keys;
+pub(super) mod private_keys;
 mod publication;
 
 use std::fs;

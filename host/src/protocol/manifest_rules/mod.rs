@@ -108,7 +108,6 @@ fn version(manifest: &Object, found: &mut Findings) {
 fn labels(manifest: &Object, found: &mut Findings) {
     required_text(manifest, "description", "the manifest", LABELS, found);
     optional(manifest, &TEXT_FIELDS, TEXT, "the manifest", LABELS, found);
-    optional(manifest, &["runtime"], OBJECT, "the manifest", LABELS, found);
     for (key, why) in [("name", "older Agents require it"), ("display_name", "users see it")] {
         if field(manifest, key).is_none() {
             found.add(LABELS.note(format!("there is no `{key}`"), format!("add one, as {why}")));
@@ -122,7 +121,6 @@ fn labels(manifest: &Object, found: &mut Findings) {
 type Kind = (&'static str, fn(&Value) -> bool);
 const TEXT: Kind = ("a string", Value::is_string);
 const FLAG: Kind = ("true or false", Value::is_boolean);
-const OBJECT: Kind = ("an object", Value::is_object);
 
 /// Many serialisers write `null` for a field that is not set.
 fn field<'a>(object: &'a Object, key: &str) -> Option<&'a Value> {

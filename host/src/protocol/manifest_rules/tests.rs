@@ -13,7 +13,7 @@ fn clean() -> Value {
         "credentials": [{"name": "API_KEY", "required": false}],
         "host_capabilities": ["aps.kv", "llm.audio.speak"],
         "storage": {"scopes": {"user": "rw"}},
-        "runtime": {"type": "binary"},
+        "runtime": "python",
         "tools": [{"name": "list", "description": "Lists notes", "timeout": 30, "parameters": [
             {"name": "count", "type": "integer", "description": "How many",
              "required": false, "default": 1, "enum": [1, 10]},
@@ -58,7 +58,6 @@ fn each_mistake_fails_its_rule_alone() {
         (with("", "version", json!("1.0")), VERSION, "SemVer"),
         (with("", "description", Value::Null), LABELS, "`description` of the manifest"),
         (with("", "author", json!({"name": "Ada"})), LABELS, "make it a string"),
-        (with("", "runtime", json!("binary")), LABELS, "make it an object"),
         (with("", "credentials", json!({"API_KEY": {}})), CREDENTIALS, "make it a list"),
         (with("", "credentials", json!(["API_KEY"])), CREDENTIALS, "an object with a `name`"),
         (with("/credentials/0", "sensitive", json!("yes")), CREDENTIALS, "true or false"),

@@ -1,0 +1,150 @@
+//! The project behind one module: where its source is, and in which language.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use walkdir::WalkDir;
+
+use super::launch::{Launch, Program};
+use super::paths;
+use crate::author::json_file::JsonFile;
+use crate::author::language::Language;
+use crate::config::ModuleConfig;
+
+const PYTHON_PROJECT_FILES: [&str; 3] = ["pyproject.toml", "requirements.txt", "setup.py"];
+/// Deep enough for `src/package/module.py`.
+const LOOSE_SOURCE_DEPTH: usize = 3;
+/// Where a JavaScript program starts, unless `main` in package.json says.
+pub(super) const JS_ENTRIES: [&str; 2] = ["main.ts", "main.js"];
+/// A program that serves Anna has one of these words, unless it leaves all of that to another file.
+const SERVING_WORDS: [&str; 2] = ["stdin", "executa"];
+
+pub(super) struct Project {
+    /// Canonical.
+    pub(super) dir: PathBuf,
+    pub(super) language: Language,
+    pub(super) launch: Launch,
+    /// From `--entry` or the config.
+    pub(super) entry: Option<String>,
+    pub(super) include: Vec<String>,
+    pub(super) exclude: Vec<String>,
+    /// The files that this build replaces, which can never be part of it.
+    pub(super) outputs: Vec<PathBuf>,
+    /// The protocol manifest that Anna's CLI publishes.
+    pub(super) manifest_path: PathBuf,
+    /// The config has no key that came after version 0.1.0, so what that version built must stay as it was.
+    pub(super) has_early_config: bool,
+}
+
+impl Project {
+    /// `folder` is the config's. A first config always has `timezone`.
+    pub(super) fn find(folder: &Path, module: &ModuleConfig, manifest_path: &Path) -> Result<Self> {
+        let source = &module.source;
+        let has_early_config = (source.dir.is_none() && source.entry.is_none())
+            && (source.include.is_empty() && source.exclude.is_empty())
+            && (module.cwd.is_none() && module.timezone.is_none() && !module.threads);
+        let own = source.dir.as_deref().unwrap_or(folder);
+        let own = open(own).with_context(|| format!("correct `dir` under {}", module.table()))?;
+        let launch = Launch::read(&own)?;
+        let dir = match launched_project(&own, &launch).filter(|_| source.entry.is_none()) {
+            Some(other) => open(&other).context("correct `command` in executa.json")?,
+            None => own,
+        };
+        let language = language(&dir, &launch, source.entry.as_deref(), has_early_config).ok_or_else(|| {
+            anyhow!(
+                "{} holds none of {}, and no Python source; name a project's folder, or start one with `executa-wasm new`",
+                dir.display(),
+                Language::MARKERS.map(|(file, _)| file).join(", ")
+            )
+        })?;
+        let real_module = module.path.canonicalize().ok();
+        Ok(Self {
+            dir,
+            language,
+            launch,
+            entry: source.entry.clone(),
+            include: source.include.clone(),
+            exclude: source.exclude.clone(),
+            outputs: real_module.into_iter().chain([paths::follow(&module.path, ".")]).collect(),
+            manifest_path: paths::follow(manifest_path, "."),
+            has_early_config,
+        })
+    }
+
+    /// A path as messages give it.
+    pub(super) fn show(&self, path: &Path) -> String {
+        crate::log::clean(&paths::way(&self.dir, path))
+    }
+}
+
+pub(super) fn open(dir: &Path) -> Result<PathBuf> {
+    let opened = fs::read_dir(dir).and_then(|_| dir.canonicalize());
+    opened.with_context(|| format!("cannot open the project folder {}", dir.display()))
+}
+
+/// An App often holds only an `executa.json`, whose command starts a project elsewhere.
+fn launched_project(dir: &Path, launch: &Launch) -> Option<PathBuf> {
+    if launch.language != Some(Language::Python) || Language::of_project(dir).is_some_and(|it| it != Language::Js) {
+        return None;
+    }
+    match (&launch.project, &launch.program) {
+        (Some(project), _) => Some(project.clone()),
+        (None, Some(Program::Path(script))) if !script.starts_with(dir) => {
+            let mut apart = script.ancestors().take_while(|folder| !dir.starts_with(folder));
+            apart.find(|folder| has_python_project_file(folder)).or(script.parent()).map(Path::to_owned)
+        }
+        (None, _) => None,
+    }
+}
+
+fn language(dir: &Path, launch: &Launch, entry: Option<&str>, has_early_config: bool) -> Option<Language> {
+    match entry.map(Path::new) {
+        Some(entry) if paths::has_extension(entry, &["py"]) => return Some(Language::Python),
+        Some(entry) if paths::has_extension(entry, &["js", "mjs", "cjs", "ts"]) => return Some(Language::Js),
+        _ => {}
+    }
+    let is_declared_python = launch.language == Some(Language::Python);
+    match Language::of_project(dir) {
+        // Projects in any language keep a package.json for their tooling.
+        Some(Language::Js) => {
+            let js_entry = js_entry(dir);
+            let is_python = match launch.language {
+                _ if has_early_config && js_entry.is_some() => false,
+                Some(_) => is_declared_python,
+                None if js_entry.is_some_and(|entry| seems_to_serve(&entry)) => false,
+                None => has_python_project_file(dir) || python_sources(dir).any(|source| seems_to_serve(&source)),
+            };
+            Some(if is_python { Language::Python } else { Language::Js })
+        }
+        Some(marked) => Some(marked),
+        None => (is_declared_python || has_python_project_file(dir) || python_sources(dir).next().is_some())
+            .then_some(Language::Python),
+    }
+}
+
+fn has_python_project_file(dir: &Path) -> bool {
+    PYTHON_PROJECT_FILES.iter().any(|file| dir.join(file).is_file())
+}
+
+/// Those of this project, and not of a tool that an App keeps further down.
+fn python_sources(dir: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_own = |entry: &walkdir::DirEntry| {
+        let path = entry.path();
+        let is_foreign = paths::name(path).starts_with('.') || path.ends_with("node_modules");
+        entry.depth() == 0 || !(is_foreign || path.join("executa.json").exists() || has_python_project_file(path))
+    };
+    let entries = WalkDir::new(dir).max_depth(LOOSE_SOURCE_DEPTH).into_iter().filter_entry(is_own).flatten();
+    entries.map(walkdir::DirEntry::into_path).filter(|path| paths::has_extension(path, &["py"]) && path.is_file())
+}
+
+fn js_entry(dir: &Path) -> Option<PathBuf> {
+    let package = JsonFile::read(&dir.join("package.json")).ok()?.value;
+    let names = package["main"].as_str().map_or(JS_ENTRIES.to_vec(), |main| vec![main]);
+    names.into_iter().map(|name| dir.join(name)).find(|path| path.is_file())
+}
+
+fn seems_to_serve(source: &Path) -> bool {
+    let bytes = fs::read(source).unwrap_or_default();
+    SERVING_WORDS.iter().any(|word| memchr::memmem::find(&bytes, word.as_bytes()).is_some())
+}

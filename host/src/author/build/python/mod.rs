@@ -1,0 +1,130 @@
+//! Python: picks the program and its files, which `layers` then puts beside an interpreter.
+
+mod entry;
+mod interpreter;
+mod kept;
+mod layers;
+mod neighbours;
+mod packages;
+mod pyproject;
+mod source;
+mod sources;
+mod start;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use self::layers::{Entry, Program};
+use self::packages::Packages;
+use self::source::Source;
+use self::sources::Sources;
+use self::start::Start;
+use super::compiled::Compiled;
+use super::files::{App, Selection};
+use super::job::Job;
+use super::paths;
+use super::project::Project;
+use super::settings::Needs;
+
+pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
+    let (mut selection, mut sources) = (Selection::new(project)?, Sources::default());
+    if project.has_early_config && project.dir.join(entry::MAIN).is_file() {
+        selection.add_regardless(&|file| was_always_taken(&project.dir, file))?;
+    }
+    selection.add_folder(&project.dir)?;
+    sources.update(selection.files());
+    let entry::Chosen { start, arguments } =
+        entry::choose(project, &sources).inspect_err(|_| selection.report_left_out())?;
+
+    let packages = packages::resolve(job)?;
+    for local in packages.local.iter().filter(|local| local.folder != project.dir) {
+        selection.add_folder(&local.folder)?;
+    }
+    if let Start::Script(script) = &start {
+        sources.add(script, script_bytes(project, script, &selection)?);
+    }
+    sources.update(selection.files());
+    neighbours::add(project, &start, &mut selection, &mut sources)?;
+    let import_roots =
+        import_roots(project, &start, &sources, &packages).inspect_err(|_| selection.report_left_out())?;
+    import_roots.iter().try_for_each(|root| selection.reach(root))?;
+
+    let used = sources.used_by(start.files(&sources));
+    // A file that is imported by a computed name is not among those known to be used.
+    let usable = || sources.all().filter(|source| !source.is_test_of(&project.dir)).chain(used.iter().copied());
+    let is_named = |name: &str| usable().any(|source| source.names_file(name));
+    selection.add_named_outputs(is_named)?;
+    let names_manifest_file = selection.holds(&project.manifest_path) || is_named(paths::name(&project.manifest_path));
+    let climbs = usable().flat_map(|source| source.climbs.iter().map(|climb| (&*source.path, climb.up)));
+    let App { files, places } = selection.finish(climbs)?;
+
+    let program = Program {
+        project: places.of_folder(&project.dir),
+        files,
+        entry: match start {
+            Start::Script(script) => Entry::Script(places.of_file(&script)?),
+            Start::Module(module) => Entry::Module(module),
+            Start::Function { module, attribute } => Entry::Function { module, attribute },
+        },
+        arguments,
+        import_roots: import_roots.iter().map(|root| places.of_folder(root)).collect(),
+        metadata: packages.local.into_iter().rev().flat_map(|local| local.metadata).collect(),
+        installed: packages.installed,
+    };
+    let assembled = layers::assemble(job, program)?;
+    let needs = Needs {
+        starts_threads: assembled.starts_threads,
+        overlaps_calls: assembled.overlaps_calls,
+        ..needs_of(project, &used)
+    };
+    Ok(Compiled { wasm: assembled.wasm, needs, names_manifest_file })
+}
+
+/// What version 0.1.0 took: Python files, `data/`, and all that is in a package.
+fn was_always_taken(project: &Path, file: &Path) -> bool {
+    let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != project);
+    paths::has_extension(file, &["py"])
+        || file.starts_with(project.join("data"))
+        || folders.any(|folder| folder.join("__init__.py").is_file())
+}
+
+fn script_bytes<'a>(project: &Project, script: &Path, selection: &'a Selection<'_>) -> Result<&'a [u8]> {
+    let Some(bytes) = selection.files().get(script) else {
+        let (shown, why) = (project.show(script), selection.why_left_out(script).unwrap_or("outside the project"));
+        bail!(
+            "the entry {shown} is not among the module's files ({why}); correct `include` or `exclude` in the config"
+        );
+    };
+    Ok(bytes)
+}
+
+/// Those of an installed project, and the one that has the entry's module if none of them does.
+fn import_roots(project: &Project, start: &Start, sources: &Sources, packages: &Packages) -> Result<Vec<PathBuf>> {
+    let mut roots = Vec::from_iter(matches!(start, Start::Module(_)).then(|| project.dir.clone()));
+    for root in packages.local.iter().flat_map(|local| &local.import_roots) {
+        roots.extend(Some(root.clone()).filter(|root| !roots.contains(root)));
+    }
+    let (Start::Module(module) | Start::Function { module, .. }) = start else { return Ok(roots) };
+    let possible = start.roots(sources);
+    if !possible.iter().any(|root| roots.contains(root)) {
+        ensure!(
+            !possible.is_empty() || packages.installed.is_some(),
+            "the entry is in the module {module:?}, which the project does not have; \
+             name a file, a package or module:function with `--entry`, or with `entry` in the config"
+        );
+        roots.splice(..0, possible.into_iter().take(1));
+    }
+    Ok(roots)
+}
+
+fn needs_of(project: &Project, used: &[&Source]) -> Needs {
+    let own = || used.iter().filter(|source| source.path.starts_with(&project.dir));
+    Needs {
+        has_files: true,
+        uses_sdk: used.iter().any(|source| source.imports_sdk()),
+        urls: own().flat_map(|source| &source.texts).filter(|text| text.starts_with("http")).cloned().collect(),
+        variables: own().flat_map(|source| &source.variables).cloned().collect(),
+        ..Needs::default()
+    }
+}

@@ -1,0 +1,126 @@
+//! The config lines with which a tool works: written as its first config, or printed where its own lacks them.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use url::Url;
+
+use crate::config::{Mode, ModuleConfig};
+use crate::grants::{capabilities_to_grant, credentials_to_grant};
+use crate::log::clean;
+use crate::protocol::Manifest;
+
+pub(super) const APP: &str = "/app";
+const LOCAL_TIME: &str = r#"timezone = "local""#;
+const SHARED: &str = r#"mode = "shared""#;
+const THREADS: &str = "threads = true";
+/// The most origins, and the most variables, that a config's comments list.
+const MAX_SUGGESTIONS: usize = 30;
+/// The host sets these itself, or they would mislead a guest.
+const NOT_SUGGESTED: [&str; 5] = ["HOME", "PATH", "PWD", "TMPDIR", "TZ"];
+
+/// What a language can tell about a program from its source.
+#[derive(Default)]
+pub(super) struct Needs {
+    /// It has files under `/app`.
+    pub(super) has_files: bool,
+    /// It was written for the sandbox, and so expects to start in `/home`.
+    pub(super) uses_sdk: bool,
+    pub(super) starts_threads: bool,
+    pub(super) overlaps_calls: bool,
+    /// As the source spells them; not all are valid.
+    pub(super) urls: BTreeSet<String>,
+    pub(super) variables: BTreeSet<String>,
+}
+
+/// All that can be said of a first config before anything is built.
+pub(super) fn first_lines(name: &str) -> String {
+    format!("[modules.{name}]\npath = \"{name}.wasm\"\n{LOCAL_TIME}\n")
+}
+
+pub(super) fn first_config(module: &ModuleConfig, needs: &Needs, manifest: &Manifest) -> String {
+    let mut lines = Vec::from_iter(module.source.entry.as_deref().map(entry_line));
+    lines.extend(needs.has_files.then(cwd_line));
+    lines.push(if needs.overlaps_calls { SHARED } else { r#"mode = "serial""# }.to_owned());
+    lines.extend(needs.starts_threads.then(|| THREADS.to_owned()));
+    lines.push("\n# What the manifest declared at the first build. The module gets this and no more.".to_owned());
+    lines.push(list_line("capabilities", capabilities_to_grant(manifest)));
+    lines.push(list_line("credentials", credentials_to_grant(manifest)));
+
+    let mut text = first_lines(&module.name) + &lines.join("\n") + "\n";
+    let origins: BTreeSet<_> = needs.urls.iter().filter_map(|url| origin(url)).collect();
+    let variables = needs.variables.iter().filter(|name| is_variable(name)).cloned().collect();
+    for (key, what, found) in
+        [("http", "names these origins", origins), ("pass_env", "reads these variables", variables)]
+    {
+        if !found.is_empty() {
+            let line = list_line(key, found.into_iter().take(MAX_SUGGESTIONS).collect());
+            let _ = write!(text, "\n# The source {what}. Grant those that the tool needs:\n# {line}\n");
+        }
+    }
+    text
+}
+
+/// Prints the lines that `module`, as its config has it, lacks. `entry` is that of this build.
+pub(super) fn print_lacking(module: &ModuleConfig, entry: Option<&str>, needs: &Needs, granting: Vec<String>) {
+    let mut lines = Vec::from_iter(entry.filter(|_| entry != module.source.entry.as_deref()).map(entry_line));
+    if needs.has_files && !needs.uses_sdk && module.cwd.is_none() {
+        lines.push(format!("{}  # relative paths then start in the project, and no longer in /home", cwd_line()));
+    }
+    lines.extend(module.timezone.is_none().then(|| format!("{LOCAL_TIME}  # or \"UTC\", as now")));
+    lines.extend((needs.overlaps_calls && module.mode == Mode::Serial).then(|| SHARED.to_owned()));
+    lines.extend((needs.starts_threads && !module.threads).then(|| THREADS.to_owned()));
+    lines.extend(granting);
+    if !lines.is_empty() {
+        note!(
+            "The config was left as it is. For the tool to work as it does natively, put this under {}:",
+            module.table()
+        );
+        lines.iter().for_each(|line| note!("    {}", clean(line)));
+    }
+}
+
+/// The lists that would grant what the manifest declares, where the config's own fall short.
+pub(super) fn granting_lines(module: &ModuleConfig, manifest: &Manifest, is_lone: bool) -> Vec<String> {
+    let mut credentials = credentials_to_grant(manifest);
+    credentials.retain(|name| module.secrets.iter().all(|(secret, _)| secret != name));
+    let lists = [
+        ("capabilities", &module.capabilities, capabilities_to_grant(manifest)),
+        ("credentials", &module.credentials, credentials),
+    ];
+    let follows_manifest = is_lone && module.update.is_none();
+    let lines = lists.into_iter().filter_map(|(key, listed, mut declared)| {
+        let listed = listed.clone().or_else(|| (!follows_manifest).then(Vec::new))?;
+        declared.retain(|name| !listed.contains(name));
+        (!declared.is_empty()).then(|| list_line(key, [listed, declared].concat()))
+    });
+    lines.collect()
+}
+
+fn entry_line(entry: &str) -> String {
+    format!("entry = {}", quoted(entry))
+}
+
+fn cwd_line() -> String {
+    format!("cwd = \"{APP}\"")
+}
+
+fn list_line(key: &str, entries: Vec<String>) -> String {
+    format!("{key} = [{}]", entries.iter().map(|entry| quoted(entry)).collect::<Vec<_>>().join(", "))
+}
+
+/// On one line, whatever it holds. A JSON string is a TOML string but for one control character.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace('\u{7f}', r"\u007F")
+}
+
+fn origin(url: &str) -> Option<String> {
+    let origin = Url::parse(url).ok()?.origin().ascii_serialization();
+    // A host such as `{region}.example.com` is only known at run time.
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-.:/[]".contains(c);
+    (origin.starts_with("http") && origin.chars().all(is_plain)).then_some(origin)
+}
+
+fn is_variable(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !NOT_SUGGESTED.contains(&name)
+}
