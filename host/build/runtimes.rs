@@ -11,26 +11,33 @@ const THREADS_GLUE: &str = "src/sandbox/threads/glue.wat";
 pub fn lay_out(out_dir: &Path) -> io::Result<()> {
     println!("cargo::rerun-if-changed={PYTHON}");
     println!("cargo::rerun-if-changed={THREADS_GLUE}");
-    fs::write(out_dir.join("threads_glue.wasm"), wat::parse_file(THREADS_GLUE).map_err(io::Error::other)?)?;
+    fs::write(out_dir.join("threads_glue.wasm"), assemble(&fs::read_to_string(THREADS_GLUE)?)?)?;
 
     let python = out_dir.join("python");
     if python.exists() {
         fs::remove_dir_all(&python)?;
     }
-    let mut library = String::new();
     for file in files(Path::new(PYTHON))? {
-        match file.extension().and_then(|extension| extension.to_str()) {
-            Some("wat") => library += &fs::read_to_string(&file)?,
-            Some("py" | "wit") => {
-                let copy = python.join(file.strip_prefix(PYTHON).map_err(io::Error::other)?);
-                fs::create_dir_all(copy.parent().unwrap_or(&python))?;
-                fs::copy(&file, copy)?;
-            }
-            _ => {}
+        if file.extension().is_some_and(|extension| extension == "py" || extension == "wit") {
+            let copy = python.join(file.strip_prefix(PYTHON).map_err(io::Error::other)?);
+            fs::create_dir_all(copy.parent().unwrap_or(&python))?;
+            fs::copy(&file, copy)?;
         }
     }
-    let library = wat::parse_str(format!("(module {library})"));
-    fs::write(python.join(PYTHON_LIBRARY), library.map_err(|error| io::Error::other(error.to_string()))?)
+    fs::write(python.join(PYTHON_LIBRARY), python_library()?)
+}
+
+fn python_library() -> io::Result<Vec<u8>> {
+    let parts = files(&Path::new(PYTHON).join("native"))?.into_iter().map(fs::read_to_string);
+    let parts = parts.collect::<io::Result<String>>()?;
+    let imports = assemble(&fs::read_to_string(Path::new(PYTHON).join("native-imports.wat"))?)?;
+    let imports = String::from_iter(imports.iter().map(|byte| format!("\\{byte:02x}")));
+    assemble(&format!(r#"(module {parts} (@custom "component-type" "{imports}"))"#))
+}
+
+/// The error's text shows the line.
+fn assemble(text: &str) -> io::Result<Vec<u8>> {
+    wat::parse_str(text).map_err(|error| io::Error::other(error.to_string()))
 }
 
 /// In the order of their paths.

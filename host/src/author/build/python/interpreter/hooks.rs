@@ -24,7 +24,9 @@ pub(super) fn apply(snapshot: &[u8]) -> Result<Vec<u8>> {
     let modules =
         sections.iter().map(|section| is_module(section).then(|| CoreModule::parse(section.data)).transpose());
     let modules = modules.collect::<Result<Vec<_>>>()?;
-    let defines = |module: &CoreModule<'_>, name| module.position(name).is_some();
+    // The main module passes on some of the others' functions under their names.
+    let defines =
+        |module: &CoreModule<'_>, name| module.position(name).is_some() && module.constant(NATIVE_TABLE_BASE).is_none();
     let native = modules.iter().flatten().find(|module| defines(module, NATIVE)).context("it lacks our library")?;
     let table_base = modules.iter().flatten().find_map(|module| module.constant(NATIVE_TABLE_BASE));
     let table_base = table_base.context("it does not say where our library is")?;
