@@ -11,6 +11,7 @@ use super::paths;
 use crate::author::json_file::JsonFile;
 use crate::author::language::Language;
 use crate::config::ModuleConfig;
+use crate::log::clean;
 
 const PYTHON_PROJECT_FILES: [&str; 3] = ["pyproject.toml", "requirements.txt", "setup.py"];
 /// Deep enough for `src/package/module.py`.
@@ -48,8 +49,11 @@ impl Project {
         let own = open(own).with_context(|| format!("correct `dir` under {}", module.table()))?;
         let launch = Launch::read(&own)?;
         let dir = match launched_project(&own, &launch).filter(|_| source.entry.is_none()) {
-            Some(other) => open(&other).context("correct `command` in executa.json")?,
-            None => own,
+            Some(other) if other != own => {
+                note!("The source is in {}, by `command` in executa.json", clean(&paths::way(&own, &other)));
+                open(&other).context("correct `command` in executa.json")?
+            }
+            _ => own,
         };
         let language = language(&dir, &launch, source.entry.as_deref(), has_early_config).ok_or_else(|| {
             anyhow!(
@@ -74,7 +78,7 @@ impl Project {
 
     /// A path as messages give it.
     pub(super) fn show(&self, path: &Path) -> String {
-        crate::log::clean(&paths::way(&self.dir, path))
+        clean(&paths::way(&self.dir, path))
     }
 }
 

@@ -145,7 +145,8 @@ impl<'a> Selection<'a> {
     }
 
     pub(super) fn report_left_out(&self) {
-        let left_out = self.left_out.iter().filter(|(path, _)| !self.holds(path) && !path.ends_with(".git"));
+        let is_obvious = |path: &Path| [".git", crate::config::FILE_NAME].contains(&paths::name(path));
+        let left_out = self.left_out.iter().filter(|(path, _)| !self.holds(path) && !is_obvious(path));
         report::left_out(self.project, left_out);
     }
 
