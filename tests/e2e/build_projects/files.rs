@@ -112,6 +112,9 @@ fn a_program_finds_what_it_climbs_to_in_its_repository() {
 fn neither_the_projects_place_nor_the_builds_own_outputs_change_the_module() {
     let source = script("str(Path(__file__).parents[2])");
     let project = project_of(&[("a/b/tool/tool.py", &source), ("elsewhere/tool/tool.py", &source)]);
+    for dir in ["a/b/tool", "elsewhere/tool"] {
+        project.write(&format!("{dir}/package.py"), "open('executa.json')");
+    }
     let module = |dir: &str| fs::read(project.path(dir).join("tool.wasm")).unwrap();
     build(&project, &["a/b/tool"]);
     assert_eq!(told(&project, "a/b/tool"), "/app");

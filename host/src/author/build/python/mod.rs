@@ -53,7 +53,9 @@ pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
     let used = sources.used_by(start.files(&sources));
     // A file that is imported by a computed name is not among those known to be used.
     let usable = || sources.all().filter(|source| !source.is_test_of(&project.dir)).chain(used.iter().copied());
-    let is_named = |name: &str| usable().any(|source| source.names_file(name));
+    // A packaging script names the manifest too, and the tool never runs it.
+    let naming = if project.has_early_config { usable().collect() } else { used.clone() };
+    let is_named = |name: &str| naming.iter().any(|source| source.names_file(name));
     selection.add_named_outputs(is_named)?;
     let names_manifest_file = selection.holds(&project.manifest_path) || is_named(paths::name(&project.manifest_path));
     let climbs = usable().flat_map(|source| source.climbs.iter().map(|climb| (&*source.path, climb.up)));
