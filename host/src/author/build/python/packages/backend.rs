@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::cache;
-use super::declared::Declared;
 use super::project::{DESCRIPTIONS, Project};
 use super::requirement::{Requirement, checked_name};
+use super::settings::Settings;
 use super::uv::{Uv, attempt};
 use crate::author::build::job::Job;
 use crate::author::build::python::pyproject::read_text;
@@ -29,7 +29,7 @@ struct Answer {
     import_roots: Vec<PathBuf>,
 }
 
-pub(super) fn complete(job: &Job, project: &mut Project, declared: &Declared) -> Result<()> {
+pub(super) fn complete(job: &Job, project: &mut Project, settings: &Settings) -> Result<()> {
     let folder = project.folder.clone();
     let files = source_files(&folder);
     let mut inputs = format!("backend {}", folder.display());
@@ -39,7 +39,7 @@ pub(super) fn complete(job: &Job, project: &mut Project, declared: &Declared) ->
             inputs += &format!("{name:?} {:?}", String::from_utf8_lossy(&fs::read(folder.join(file))?));
         }
     }
-    let asked = cache::entry(job, &inputs, |_| ask(job, &folder, &files, declared));
+    let asked = cache::entry(job, &inputs, |_| ask(job, &folder, &files, settings));
     let (_, answer) = asked.with_context(|| format!("cannot learn what {} needs", folder.display()))?;
 
     let field = |name| answer.metadata.lines().filter_map(move |line| line.strip_prefix(name)?.strip_prefix(": "));
@@ -69,9 +69,8 @@ pub(super) fn complete(job: &Job, project: &mut Project, declared: &Declared) ->
 }
 
 /// Builds a copy, since a backend writes into the folder that it builds.
-fn ask(job: &Job, folder: &Path, files: &[PathBuf], declared: &Declared) -> Result<Answer> {
-    let settings = declared.settings(job)?;
-    let uv = Uv::new(job, &settings)?;
+fn ask(job: &Job, folder: &Path, files: &[PathBuf], settings: &Settings) -> Result<Answer> {
+    let uv = Uv::new(job, settings)?;
     let _step = Step::begin(&format!("Running the build backend of {}", folder.display()));
     let (copy, site) = (uv.folder().join("source"), uv.folder().join("site"));
     for file in files {

@@ -11,7 +11,7 @@ use super::lock::Lock;
 use super::marker::GUEST;
 use super::pip_options::PipOptions;
 use super::project::{Project, requirement_list, strings};
-use super::requirement::{Requirement, normalize};
+use super::requirement::{Requirement, Source, normalize};
 use super::requirements_file::{self, RequirementsFile};
 use super::settings::Settings;
 use super::uv::PIP;
@@ -45,6 +45,10 @@ impl Declared {
             list.add_constraints(&path, &folder).context("cannot use pip's `constraint` setting")?;
         }
         list.constraints.extend(of_workspace(&workspace, "tool.uv.constraint-dependencies")?);
+        // A line for another platform still keeps its name from the default index.
+        let located = list.requirements.iter().filter(|requirement| requirement.source.is_some());
+        list.constraints
+            .extend(located.map(|requirement| Requirement { marker: String::new(), ..requirement.clone() }));
 
         let mut declared = Self {
             lock: Lock::read(&workspace.root)?,
@@ -71,16 +75,12 @@ impl Declared {
         // A `main.py` with no lock is a script, which pip serves from `requirements.txt` alone.
         let is_script = self.project.folder.join("main.py").is_file() && self.lock.file_name.is_empty();
         let installs_itself = self.requirements.iter().any(|requirement| match &requirement.source {
-            Some(super::requirement::Source::Folder(path)) => {
-                path.canonicalize().is_ok_and(|path| path == self.project.folder)
-            }
+            Some(Source::Folder(path)) => path.canonicalize().is_ok_and(|path| path == self.project.folder),
             _ => false,
         });
         if self.project.is_computed && (installs_itself || !(is_script || has_list)) {
-            let mut project = std::mem::take(&mut self.project);
-            self.project.folder.clone_from(&project.folder);
-            backend::complete(job, &mut project, self)?;
-            self.project = project;
+            let settings = self.settings(job)?;
+            backend::complete(job, &mut self.project, &settings)?;
         }
 
         let mapped = BTreeSet::from_iter(self.workspace.mappings(&self.project).into_iter().map(|(name, _)| name));

@@ -155,7 +155,7 @@ impl<'a> Graph<'a> {
         }
         let mut project = Project::read(&folder)?;
         if project.is_computed {
-            backend::complete(self.job, &mut project, self.declared)?;
+            backend::complete(self.job, &mut project, &self.declared.settings(self.job)?)?;
         }
         ensure!(
             project.name.is_some(),

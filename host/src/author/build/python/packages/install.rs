@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
+use super::lock::{Origin, Pin};
 use super::marker::GUEST_PYTHON;
 use super::request::Request;
 use super::resolution::Resolved;
@@ -102,8 +103,13 @@ impl Installer<'_> {
     }
 
     fn hashes(&self, package: &Resolved) -> &[String] {
-        let locked = || self.request.lock.find(&package.name, &package.version).map(|pin| &pin.hashes);
-        let is_commit = package.url.as_ref().is_some_and(|url| url.starts_with("git+"));
-        self.request.hashes.get(&package.name).or_else(locked).filter(|_| !is_commit).map_or(&[], Vec::as_slice)
+        // A stale lock's hashes say nothing of a package that has since been given another source.
+        let has_same_source = |pin: &&Pin| match pin.origin {
+            Origin::Archive => package.url.is_some(),
+            Origin::PyPi => package.url.is_none() && !self.request.has_own_index(&package.name),
+            _ => package.url.is_none(),
+        };
+        let locked = self.request.lock.find(&package.name, &package.version).filter(has_same_source);
+        self.request.hashes.get(&package.name).or(locked.map(|pin| &pin.hashes)).map_or(&[], Vec::as_slice)
     }
 }

@@ -93,6 +93,10 @@ impl<'a> Request<'a> {
         Ok(request)
     }
 
+    pub(super) fn has_own_index(&self, name: &str) -> bool {
+        self.options.get("sources").is_some_and(|sources| sources.get(name).is_some())
+    }
+
     fn add(&mut self, requirement: &Requirement) -> Result<()> {
         let url = match &requirement.source {
             Some(Source::Url(url)) => url.clone(),
@@ -138,10 +142,9 @@ impl<'a> Request<'a> {
     /// So another index may stand in, but only with the same files, and with no `setup.py` run before they are checked.
     fn hold_to_lock(&mut self, settings: &Settings) {
         for pin in self.lock.preferred().filter(|pin| !self.stand_ins.contains_key(&pin.name)) {
-            let has_source = self.options.get("sources").is_some_and(|sources| sources.get(&pin.name).is_some());
             if let (Origin::OtherIndex(index), Some(version)) = (&pin.origin, &pin.version)
                 && !settings.mentions(index)
-                && !has_source
+                && !self.has_own_index(&pin.name)
             {
                 self.constraints.push(format!("{}=={version}", pin.name));
                 extend(&mut self.options, "no-build-package", pin.has_wheel.then(|| pin.name.clone()));

@@ -58,6 +58,10 @@ pub(super) fn resolve(uv: &Uv, request: &Request) -> Result<Resolution> {
             }
         }
     }
+    // These lines are about our question to uv, and would send the author the wrong way.
+    let is_about_question =
+        |line: &&str| line.contains("for split (markers:") || line.starts_with("hint: While the active Python");
+    complaint = Vec::from_iter(complaint.lines().filter(|line| !is_about_question(line))).join("\n").trim().into();
     let foreign = request.lock.preferred().find_map(|pin| match &pin.origin {
         Origin::OtherIndex(index) if complaint.contains(&pin.name) => Some((&pin.name, index)),
         _ => None,
@@ -66,7 +70,7 @@ pub(super) fn resolve(uv: &Uv, request: &Request) -> Result<Resolution> {
         let file = request.lock.file_name;
         complaint += &format!("\n\n{file} has `{name}` from {index}; name that index in UV_INDEX, or lock again");
     }
-    bail!("uv cannot choose the project's packages: {complaint}")
+    bail!("uv cannot choose the project's packages: {}", complaint.trim_start_matches("cause: "))
 }
 
 fn compile(uv: &Uv, request: &Request, python: &'static str, platforms: &str) -> Result<Result<Resolution, String>> {

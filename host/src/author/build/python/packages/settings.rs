@@ -10,6 +10,7 @@ use url::Url;
 use super::pip_options::{PipOptions, absolute};
 use super::poetry;
 use super::project::{items, strings};
+use super::requirement::is_archive;
 use crate::author::build::python::pyproject::{PyProject, read_toml};
 
 /// The keys of `[tool.uv]` that carry over. The others concern a virtual environment, or are handled by name.
@@ -179,7 +180,7 @@ fn local_path(location: &str) -> Option<PathBuf> {
 /// Changes when a wheel in a folder of them does.
 fn listing(location: &str) -> Vec<String> {
     let entries = local_path(location).and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
-    let archives = entries.filter(|entry| super::requirement::is_archive(&entry.file_name().to_string_lossy()));
+    let archives = entries.filter(|entry| is_archive(&entry.file_name().to_string_lossy()));
     let mut files = Vec::from_iter(archives.filter_map(|entry| {
         let metadata = fs::metadata(entry.path()).ok()?;
         Some(format!("{:?} {} {:?}", entry.file_name(), metadata.len(), metadata.modified().ok()))
