@@ -337,6 +337,19 @@ fn a_script_gets_what_pip_would_give_it() {
 }
 
 #[test]
+fn an_extra_index_counts_as_it_does_for_the_tool_that_names_it() {
+    let tool = Tool::new([Wheel::pure("lib-2", "default", &[])]);
+    let extra = index([Wheel::pure("lib-1", "extra", &[])]);
+    tool.declare("dependencies = ['lib']");
+    Finished::of(tool.command().env("PIP_EXTRA_INDEX_URL", extra.origin())).ok();
+    assert_eq!(tool.origins("lib"), json!({ "lib": "default 2" }));
+
+    tool.project.write("uv.toml", format!("[[index]]\nurl = '{}'", extra.origin()));
+    Finished::of(tool.command().env("PIP_EXTRA_INDEX_URL", tool.public.origin())).ok();
+    assert_eq!(tool.origins("lib"), json!({ "lib": "extra 1" }));
+}
+
+#[test]
 fn without_uv_pip_fetches_it_once_from_its_own_index() {
     let version = Finished::of(Command::new("uv").arg("--version")).ok();
     let release = format!("uv-{}", version.split_whitespace().nth(1).unwrap());

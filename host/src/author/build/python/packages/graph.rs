@@ -159,7 +159,7 @@ impl<'a> Graph<'a> {
         }
         ensure!(
             project.name.is_some(),
-            "{} names no package; give it a [project] table with a `name`",
+            "{} names no package; give it a [project] table with a `name` such as \"my-lib\"",
             project.pyproject.path.display()
         );
         self.learn(Workspace::of(&project).mappings(&project));

@@ -75,6 +75,10 @@ impl Lock {
     }
 }
 
+pub(super) fn is_pypi(index: &str) -> bool {
+    Url::parse(index).is_ok_and(|url| url.host_str() == Some(PYPI))
+}
+
 fn pin(package: &Value, folder: &Path) -> Result<Pin> {
     let name = checked_name(package.get("name").and_then(Value::as_str).context("a package has no name")?)?;
     let files = Vec::from_iter(["sdist", "wheels", "files"].into_iter().flat_map(|key| items(package.get(key))));
@@ -93,8 +97,7 @@ fn origin(source: &Value, folder: &Path) -> Origin {
     let text = |key| source.get(key).and_then(Value::as_str);
     let of_poetry = |kind| text("url").filter(|_| text("type") == Some(kind));
     if let Some(index) = text("registry").or(of_poetry("legacy")) {
-        let is_pypi = Url::parse(index).is_ok_and(|url| url.host_str() == Some(PYPI));
-        if is_pypi { Origin::PyPi } else { Origin::OtherIndex(index.into()) }
+        if is_pypi(index) { Origin::PyPi } else { Origin::OtherIndex(index.into()) }
     } else if let Some(path) = text("editable").or(text("directory")).or(text("virtual")).or(of_poetry("directory")) {
         Origin::Folder(folder.join(path))
     } else if let Some(mut url) = text("git").and_then(|url| Url::parse(url).ok()) {

@@ -72,7 +72,8 @@ impl Project {
         let field = |key| file.text(&format!("project.{key}")).or(file.text(&format!("tool.poetry.{key}")));
         [self.name, self.version, self.summary] =
             ["name", "version", "description"].map(|key| field(key).map(Into::into));
-        self.name.as_deref().map(checked_name).transpose()?;
+        // A script runs whatever its name is, and a dependency with no name is refused later.
+        self.name.take_if(|name| checked_name(name).is_err());
 
         let extras = file.entries("project.optional-dependencies").map(|(extra, list)| (Some(extra.as_str()), list));
         for (extra, list) in file.get("project.dependencies").map(|list| (None, list)).into_iter().chain(extras) {

@@ -7,6 +7,7 @@ use anyhow::Result;
 use toml::{Table, Value};
 use url::Url;
 
+use super::lock::is_pypi;
 use super::pip_options::{PipOptions, absolute};
 use super::poetry;
 use super::project::{items, strings};
@@ -35,6 +36,7 @@ const CARRIED: [&str; 17] = [
 ];
 const LOCATIONS: [&str; 3] = ["index-url", "extra-index-url", "find-links"];
 const DEFAULT_INDEX_VARIABLES: [&str; 2] = ["UV_DEFAULT_INDEX", "UV_INDEX_URL"];
+const EXTRA_INDEX_VARIABLES: [&str; 2] = ["UV_INDEX", "UV_EXTRA_INDEX_URL"];
 /// uv reads these by itself.
 const CHOOSING_VARIABLES: [&str; 9] = [
     "UV_DEFAULT_INDEX",
@@ -65,13 +67,18 @@ impl Settings {
         extend(&mut table, "index", poetry::indexes(project).into_iter().map(Value::Table));
         let of_user = user_files().iter().filter_map(|path| read_toml(path).transpose()).collect::<Result<Vec<_>>>()?;
 
+        let is_set = |name: &&str| env::var_os(name).is_some_and(|url| !url.is_empty());
         let mut overriding = Vec::new();
-        let uv_has_default = of_user.iter().chain([&table]).any(names_default_index)
-            || DEFAULT_INDEX_VARIABLES.iter().any(|name| env::var_os(name).is_some_and(|url| !url.is_empty()));
+        let uv_has_default =
+            of_user.iter().chain([&table]).any(names_default_index) || DEFAULT_INDEX_VARIABLES.iter().any(is_set);
         if let Some(url) = of_file.index_url.as_ref().or(of_machine.index_url.as_ref().filter(|_| !uv_has_default)) {
             overriding.extend(DEFAULT_INDEX_VARIABLES.map(|name| (name, url.clone())));
         }
+        let uv_has_indexes = uv_has_default
+            || of_user.iter().chain([&table]).any(names_extra_index)
+            || EXTRA_INDEX_VARIABLES.iter().any(is_set);
         for options in [of_file, of_machine] {
+            add_extra_indexes(&mut table, &options.extra_index_urls, uv_has_indexes);
             add_pip_options(&mut table, options);
         }
 
@@ -98,16 +105,22 @@ pub(super) fn extend(table: &mut Table, key: &str, values: impl IntoIterator<Ite
     }
 }
 
+/// pip takes the best version from all indexes. uv stops at the first that has the name, and tries the default last.
+fn add_extra_indexes(table: &mut Table, urls: &[String], uv_has_indexes: bool) {
+    if uv_has_indexes {
+        // Those indexes were set up for uv's rule, under which PyPI must not come before them.
+        extend(table, "extra-index-url", urls.iter().filter(|url| !is_pypi(url)).cloned());
+    } else if !urls.is_empty() {
+        extend(table, "extra-index-url", urls.to_vec());
+        table.entry("index-strategy").or_insert("unsafe-best-match".into());
+    }
+}
+
 fn add_pip_options(table: &mut Table, options: &PipOptions) {
-    extend(table, "extra-index-url", options.extra_index_urls.clone());
     extend(table, "allow-insecure-host", options.trusted_hosts.clone());
     // pip passes over a folder that is not there, and uv would stop.
     let is_there = |link: &&String| local_path(link).is_none_or(|path| path.exists());
     extend(table, "find-links", options.find_links.iter().filter(is_there).cloned());
-    if !options.extra_index_urls.is_empty() {
-        // pip goes on to the next index when one has the name but no version that fits.
-        table.entry("index-strategy").or_insert("unsafe-first-match".into());
-    }
     if options.no_index {
         table.insert("no-index".into(), true.into());
     }
@@ -157,6 +170,11 @@ fn names_default_index(settings: &Table) -> bool {
     settings.contains_key("index-url")
         || items(settings.get("index")).any(|index| index.get("default").and_then(Value::as_bool) == Some(true))
         || settings.get("pip").and_then(Value::as_table).is_some_and(names_default_index)
+}
+
+fn names_extra_index(settings: &Table) -> bool {
+    settings.contains_key("extra-index-url")
+        || items(settings.get("index")).any(|index| index.get("explicit").and_then(Value::as_bool) != Some(true))
 }
 
 fn user_files() -> Vec<PathBuf> {
