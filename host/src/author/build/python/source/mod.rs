@@ -38,6 +38,7 @@ impl Source {
         for at in 0..tokens.len() {
             source.notice(at.checked_sub(1).map_or(End, |before| tokens[before]), &tokens[at..]);
         }
+        source.variables = variables(&tokens);
         if tokens.contains(&Word("__file__")) {
             source.climbs = climbs::found_in(&tokens);
         }
@@ -85,11 +86,6 @@ impl Source {
             [Word("input"), Mark('('), ..] if !matches!(before, Mark('.') | Word("def")) => self.prompts = true,
             [Word("__name__"), Mark('='), Mark('='), Text("__main__"), ..] => self.has_main_guard = true,
             [Word("sys"), Mark('.'), Word("path"), ..] | [Word("addsitedir"), ..] => self.changes_import_path = true,
-            [Word("getenv"), Mark('('), Text(name), ..]
-            | [Word("environ"), Mark('['), Text(name), ..]
-            | [Word("environ"), Mark('.'), Word("get"), Mark('('), Text(name), ..] => {
-                self.variables.push((*name).to_owned());
-            }
             [Text(text), ..] if text.len() <= MAX_TEXT_BYTES && !text.contains(' ') => {
                 self.texts.push((*text).to_owned());
             }
@@ -119,6 +115,18 @@ impl Source {
             }
         }
     }
+}
+
+fn variables(tokens: &[Token<'_>]) -> Vec<String> {
+    let read_at = |at| match &tokens[at..] {
+        [Word("getenv"), Mark('('), Text(name), ..]
+        | [Word("environ"), Mark('['), Text(name), ..]
+        | [Word("environ"), Mark('.'), Word("get"), Mark('('), Text(name), ..] => vec![(*name).to_owned()],
+        // An f-string holds code.
+        [Text(text), ..] if text.len() <= MAX_TEXT_BYTES && text.contains("{os.") => variables(&tokens::of(text)),
+        _ => Vec::new(),
+    };
+    (0..tokens.len()).flat_map(read_at).collect()
 }
 
 #[cfg(test)]
