@@ -2,12 +2,13 @@
 
 COMPONENTIZE_PY_VERSION := 0.25.1
 UV_VERSION := 0.13.15
-PYTHON_SOURCES := guest-sdk/python/executa host/src/author/build/python
+PYTHON_SOURCES := guest-sdk/python/executa runtimes/python
 PYTHON_PROGRAMS := guest-sdk/templates/python/main.py examples/summariser/main.py
 PYTHON_TESTS := guest-sdk/python/tests tests/conformance/python/main.py tests/projects/python-script
 RUFF_OPTIONS := --config guest-sdk/python/pyproject.toml $(PYTHON_SOURCES) $(PYTHON_PROGRAMS) $(PYTHON_TESTS)
 
-.PHONY: lint-python test-python
+.PHONY: lint-python native-python test-python
+setup:: native-python
 setup:: $(TOOLS)/componentize-py-$(COMPONENTIZE_PY_VERSION).stamp
 setup:: $(TOOLS)/uv-$(UV_VERSION).stamp
 lint:: lint-python
@@ -20,6 +21,9 @@ $(TOOLS)/componentize-py-$(COMPONENTIZE_PY_VERSION).stamp: | venv
 $(TOOLS)/uv-$(UV_VERSION).stamp: | venv
 	$(TOOLS)/venv/bin/pip install --quiet uv==$(UV_VERSION)
 	touch $@
+
+native-python: venv
+	@scripts/install-tool.sh python "$(TOOLS)"
 
 # The programs share the name `main`, so mypy takes them one by one.
 lint-python: venv

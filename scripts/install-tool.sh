@@ -1,6 +1,6 @@
 #!/bin/sh
 # Makes sure that a program the tests need is on PATH, or says how to get it.
-# Usage: install-tool.sh go|minisign TOOLS_FOLDER
+# Usage: install-tool.sh go|minisign|python TOOLS_FOLDER
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -14,6 +14,16 @@ go)
         has $conda && exec $conda create --yes --quiet --prefix "$2/go" --channel conda-forge 'go-nocgo=1.26'
     done
     echo 'Go 1.26 or later is needed: install it from https://go.dev/dl/, or install micromamba and run this again.' >&2
+    ;;
+python)
+    # The native reference for the Python of the sandbox.
+    python3.14 -c '' 2>/dev/null && exit
+    for conda in micromamba mamba conda; do
+        has $conda || continue
+        $conda create --yes --quiet --prefix "$2/python" --channel conda-forge 'python=3.14'
+        exec ln -sf "$2/python/bin/python3.14" "$2/venv/bin/python3.14"
+    done
+    echo 'python3.14 is needed: install it from https://www.python.org/, or install micromamba and run this again.' >&2
     ;;
 minisign)
     has minisign && exit

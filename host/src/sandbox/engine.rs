@@ -7,7 +7,7 @@ use wasmtime::{Config, Engine, Strategy};
 /// Interpreters recurse deeply, and untouched stack costs no memory.
 const GUEST_STACK_BYTES: usize = 4 << 20;
 /// In place of that, for each of a guest's threads. They count against `memory`, so they are smaller.
-pub const THREAD_STACK_BYTES: usize = 2 << 20;
+pub const THREAD_STACK_BYTES: usize = 5 << 19;
 const HOST_STACK_BYTES: usize = 2 << 20;
 /// With less address space than this, a few default reservations of 4 GiB would use it up.
 const AMPLE_ADDRESS_SPACE_BYTES: u64 = 1 << 40;

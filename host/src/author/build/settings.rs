@@ -14,6 +14,7 @@ pub(super) const APP: &str = "/app";
 const LOCAL_TIME: &str = r#"timezone = "local""#;
 const SHARED: &str = r#"mode = "shared""#;
 const THREADS: &str = "threads = true";
+const MEMORY_FOR_THREADS: &str = r#"memory = "1GiB"  # each thread counts with the most that its stacks can take"#;
 /// The most origins, and the most variables, that a config's comments list.
 const MAX_SUGGESTIONS: usize = 30;
 /// The host sets these itself, or they would mislead a guest.
@@ -42,7 +43,7 @@ pub(super) fn first_config(module: &ModuleConfig, needs: &Needs, manifest: &Mani
     let mut lines = Vec::from_iter(module.source.entry.as_deref().map(entry_line));
     lines.extend(needs.has_files.then(cwd_line));
     lines.push(if needs.overlaps_calls { SHARED } else { r#"mode = "serial""# }.to_owned());
-    lines.extend(needs.starts_threads.then(|| THREADS.to_owned()));
+    lines.extend([THREADS, MEMORY_FOR_THREADS].iter().filter(|_| needs.starts_threads).map(|&line| line.to_owned()));
     lines.push("\n# What the manifest declared at the first build. The module gets this and no more.".to_owned());
     lines.push(list_line("capabilities", capabilities_to_grant(manifest)));
     lines.push(list_line("credentials", credentials_to_grant(manifest)));
