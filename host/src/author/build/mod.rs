@@ -18,6 +18,7 @@ mod toolchain;
 
 use std::path::Path;
 use std::time::Instant;
+use std::{fs, panic, thread};
 
 use anyhow::{Context, Result, bail};
 use indicatif::HumanBytes;
@@ -125,7 +126,6 @@ impl Build<'_> {
         let project = Project::find(self.config.folder(), &module, manifest_path).map_err(UsageError)?;
         let job = Job::new(project.dir.clone(), module.name.clone())?;
         let Compiled { wasm, needs, names_manifest_file } = compile(&job, &project)?;
-        let unsealed = Artifact::read(&wasm).with_context(|| format!("cannot use {}", wasm.display()))?;
 
         let print_lacking = |granting| {
             if !self.is_first {
@@ -138,10 +138,17 @@ impl Build<'_> {
             threads: module.threads || needs.starts_threads,
             ..module.clone()
         };
-        let manifest = ask_manifest(&asked).inspect_err(|_| print_lacking(Vec::new()))?;
-        let sealed = Artifact::parse(artifact::seal(unsealed.bytes(), &manifest.json.to_bytes())?)?;
+        // An interpreter takes a while to read and hash, so that is done while the module starts.
+        let (manifest, read) = thread::scope(|scope| {
+            let reader = scope.spawn(|| (fs::read(&asked.path), Artifact::read(&module.path).ok()));
+            (ask_manifest(&asked), reader.join())
+        });
+        let manifest = manifest.inspect_err(|_| print_lacking(Vec::new()))?;
+        let (unsealed, old) = read.unwrap_or_else(|cause| panic::resume_unwind(cause));
+        let unsealed = unsealed.with_context(|| format!("cannot read {}", asked.path.display()))?;
+        let sealed = Artifact::parse(artifact::seal(&unsealed, &manifest.json.to_bytes())?)?;
 
-        let file = outputs::write_module(&module.path, sealed)?;
+        let file = outputs::write_module(&module.path, old, sealed)?;
         if self.is_first {
             outputs::write_first_config(&self.config.target, &settings::first_config(&module, &needs, &manifest))?;
         }

@@ -27,9 +27,9 @@ pub(super) fn check_module_path(module: &ModuleConfig) -> Result<()> {
 }
 
 /// Gives what the file then holds: the old module, with any signature, if nothing changed.
-pub(super) fn write_module(path: &Path, sealed: Artifact) -> Result<Artifact> {
-    match Artifact::read(path) {
-        Ok(old) if old.is_same_build(&sealed) => Ok(old),
+pub(super) fn write_module(path: &Path, old: Option<Artifact>, sealed: Artifact) -> Result<Artifact> {
+    match old {
+        Some(old) if old.is_same_build(&sealed) => Ok(old),
         _ => write(path, sealed.bytes()).map(|()| sealed),
     }
 }
