@@ -5,6 +5,7 @@ UV_VERSION := 0.13.15
 PYTHON_SOURCES := guest-sdk/python/executa runtimes/python
 PYTHON_PROGRAMS := guest-sdk/templates/python/main.py examples/summariser/main.py
 PYTHON_TESTS := guest-sdk/python/tests tests/conformance/python/main.py tests/projects/python-script
+PYTHON_TESTS += tests/projects/python-library
 RUFF_OPTIONS := --config guest-sdk/python/pyproject.toml $(PYTHON_SOURCES) $(PYTHON_PROGRAMS) $(PYTHON_TESTS)
 
 .PHONY: lint-python native-python test-python

@@ -1,6 +1,7 @@
 """The functions of the library in `native/`."""
 
 from collections.abc import Callable
+from sqlite3 import Connection
 
 def wait(handles: bytes, nanoseconds: int, /) -> None:
     """Runs other threads until a pollable is ready, `notify`, or the time, if not negative."""
@@ -18,3 +19,21 @@ def limit_recursion() -> None:
     """Fits the current thread's limit to the stack that this host gives."""
 
 def can_start_threads() -> bool: ...
+def repair_files(any_file: int, /) -> None:
+    """Mends the functions that all files share, which it finds through this descriptor."""
+
+def duplicate(descriptor: int, /) -> int:
+    """A new descriptor of the same open file, or -1."""
+
+def exchange(one: int, other: int, /) -> None:
+    """Swaps what two open descriptors refer to."""
+
+def status_flags(descriptor: int, /) -> int:
+    """What `fcntl` gives for `F_GETFL`, or -1."""
+
+def set_permissions(inode: int, permissions: int, /) -> None: ...
+def umask(mask: int, /) -> int: ...
+def repair_sqlite(any_connection: Connection, /) -> None: ...
+def sha2_block(work: int, state_size: int, /) -> None: ...
+def pbkdf2_rounds(work: int, state_size: int, rounds: int, /) -> None: ...
+def scrypt_mix(work: int, block_size: int, cost: int, /) -> None: ...

@@ -26,6 +26,7 @@ mod module_files;
 mod network;
 mod plain_compilers;
 mod plain_examples;
+mod python_library;
 mod python_packages;
 mod release;
 mod reverse_calls;

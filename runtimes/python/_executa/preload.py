@@ -10,8 +10,8 @@ MODULES = """
     __future__ argparse asyncio base64 collections.abc concurrent.futures.thread contextlib
     copy csv dataclasses datetime decimal encodings.ascii encodings.idna encodings.latin_1
     encodings.utf_8_sig enum functools hashlib hmac http.client importlib.resources inspect json
-    logging pathlib pkgutil queue random re runpy secrets shutil string tempfile textwrap
-    threading traceback typing urllib.error urllib.parse urllib.request uuid
+    logging pathlib pkgutil queue random re runpy secrets shutil sqlite3 string tempfile
+    textwrap threading traceback typing urllib.error urllib.parse urllib.request uuid
 """
 
 

@@ -3,7 +3,7 @@
 ;; so that building a tool needs no C compiler.
 
 (@dylink.0
-  (mem-info (memory 2048 4) (table 32 0))
+  (mem-info (memory 2560 4) (table 80 0))
   (needed "libc.so" "libpython3.14.so"))
 
 (import "env" "memory" (memory 0))
@@ -18,6 +18,16 @@
 (import "env" "realloc" (func $realloc (param i32 i32) (result i32)))
 (import "env" "free" (func $free (param i32)))
 (import "env" "strlen" (func $strlen (param i32) (result i32)))
+(import "env" "strcmp" (func $strcmp (param i32 i32) (result i32)))
+(import "env" "getentropy" (func $getentropy (param i32 i32) (result i32)))
+(import "env" "fcntl" (func $fcntl (param i32 i32 i32) (result i32)))
+(import "env" "__wasilibc_find_relpath_alloc" (func $find_base (param i32 i32 i32 i32 i32) (result i32)))
+(import "env" "__wasilibc_nocwd_mkdirat_nomode" (func $mkdir_in (param i32 i32) (result i32)))
+(import "env" "__wasilibc_open_nomode" (func $open_path (param i32 i32) (result i32)))
+(import "env" "__wasilibc_stat" (func $stat_path (param i32 i32 i32) (result i32)))
+(import "env" "__wasilibc_nocwd_fstatat" (func $stat_in (param i32 i32 i32 i32) (result i32)))
+(import "env" "descriptor_table_get_ref" (func $descriptor (param i32) (result i32)))
+(import "env" "descriptor_table_insert" (func $insert_descriptor (param i32) (result i32)))
 (import "env" "write" (func $write (param i32 i32 i32) (result i32)))
 (import "env" "_exit" (func $exit (param i32)))
 (import "env" "pthread_self" (func $libc_self (result i32)))
@@ -27,6 +37,7 @@
 
 (import "env" "PyModule_Create2" (func $PyModule_Create2 (param i32 i32) (result i32)))
 (import "env" "PyLong_AsLongLong" (func $PyLong_AsLongLong (param i32) (result i64)))
+(import "env" "PyLong_AsUnsignedLongLongMask" (func $PyLong_AsUnsignedLongLongMask (param i32) (result i64)))
 (import "env" "PyLong_FromLongLong" (func $PyLong_FromLongLong (param i64) (result i32)))
 (import "env" "PyBytes_AsString" (func $PyBytes_AsString (param i32) (result i32)))
 (import "env" "PyBytes_Size" (func $PyBytes_Size (param i32) (result i32)))
@@ -52,34 +63,51 @@
 (import "wasi:clocks/monotonic-clock@0.2.0" "subscribe-instant" (func $timer (param i64) (result i32)))
 (import "wasi:clocks/wall-clock@0.2.0" "now" (func $wall_clock (param i32)))
 
-;; The functions that are called through the table: first the module's, in the order of their
-;; names below, and then each that is exported as `replace:NAME` or `before:NAME`.
+;; The functions that are called through the table: first those that C reaches through tables of
+;; its own, by their index here; then the module's, in the order of their names below; and then
+;; each that is exported as `replace:NAME` or `before:NAME`.
+(global $CALLBACKS i32 (i32.const 14))
 (elem (global.get $table_base) func
+  $file_reader $file_seek $file_stat $keep_data $null_stat $null_read $null_write $null_seek
+  $database_close $database_lock $database_unlock $database_is_reserved $database_randomness $file_writer
   $py_wait $py_notify $py_stdin_pollable $py_is_ready $py_memory $py_on_local_time $py_limit_recursion
   $py_can_start_threads
+  $py_repair_files $py_duplicate $py_exchange $py_status_flags $py_set_permissions $py_umask
+  $py_repair_sqlite $py_sha2_block $py_pbkdf2_rounds $py_scrypt_mix
   $pthread_create $pthread_self $pthread_detach $pthread_join $pthread_getspecific $pthread_setspecific
   $pthread_cond_signal $pthread_cond_wait $pthread_cond_timedwait
   $pthread_getattr_np $pthread_attr_getguardsize $pthread_attr_getstack
-  $sched_yield $clock_nanosleep $before_read $localtime_r $mktime)
+  $sched_yield $clock_nanosleep $before_read $localtime_r $mktime
+  $open $mkdir $stat $lstat $fstatat $before_close $before_unlink $before_rmdir $before_rename)
 
 ;; The library's memory: these texts, each ended by a NUL, and then the places below.
 (data (global.get $memory_base)
   "Lk\00"
   "executa-wasm: deadlock: every thread waits for another, with no timeout\n\00"
+  "/dev/stdin\00/dev/stdout\00/dev/stderr\00/dev/null\00/\00"
   "_executa_native\00"
-  "wait\00notify\00stdin_pollable\00is_ready\00memory\00on_local_time\00limit_recursion\00can_start_threads\00\00")
+  "wait\00notify\00stdin_pollable\00is_ready\00memory\00on_local_time\00limit_recursion\00can_start_threads\00"
+  "repair_files\00duplicate\00exchange\00status_flags\00set_permissions\00umask\00"
+  "repair_sqlite\00sha2_block\00pbkdf2_rounds\00scrypt_mix\00\00")
 
 (func $next_text (param $text i32) (result i32)
   (i32.add (i32.add (local.get $text) (call $strlen (local.get $text))) (i32.const 1)))
 (func $deadlock_message (result i32) (call $next_text (global.get $memory_base)))
-(func $module_name (result i32) (call $next_text (call $deadlock_message)))
+(func $special_paths (result i32) (call $next_text (call $deadlock_message)))
+(func $module_name (result i32)
+  (call $next_text (call $next_text (call $next_text (call $next_text (call $next_text (call $special_paths)))))))
 
 ;; Arguments and results of calls that are over before any other thread runs.
 (func $scratch (result i32) (i32.add (global.get $memory_base) (i32.const 512)))
 (func $stdin_pollable_cell (result i32) (i32.add (global.get $memory_base) (i32.const 544)))
 (func $module_definition (result i32) (i32.add (global.get $memory_base) (i32.const 576)))
-(func $method_definitions (result i32) (i32.add (global.get $memory_base) (i32.const 704)))
 (func $main_thread (result i32) (i32.add (global.get $memory_base) (i32.const 1024)))
+(func $spare_stat (result i32) (i32.add (global.get $memory_base) (i32.const 704)))
+;; Stands before the first SQLite file that holds a lock, and has only the link to it.
+(func $holders (result i32) (i32.add (global.get $memory_base) (i32.const 864)))
+;; A path within its base folder: a buffer that libc grows, and its size.
+(func $relative_path (result i32) (i32.add (global.get $memory_base) (i32.const 880)))
+(func $method_definitions (result i32) (i32.add (global.get $memory_base) (i32.const 2048)))
 
 ;; Holds the list that `poll` returns.
 (func (export "cabi_realloc") (param $old i32) (param i32 i32) (param $size i32) (result i32)

@@ -12,7 +12,7 @@
   (call $adopt_main_thread)
   (local.set $name (call $next_text (call $module_name)))
   (local.set $method (call $method_definitions))
-  (local.set $slot (global.get $table_base))
+  (local.set $slot (i32.add (global.get $table_base) (global.get $CALLBACKS)))
   ;; A PyMethodDef is a name, a function, flags and a docstring.
   (loop $each
     (i32.store (local.get $method) (local.get $name))

@@ -1,16 +1,40 @@
-"""What the standard library has natively, and lacks on WASI."""
+"""The parts of the standard library that CPython lacks on WASI, or gets wrong there."""
 
-import _executa_native
-
-
-def _unknown(*_: int) -> None:
-    raise OSError
+from . import (
+    clocks,
+    digests,
+    duplicates,
+    files,
+    local_time,
+    modules,
+    processes,
+    signals,
+    sqlite,
+    strftime,
+    user,
+    zone_data,
+)
 
 
 def install() -> None:
-    """Runs before the snapshot."""
-    _executa_native.on_local_time(_unknown, _unknown)  # type: ignore[arg-type]
+    """Runs once, before the snapshot and before the modules that look for these parts."""
+    modules.install()
+    clocks.install()
+    digests.install()
+    duplicates.install()
+    files.install()
+    local_time.install()
+    processes.install()
+    signals.install()
+    sqlite.install()
+    strftime.install()
+    user.install()
+    zone_data.install()
 
 
 def start() -> None:
-    """Runs at each start, once the environment is in place."""
+    """Runs at each start, to forget the moment at which the snapshot was made."""
+    clocks.start()
+    local_time.start()
+    processes.start()
+    zone_data.start()
