@@ -107,6 +107,27 @@ fn nothing_of_the_builds_moment_shows() {
     assert_eq!(BTreeSet::from_iter(&chances).len(), chances.len(), "{chances:?}");
 }
 
+#[test]
+fn the_sdk_serves_an_async_tool_with_no_threads() {
+    let project = Project::new();
+    project.run(&["new", "hello", "--lang", "python"]).ok();
+    let tool = r#"
+import asyncio, decimal, pathlib, uuid
+
+@app.tool
+async def gather() -> list[object]:
+    """Waits for several values."""
+    values = decimal.Decimal("0.10"), uuid.UUID(int=0), pathlib.Path.home()
+    return await asyncio.gather(*(asyncio.sleep(0.001, value) for value in values))
+
+if __name__"#;
+    project.edit("hello/main.py", "\nif __name__", tool);
+    project.run(&["build", "hello"]).ok();
+    assert!(!project.read("hello/executa-wasm.toml").lines().any(|line| line.starts_with("threads = true")));
+    let answer = project.run(&["call", "hello", "gather"]).json();
+    assert_eq!(answer["data"]["value"], json!(["0.10", "00000000-0000-0000-0000-000000000000", "/home"]));
+}
+
 fn add(host: &mut Host) -> Vec<String> {
     call(host, "databases_sandbox_add", json!({}))
 }

@@ -104,6 +104,7 @@
             (i32.eq (local.get $kind) (global.get $FOLDER)))))))
   (i32.store offset=28 (local.get $stat) (global.get $USER))
   (i32.store offset=32 (local.get $stat) (global.get $USER))
+  (i32.store offset=56 (local.get $stat) (i32.const 4096))
   (i64.store offset=64 (local.get $stat)
     (i64.div_u (i64.add (i64.load offset=48 (local.get $stat)) (i64.const 511)) (i64.const 512)))
   (i32.const 0))

@@ -1,11 +1,14 @@
 import concurrent.futures
+import copy
 import getpass
 import grp
 import importlib
+import inspect
 import logging
 import mmap
 import multiprocessing.pool
 import os
+import pickle
 import platform
 import pwd
 import random
@@ -46,6 +49,13 @@ def identity():
     names = getpass.getuser(), platform.system(), platform.platform(), platform.node()
     yield all(names), os.cpu_count() > 0, multiprocessing.cpu_count() > 0
     yield [make().version for make in (uuid.uuid1, uuid.uuid4, uuid.uuid7)]
+
+
+def functions_behave_as_built_in_ones():
+    for function in (os.getpid, time.strftime, sqlite3.connect):
+        holder = type("Holder", (), {"function": function})()
+        yield copy.deepcopy(function) is function, pickle.loads(pickle.dumps(function)) is function
+        yield function.__name__, inspect.ismethod(holder.function)
 
 
 def signals():

@@ -4,7 +4,7 @@ import os
 import struct
 import time
 from datetime import date, datetime, tzinfo
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import _executa_native
@@ -56,6 +56,7 @@ def tzset() -> None:
     """Takes the local time zone from `TZ` again."""
     global _variable, _zone
     _variable, _zone = os.environ.get("TZ", ""), None
+    _tm_at.cache_clear()
     for name in _VARIABLES:
         vars(time).pop(name, None)
 
@@ -95,11 +96,16 @@ def _time_names() -> list[str]:
 
 
 def _localtime(seconds: int, address: int) -> None:
+    _executa_native.memory(address, _TM.size)[:] = _tm_at(seconds)
+
+
+@lru_cache(maxsize=8)
+def _tm_at(seconds: int) -> bytes:
+    """Kept, because most questions are about the present second."""
     offset, is_dst, name = rule_at(seconds)
     year, month, day, hour, minute, second, weekday, yearday, _ = time.gmtime(seconds + offset)
     fields = second, minute, hour, day, month - 1, year - 1900, (weekday + 1) % 7, yearday - 1
-    tm = _executa_native.memory(address, _TM.size)
-    _TM.pack_into(tm, 0, *fields, is_dst, offset, _address_of(_kept(name)))
+    return _TM.pack(*fields, is_dst, offset, _address_of(_kept(name)))
 
 
 def _mktime(address: int) -> int:

@@ -9,10 +9,20 @@ from typing import Any, NoReturn
 from ..refusals import refuse
 
 
+class _Builtin(staticmethod):  # type: ignore[type-arg]
+    """Like a function in C, it takes no `self` in a class, and is copied and pickled by name."""
+
+    def __init__(self, function: Callable[..., Any], module: ModuleType) -> None:
+        super().__init__(function)
+        self.__module__ = module.__name__
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+
 def extend(module: ModuleType, *functions: Callable[..., Any], **values: object) -> None:
     """Sets members, functions under their own names, also for `from module import *`."""
-    # Like a built-in function, each must not become a method of a class that keeps it.
-    members = {function.__name__: staticmethod(function) for function in functions} | values
+    members = {function.__name__: _Builtin(function, module) for function in functions} | values
     vars(module).update(members)
     if (public := vars(module).get("__all__")) is not None:
         vars(module)["__all__"] = [*public, *(name for name in members if name not in public)]
