@@ -9,6 +9,12 @@ def wait(handles: bytes, nanoseconds: int, /) -> None:
 def notify() -> None:
     """Ends every `wait`."""
 
+def append_field(handle: int, name: bytes, value: bytes, /) -> bool:
+    """Adds a header to a `fields`, unless the host rejects it."""
+
+def write_stream(handle: int, content: bytes, /) -> None:
+    """Writes what `check-write` allowed. After a failure, that says the stream is closed."""
+
 def stdin_pollable() -> int: ...
 def is_ready(handle: int, /) -> bool: ...
 def memory(address: int, size: int, /) -> memoryview: ...

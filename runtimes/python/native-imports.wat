@@ -9,11 +9,33 @@
         (export "poll" (func (param "in" (list (borrow $pollable))) (result (list u32))))))
       (alias export $poll "pollable" (type $pollable))
 
+      (import "wasi:io/error@0.2.0" (instance $errors (export "error" (type (sub resource)))))
+      (alias export $errors "error" (type $error))
+
       (import "wasi:io/streams@0.2.0" (instance $streams
+        (export "error" (type $cause (eq $error)))
+        (type $variant (variant (case "last-operation-failed" (own $cause)) (case "closed")))
+        (export "stream-error" (type $stream_error (eq $variant)))
+        (export "output-stream" (type $output (sub resource)))
+        (export "[method]output-stream.write"
+          (func (param "self" (borrow $output)) (param "contents" (list u8)) (result (result (error $stream_error)))))
         (export "pollable" (type $used (eq $pollable)))
         (export "input-stream" (type $input (sub resource)))
         (export "[method]input-stream.subscribe" (func (param "self" (borrow $input)) (result (own $used))))))
       (alias export $streams "input-stream" (type $input))
+
+      ;; Not the version in `wit/`: the linker would then expect all of that here.
+      (import "wasi:http/types@0.2.1" (instance
+        (type $string string)
+        (export "field-key" (type $name (eq $string)))
+        (type $bytes (list u8))
+        (export "field-value" (type $value (eq $bytes)))
+        (export "fields" (type $fields (sub resource)))
+        (type $variant (variant (case "invalid-syntax") (case "forbidden") (case "immutable")))
+        (export "header-error" (type $header_error (eq $variant)))
+        (export "[method]fields.append"
+          (func (param "self" (borrow $fields)) (param "name" $name) (param "value" $value)
+            (result (result (error $header_error)))))))
 
       (import "wasi:cli/stdin@0.2.0" (instance
         (export "input-stream" (type $used (eq $input)))

@@ -58,6 +58,9 @@
 (import "wasi:io/poll@0.2.0" "[method]pollable.ready" (func $is_ready (param i32) (result i32)))
 (import "wasi:io/poll@0.2.0" "[resource-drop]pollable" (func $drop_pollable (param i32)))
 (import "wasi:io/streams@0.2.0" "[method]input-stream.subscribe" (func $subscribe (param i32) (result i32)))
+(import "wasi:io/streams@0.2.0" "[method]output-stream.write" (func $write_stream (param i32 i32 i32 i32)))
+(import "wasi:io/error@0.2.0" "[resource-drop]error" (func $drop_error (param i32)))
+(import "wasi:http/types@0.2.1" "[method]fields.append" (func $append_field (param i32 i32 i32 i32 i32 i32)))
 (import "wasi:cli/stdin@0.2.0" "get-stdin" (func $get_stdin (result i32)))
 (import "wasi:clocks/monotonic-clock@0.2.0" "now" (func $now (result i64)))
 (import "wasi:clocks/monotonic-clock@0.2.0" "subscribe-instant" (func $timer (param i64) (result i32)))
@@ -70,6 +73,7 @@
 (elem (global.get $table_base) func
   $file_reader $file_seek $file_stat $keep_data $null_stat $null_read $null_write $null_seek
   $database_close $database_lock $database_unlock $database_is_reserved $database_randomness $file_writer
+  $py_append_field $py_write_stream
   $py_wait $py_notify $py_stdin_pollable $py_is_ready $py_memory $py_on_local_time $py_limit_recursion
   $py_can_start_threads
   $py_repair_files $py_duplicate $py_exchange $py_status_flags $py_set_permissions $py_umask
@@ -86,6 +90,7 @@
   "executa-wasm: deadlock: every thread waits for another, with no timeout\n\00"
   "/dev/stdin\00/dev/stdout\00/dev/stderr\00/dev/null\00/\00"
   "_executa_native\00"
+  "append_field\00write_stream\00"
   "wait\00notify\00stdin_pollable\00is_ready\00memory\00on_local_time\00limit_recursion\00can_start_threads\00"
   "repair_files\00duplicate\00exchange\00status_flags\00set_permissions\00umask\00"
   "repair_sqlite\00sha2_block\00pbkdf2_rounds\00scrypt_mix\00\00")

@@ -14,8 +14,10 @@ def until[T](check: Callable[[], T], endpoints: Collection[Endpoint], timeout: f
 
     Other threads get a turn before it gives up, so a loop that polls does not starve them.
     """
-    deadline = None if timeout is None else time.monotonic() + timeout
-    is_driver = is_over = False
+    deadline = time.monotonic() + timeout if timeout else None
+    is_driver, is_over = False, timeout == 0
+    if is_over:
+        waiting.wait((), timeout=0)
     try:
         while True:
             for endpoint in endpoints:

@@ -1,7 +1,8 @@
 """One request and its response, through `wasi:http`. The only holder of the host's handles."""
 
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 
+import _executa_native
 from componentize_py_types import Err
 from wit_world.imports import outgoing_handler, streams
 from wit_world.imports import types as wasi
@@ -35,10 +36,7 @@ class Upload:
             return None
 
     def write(self, content: bytes) -> None:
-        try:
-            self._stream.write(content)
-        except Err as error:
-            _describe(error.value)
+        _executa_native.write_stream(_handle(self._stream), content)
 
     def end(self, *, is_whole: bool) -> None:
         _drop(self.pollable, self._stream)
@@ -139,10 +137,12 @@ class Exchange:
 
 
 def _request(origin: Origin, head: Head) -> wasi.OutgoingRequest:
-    try:
-        request = wasi.OutgoingRequest(wasi.Fields.from_list(head.headers))
-    except Err:
-        raise failures.aborted("a header of the request is not valid", origin) from None
+    fields = wasi.Fields.from_list([])
+    for name, value in head.headers:
+        if not _executa_native.append_field(_handle(fields), name.encode(), value):
+            _drop(fields)
+            raise failures.aborted(f"the header {name} is not valid", origin)
+    request = wasi.OutgoingRequest(fields)
     try:
         request.set_method(wasi.Method_Other(head.method))
         request.set_scheme(wasi.Scheme_Https() if origin.is_tls else wasi.Scheme_Http())
@@ -162,9 +162,12 @@ def _describe(error: streams.StreamError) -> str | None:
         return cause.to_debug_string()
 
 
-def _drop(
-    *resources: Pollable | streams.OutputStream | wasi.OutgoingBody | wasi.OutgoingRequest,
-) -> None:
+def _handle(resource: object) -> int:
+    """The generated classes have this at run time, and do not declare it."""
+    return int(vars(resource)["handle"])
+
+
+def _drop(*resources: AbstractContextManager[object]) -> None:
     waiting.notify()
     for resource in resources:
         resource.__exit__(None, None, None)

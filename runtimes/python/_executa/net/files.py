@@ -59,10 +59,10 @@ def reroute_standard_file(number: int) -> None:
                 setattr(raw, method, getattr(ours, method))
 
 
-def _is_ours(number: int) -> bool:
-    """Whether C would get it wrong. A standard stream that is as it began needs no help."""
+def _is_ours(number: int, closefd: object) -> bool:
+    """Whether C would get it wrong. It may have an untouched standard stream, if not to close."""
     endpoint = descriptors.table.get(number)
-    if isinstance(endpoint, standard_streams.StandardStream):
+    if isinstance(endpoint, standard_streams.StandardStream) and not closefd:
         return endpoint.number != number or endpoint.references > 1 or not endpoint.is_blocking
     return endpoint is not None
 
@@ -98,7 +98,7 @@ def install() -> None:
     native = io.open
 
     def either(file: Any, *arguments: Any, **options: Any) -> Any:
-        is_ours = type(file) is int and _is_ours(file)
+        is_ours = type(file) is int and _is_ours(file, options.get("closefd", True))
         return (_open_ours if is_ours else native)(file, *arguments, **options)
 
     either.__doc__ = native.__doc__

@@ -81,6 +81,8 @@ def _extend(name: str, ours: Callable[..., object]) -> None:
 
 
 def install() -> None:
+    # WASI gives this number two names, and the wrong one wins.
+    vars(errno)["errorcode"][errno.EPIPE] = "EPIPE"
     for number in standard_streams.NUMBERS:
         descriptors.add(standard_streams.StandardStream(number), number)
     _extend("read", _read)

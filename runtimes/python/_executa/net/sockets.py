@@ -5,7 +5,7 @@ import errno
 import operator
 import stat
 from _socket import AF_INET, AF_INET6, SOCK_STREAM, SOL_SOCKET
-from collections.abc import Buffer
+from collections.abc import Buffer, Iterable
 from typing import Any, NoReturn
 
 from ..refusals import refuse
@@ -30,6 +30,8 @@ CONSTANTS = {
 OTHER_PROTOCOLS_PORTS = frozenset(
     {21, 22, 23, 25, 43, 53, 110, 143, 389, 465, 587, 636, 993, 995, 1433, 3306, 5432, 6379, 27017}
 )
+#: The most that one `sendmsg` copies, unless it must send everything.
+GATHERED_BYTES = 256 << 10
 ANY_ADDRESS = ("", "0.0.0.0", "::")
 
 type Address = tuple[Any, ...] | str
@@ -173,6 +175,25 @@ class Socket:
 
     def sendall(self, data: Buffer, flags: int = 0, /) -> None:
         blocking.write_all(self._endpoint, data, self._patience(flags))
+
+    def sendmsg(
+        self,
+        buffers: Iterable[Buffer],
+        ancillary: Iterable[object] = (),
+        flags: int = 0,
+        address: object = None,
+        /,
+    ) -> int:
+        """Without this, asyncio's `writelines` loses a buffer whenever the socket is full."""
+        if list(ancillary):
+            raise refuse("ancillary data on a socket")
+        gathered, timeout = bytearray(), self._patience(flags)
+        for buffer in buffers:
+            room = None if timeout is None else GATHERED_BYTES - len(gathered)
+            if room == 0:
+                break
+            gathered += memoryview(buffer).cast("B")[:room]
+        return blocking.write(self._endpoint, gathered, timeout)
 
     def sendto(self, data: Buffer, *flags_and_address: object) -> int:
         """A stream goes where it is connected."""
