@@ -27,6 +27,7 @@ mod network;
 mod plain_compilers;
 mod plain_examples;
 mod python_library;
+mod python_network;
 mod python_packages;
 mod release;
 mod reverse_calls;

@@ -1,0 +1,233 @@
+//! Python's asyncio, sockets and HTTP libraries: one source, natively and in the host. Every server is the test's own.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::{BINARY, Finished, Host, Project, assert_contains, repository};
+
+const PYTHON: &str = "python3.14";
+const KEY: &str = "sk-live-0123456789";
+const CLIENTS: [&str; 6] = ["urllib", "http.client", "requests", "httpx", "httpx-async", "aiohttp"];
+/// Of 64 KiB: 24 MiB. The six clients together move more than the module's memory, each way.
+const BLOCKS: usize = 384;
+const MEMORY: &str = "128MiB";
+
+/// The servers of python_network_server.py, which end with their stdin.
+struct Servers {
+    process: Child,
+    origins: Value,
+}
+
+impl Servers {
+    /// Writes `roots.pem` beside the project. It vouches for all but the origin `untrusted`.
+    fn start(project: &Project) -> Self {
+        let [trusted, untrusted] = ["trusted.pem", "untrusted.pem"].map(|name| {
+            let issued = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
+            std::fs::write(project.outside(name), issued.signing_key.serialize_pem() + &issued.cert.pem()).unwrap();
+            (project.outside(name), issued.cert.pem())
+        });
+        std::fs::write(project.outside("roots.pem"), trusted.1).unwrap();
+        let mut command = Command::new(PYTHON);
+        command.arg(repository().join("tests/e2e/python_network_server.py")).args([trusted.0, untrusted.0]);
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { process, origins: serde_json::from_str(&line).unwrap() }
+    }
+
+    fn origin(&self, name: &str) -> &str {
+        self.origins[name].as_str().unwrap()
+    }
+
+    fn grants(&self) -> String {
+        let listed = ["plain", "secure", "with_key", "untrusted", "closed"].map(|name| self.origin(name));
+        format!("http = {}\nsecrets = {{ API_KEY = ['{}'] }}", json!(listed), self.origin("with_key"))
+    }
+}
+
+impl Drop for Servers {
+    fn drop(&mut self) {
+        _ = self.process.wait();
+    }
+}
+
+/// A program of tests/projects, running both ways.
+struct Survey {
+    host: Host,
+    native: Host,
+    servers: Servers,
+    project: Project,
+}
+
+impl Survey {
+    fn start(name: &str, settings: &str) -> Self {
+        let project = Project::new();
+        let source = repository().join("tests/projects").join(name).join(".");
+        Finished::of(Command::new("cp").arg("-R").arg(source).arg(project.folder())).ok();
+        let servers = Servers::start(&project);
+        project.configure(&format!("{settings}\n{}", servers.grants()));
+        project.run(&["build"]).ok();
+
+        let packages = project.outside("packages");
+        if project.path("requirements.txt").exists() {
+            let install = ["pip", "install", "--quiet", "--python", PYTHON, "-r", "requirements.txt", "--target"];
+            Finished::of(project.program("uv").args(install).arg(&packages)).ok();
+        }
+        let roots = project.outside("roots.pem");
+        let mut native = project.program(PYTHON);
+        native.args(["-B", "main.py"]).env("PYTHONPATH", packages).env("no_proxy", "*");
+        native.env("SSL_CERT_FILE", &roots).env("REQUESTS_CA_BUNDLE", &roots);
+        Self { host: Self::start_host(&project), native: Host::start(&mut native), servers, project }
+    }
+
+    /// With so few descriptors, an instance gets the least number of handles.
+    fn start_host(project: &Project) -> Host {
+        let mut command = project.program("sh");
+        command.args(["-c", "ulimit -n 1024 && exec \"$0\" run", BINARY]);
+        Host::start(command.env("SSL_CERT_FILE", project.outside("roots.pem")).env_remove("SSL_CERT_DIR"))
+    }
+
+    fn origin(&self, name: &str) -> String {
+        self.servers.origin(name).into()
+    }
+
+    #[track_caller]
+    fn in_host(&mut self, arguments: Value) -> Value {
+        ask(&mut self.host, &arguments, self.servers.origin("with_key"))
+    }
+
+    /// The answer, which must be the native one.
+    #[track_caller]
+    fn both(&mut self, arguments: Value) -> Value {
+        let native = ask(&mut self.native, &arguments, self.servers.origin("with_key"));
+        assert_eq!(self.in_host(arguments.clone()), native, "{arguments}");
+        native
+    }
+}
+
+/// A scenario that uses the origin `with_key` gets the credential.
+#[track_caller]
+fn ask(program: &mut Host, arguments: &Value, with_key: &str) -> Value {
+    let credentials = if arguments["origin"] == with_key { json!({ "API_KEY": KEY }) } else { json!({}) };
+    let params = json!({ "tool": "survey", "arguments": arguments, "context": { "credentials": credentials } });
+    let mut response = program.request("invoke", params);
+    let why = response["result"]["error"].as_str().map_or_else(|| response.to_string(), String::from);
+    assert!(response["result"]["success"] == true, "{arguments}: {why}");
+    response["result"]["data"].take()
+}
+
+#[test]
+fn http_libraries_work_unchanged_and_without_threads() {
+    let mut survey = Survey::start("python-http", &format!("memory = '{MEMORY}'"));
+    for client in CLIENTS {
+        a_client_answers_as_it_does_natively(&mut survey, client);
+        a_client_explains_what_the_sandbox_refuses(&mut survey, client);
+    }
+    let [plain, secure, with_key, closed] = ["plain", "secure", "with_key", "closed"].map(|name| survey.origin(name));
+    for client in ["httpx-async", "aiohttp"] {
+        assert_eq!(survey.both(json!({ "scenario": "many", "client": client, "origin": plain, "count": 200 })), true);
+    }
+    let chat = survey.both(json!({ "scenario": "chat", "origin": with_key, "closed": closed }));
+    assert_eq!([&chat["whole"], &chat["closed"]], ["key accepted", "APIConnectionError"]);
+    survey.both(json!({ "scenario": "raw_http", "origin": plain, "secure": secure }));
+    for scenario in ["aiohttp_jobs", "one_connection", "unread", "abandoned", "never_read"] {
+        survey.both(json!({ "scenario": scenario, "origin": plain }));
+    }
+    let too_large = survey.in_host(json!({ "scenario": "too_large", "origin": plain }));
+    assert_contains(too_large["text"].as_str().unwrap(), "limit of 64 MiB");
+    what_cannot_work_says_so(survey);
+}
+
+fn a_client_answers_as_it_does_natively(survey: &mut Survey, client: &str) {
+    let [plain, secure, with_key, closed] = ["plain", "secure", "with_key", "closed"].map(|name| survey.origin(name));
+    for origin in [&plain, &secure] {
+        let basics = survey.both(json!({ "scenario": "basics", "client": client, "origin": origin }));
+        assert_eq!(basics["chunked"]["size"], 70_004);
+        let streamed = survey.both(json!({ "scenario": "streamed", "client": client, "origin": origin }));
+        assert_eq!(streamed, json!(["first", "second"]));
+    }
+    let large = survey.both(json!({ "scenario": "large", "client": client, "origin": plain, "blocks": BLOCKS }));
+    assert_eq!([&large["down"][0], &large["up"][0]], [BLOCKS << 16; 2]);
+    survey.both(json!({ "scenario": "failures", "client": client, "origin": plain, "closed": closed }));
+    let secret = survey.both(json!({ "scenario": "secret", "client": client, "origin": with_key }));
+    assert_eq!(secret, json!({ "has_the_key": true, "echo_is_as_sent": true }));
+}
+
+fn a_client_explains_what_the_sandbox_refuses(survey: &mut Survey, client: &str) {
+    let [unlisted, closed, untrusted] = ["unlisted", "closed", "untrusted"].map(|name| survey.origin(name));
+    let unreachable = survey.in_host(json!({ "scenario": "refused", "client": client, "origin": closed }));
+    let refused = survey.in_host(json!({ "scenario": "refused", "client": client, "origin": unlisted }));
+    for attempt in 0..2 {
+        assert_eq!(refused[attempt]["class"], unreachable[attempt]["class"], "{client}");
+        assert_contains(unreachable[attempt]["text"].as_str().unwrap(), &closed);
+        assert_contains(refused[attempt]["text"].as_str().unwrap(), &format!("http = [\"{unlisted}\"]"));
+    }
+    let failure = survey.in_host(json!({ "scenario": "untrusted", "client": client, "origin": untrusted }));
+    assert_contains(failure["text"].as_str().unwrap(), &format!("TLS with {untrusted} failed"));
+}
+
+fn what_cannot_work_says_so(mut survey: Survey) {
+    let [origin, secure, untrusted] = ["plain", "secure", "untrusted"].map(|name| survey.origin(name));
+    let errors =
+        survey.in_host(json!({ "scenario": "impossible", "origin": origin, "secure": secure, "untrusted": untrusted }));
+    for (attempt, cause) in [
+        ("listen", "listening on a port"),
+        ("udp", "UDP"),
+        ("unix", "Unix-domain"),
+        ("not_http", "bytes that are not HTTP"),
+        ("binary", "bytes that are not HTTP"),
+        ("banner", "before sending it an HTTP request"),
+        ("websocket", "WebSocket"),
+        ("other_host", "Host header"),
+        ("proxy", "proxy"),
+        ("huge_head", "64 KiB of headers"),
+        ("many_headers", "500 headers"),
+        ("two_lengths", "one length"),
+        ("dns", "DNS lookup"),
+        ("certificate", "reading a server's certificate"),
+        ("other_name", "TLS server name"),
+        ("own_certificate", "certificate of the program's own"),
+        ("unverified", "always verifies"),
+    ] {
+        assert_contains(errors[attempt].as_str().unwrap(), cause);
+    }
+    let log = survey.host.finish();
+    assert_eq!(log.matches("bytes that are not HTTP").count(), 1, "{log}");
+    assert!(!log.contains("threads") && !log.contains("Traceback"), "{log}");
+}
+
+#[test]
+fn asyncio_serves_stdin_as_a_stream_with_and_without_threads() {
+    let mut survey = Survey::start("python-asyncio", "mode = 'shared'\nthreads = true");
+    assert_eq!(survey.both(json!({ "scenario": "threads" })), json!(["second", "MainThread"]));
+    let requests = json!({ "scenario": "requests_in_threads", "origin": survey.origin("plain"), "count": 100 });
+    assert_eq!(survey.both(requests)["all_arrived"], true);
+
+    survey.project.configure("mode = 'shared'");
+    survey.host = Survey::start_host(&survey.project);
+    let events = survey.both(json!({ "scenario": "groups_and_timeouts" }));
+    assert_eq!(events, json!(["cancelled", "on purpose", "cancelled", "timed out"]));
+    for scenario in [
+        "signal_handler",
+        "streams_on_a_socket_pair",
+        "numeric_lookup",
+        "socket_pair",
+        "pipe",
+        "standard_streams",
+        "captured_output",
+        "tls_settings",
+    ] {
+        survey.both(json!({ "scenario": scenario }));
+    }
+    let texts = ["é".repeat(200_000), "short".into()];
+    for program in [&mut survey.host, &mut survey.native] {
+        let meet = |text| json!({ "tool": "survey", "arguments": { "scenario": "meet", "text": text } });
+        let calls = texts.each_ref().map(|text| (program.begin("invoke", meet(text)), text));
+        for (id, text) in calls {
+            assert!(program.response(id)["result"]["data"]["text"] == *text);
+        }
+    }
+    let log = survey.host.finish();
+    assert_eq!(log.lines().collect::<Vec<_>>(), ["[tool] printed by the tool"; 2]);
+}
