@@ -136,6 +136,9 @@ fn http_libraries_work_unchanged_and_without_threads() {
     }
     let too_large = survey.in_host(json!({ "scenario": "too_large", "origin": plain }));
     assert_contains(too_large["text"].as_str().unwrap(), "limit of 64 MiB");
+    assert_eq!(survey.in_host(json!({ "scenario": "keep_a_stream", "origin": plain })), "first");
+    let cut_off = survey.in_host(json!({ "scenario": "read_the_kept_stream" }));
+    assert_contains(cut_off["text"].as_str().unwrap(), "the invoke that made the request has ended");
     what_cannot_work_says_so(survey);
 }
 
@@ -216,6 +219,7 @@ fn asyncio_serves_stdin_as_a_stream_with_and_without_threads() {
         "pipe",
         "standard_streams",
         "captured_output",
+        "builtins_stay_ordinary",
         "tls_settings",
     ] {
         survey.both(json!({ "scenario": scenario }));

@@ -31,6 +31,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def route(self):
         url = urlsplit(self.path)
+        if url.path == "/early":
+            self.answer(b"too large", ("Connection", "close"), status=413)
         self.body = b"".join(self.read_body())
         getattr(self, "get_" + url.path.rpartition("/")[2])(**dict(parse_qsl(url.query)))
 
@@ -124,6 +126,9 @@ class Handler(BaseHTTPRequestHandler):
                 events[name].set()
         self.event(name).wait()
         self.get_echo()
+
+    def get_early(self):
+        """Answered before its body was read."""
 
     def get_silence(self):
         self.rfile.read(1)

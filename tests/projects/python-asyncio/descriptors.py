@@ -1,7 +1,9 @@
 """Scenarios for sockets, pipes and `select`, with no event loop."""
 
+import copy
 import errno
 import os
+import pickle
 import select
 import selectors
 import socket
@@ -91,6 +93,14 @@ def captured_output():
         file.seek(0)
         with open(reader, encoding="utf-8") as piped:
             return [piped.read(), file.read().decode()]
+
+
+def builtins_stay_ordinary():
+    class Holder:
+        fstat = os.fstat
+
+    copies = pickle.loads(pickle.dumps(open)), copy.deepcopy(os.read)
+    return [copies == (open, os.read), stat.S_ISFIFO(Holder().fstat(0).st_mode)]
 
 
 def tls_settings():

@@ -142,6 +142,18 @@ def never_read(origin):
     return response.read().decode()
 
 
+kept = []
+
+
+def keep_a_stream(origin):
+    kept.append(urllib.request.urlopen(f"{origin}/drip?name=never"))
+    return kept[0].read1().decode()
+
+
+def read_the_kept_stream():
+    return outcome(kept.pop().read)
+
+
 def too_large(origin):
     response = urllib.request.urlopen(f"{origin}/blocks?count=1100")
     return outcome(lambda: sum(map(len, iter(lambda: response.read(1 << 20), b""))))

@@ -40,6 +40,7 @@ async def basics(send, origin):
         "not_found": await fetch(send, f"{origin}/status?code=404"),
         "redirect": await echoed(send, f"{origin}/redirect"),
         "gzip": zlib.crc32((await fetch(send, f"{origin}/gzip"))[2].encode()),
+        "early": await fetch(send, f"{origin}/early", "POST", body=BLOCK * 32),
         "until_close": await fetch(send, f"{origin}/until_close"),
     }
 

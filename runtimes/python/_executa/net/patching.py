@@ -11,12 +11,18 @@ type Patch = Callable[[Any], None]
 _patches: dict[str, Patch] = {}
 
 
+class _Builtin(staticmethod):  # type: ignore[type-arg]
+    """Like a C function, it takes no `self` from a class, and is copied and pickled by name."""
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+
 def replace_builtins(module: ModuleType, **functions: Callable[..., object]) -> None:
-    """Like the C functions that they replace, these take no `self` when a class holds them."""
     for name, function in functions.items():
         function.__name__ = function.__qualname__ = name
         function.__module__ = module.__name__
-        replacement = staticmethod(function)
+        replacement = _Builtin(function)
         setattr(module, name, replacement)
         exported = getattr(module, "__all__", None)
         if isinstance(exported, list) and name not in exported:
