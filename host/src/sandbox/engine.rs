@@ -4,10 +4,8 @@ use std::sync::OnceLock;
 
 use wasmtime::{Config, Engine, Strategy};
 
-/// Interpreters recurse deeply, and untouched stack costs no memory.
-const GUEST_STACK_BYTES: usize = 4 << 20;
-/// In place of that, for each of a guest's threads. They count against `memory`, so they are smaller.
-pub const THREAD_STACK_BYTES: usize = 5 << 19;
+/// For each thread. Interpreters recurse deeply, and untouched stack costs no memory.
+pub const GUEST_STACK_BYTES: usize = 4 << 20;
 const HOST_STACK_BYTES: usize = 2 << 20;
 /// With less address space than this, a few default reservations of 4 GiB would use it up.
 const AMPLE_ADDRESS_SPACE_BYTES: u64 = 1 << 40;
@@ -35,7 +33,6 @@ pub fn increment_epochs() {
 }
 
 fn config(tier: Tier, threads: bool) -> Config {
-    let stack_bytes = if threads { THREAD_STACK_BYTES } else { GUEST_STACK_BYTES };
     let mut config = Config::new();
     config
         .strategy(if tier == Tier::Quick { Strategy::Winch } else { Strategy::Cranelift })
@@ -43,8 +40,8 @@ fn config(tier: Tier, threads: bool) -> Config {
         .concurrency_support(threads)
         .wasm_component_model_async(threads)
         .wasm_component_model_threading(threads)
-        .max_wasm_stack(stack_bytes)
-        .async_stack_size(stack_bytes + HOST_STACK_BYTES)
+        .max_wasm_stack(GUEST_STACK_BYTES)
+        .async_stack_size(GUEST_STACK_BYTES + HOST_STACK_BYTES)
         // Both serve only native debuggers, and both slow down loading.
         .generate_address_map(false)
         .native_unwind_info(cfg!(windows));

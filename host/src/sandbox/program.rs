@@ -203,7 +203,7 @@ impl Job {
     }
 
     fn entry(&self, engine: &Engine) -> cache::Entry {
-        let added = self.has_threads.then_some((threads::GLUE, engine::THREAD_STACK_BYTES));
+        let added = self.has_threads.then_some((threads::GLUE, engine::GUEST_STACK_BYTES));
         cache::Entry::new(&self.cache, engine, &self.artifact.code_digest, added)
     }
 

@@ -33,6 +33,18 @@ class Image:
         _imp._fix_co_filename(code, path)
         return code
 
+    def spec(self, name: str, stem: str) -> ModuleSpec | None:
+        """For the package or module at `stem`, which lacks any `.py`."""
+        for path in (f"{stem}/__init__.py", f"{stem}.py"):
+            if path in self.paths:
+                return spec_from_file_location(name, path, loader=Loader(name, path, self))
+        # A folder that holds only data serves `importlib.resources`.
+        if stem not in self.folders and not os.path.isdir(stem):
+            return None
+        namespace = ModuleSpec(name, None, is_package=True)
+        namespace.submodule_search_locations = [stem]
+        return namespace
+
     def install(self) -> None:
         sys.path_hooks.insert(0, self._finder)
         sys.path_importer_cache.clear()
@@ -52,15 +64,7 @@ class Finder:
         self.path = folder
 
     def find_spec(self, name: str, target: ModuleType | None = None) -> ModuleSpec | None:
-        stem = f"{self.path}/{name.rpartition('.')[2]}"
-        for path in (f"{stem}/__init__.py", f"{stem}.py"):
-            if path in self._image.paths:
-                return spec_from_file_location(name, path, loader=Loader(name, path, self._image))
-        if not self._is_namespace(stem):
-            return None
-        namespace = ModuleSpec(name, None, is_package=True)
-        namespace.submodule_search_locations = [stem]
-        return namespace
+        return self._image.spec(name, f"{self.path}/{name.rpartition('.')[2]}")
 
     def iter_modules(self, prefix: str = "") -> Iterator[tuple[str, bool]]:
         """Serves `pkgutil`, with which programs discover their plugins."""
@@ -69,9 +73,16 @@ class Finder:
             if folder == self.path:
                 yield prefix + name, path.endswith("/__init__.py")
 
-    def _is_namespace(self, folder: str) -> bool:
-        # One that holds only data serves `importlib.resources`.
-        return folder in self._image.folders or os.path.isdir(folder)
+
+class RenamedPackages:
+    """Finds the packages whose folders have other names. An entry for `sys.meta_path`."""
+
+    def __init__(self, image: Image, folders: dict[str, str]) -> None:
+        self._image = image
+        self._folders = folders
+
+    def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
+        return self._image.spec(name, self._folders[name]) if name in self._folders else None
 
 
 class Loader(SourceFileLoader):

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from types import CodeType
 
-from _executa.image import Image
+from _executa.image import Image, Loader
 
 FOLDER = "/python"
 #: These need a screen or an installation.
@@ -32,7 +32,12 @@ def pack() -> None:
     for path, content in walk(FOLDER):
         if path.endswith(".py"):
             _sources[path] = zlib.compress(content)
-    Image(FOLDER, _sources, _code, _source).install()
+    image = Image(FOLDER, _sources, _code, _source)
+    image.install()
+    # Tracebacks ask a module's loader for its source.
+    for name, module in sys.modules.items():
+        if (spec := module.__spec__) and spec.origin and spec.origin in _sources:
+            spec.loader = module.__loader__ = Loader(name, spec.origin, image)
 
 
 def compile_the_rest() -> None:

@@ -26,6 +26,8 @@ class Program(TypedDict):
     entry: Entry
     arguments: list[str]
     import_roots: list[str]
+    #: The folder of each package that is not in one of its own name.
+    renamed: dict[str, str]
     #: Each Python file's marshalled code. `None` for one with a syntax error.
     code: dict[str, bytes | None]
 

@@ -17,7 +17,7 @@ from typing import NoReturn
 import _executa_native
 
 from _executa import library, stdlib, threads
-from _executa.image import Image, Loader
+from _executa.image import Image, Loader, RenamedPackages
 from _executa.program import APP, CODE, DISPLACED_APP, PACKAGES, PROGRAM, Program
 from _executa.program import first_import_root as first_root
 
@@ -84,6 +84,9 @@ def _install(program: Program, app: str) -> Image:
 
     image = Image(app, bytecode, code, _read)
     image.install()
+    if renamed := program["renamed"]:
+        folders = {name: f"{app}/{folder}".rstrip("/") for name, folder in renamed.items()}
+        sys.meta_path.insert(0, RenamedPackages(image, folders))
     roots = [f"{app}/{root}".rstrip("/") for root in program["import_roots"]]
     sys.path[:] = [library.FOLDER, *roots, PACKAGES, CODE]
     if (first := first_root(program)) is not None:

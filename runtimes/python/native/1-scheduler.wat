@@ -19,7 +19,7 @@
 (global $HANDOVERS_BETWEEN_POLLS i32 (i32.const 32))
 ;; CPython raises RecursionError by the depth of its C stack, but it is the engine's stack that
 ;; would trap, and that grows by up to this many bytes for each byte of the C stack.
-(global $ENGINE_BYTES_PER_C_BYTE i32 (i32.const 2))
+(global $ENGINE_BYTES_PER_C_BYTE i32 (i32.const 4))
 ;; Room below CPython's limit for C code that does not check its depth.
 (global $STACK_SLACK_BYTES i32 (i32.const 32768))
 

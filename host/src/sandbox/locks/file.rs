@@ -14,10 +14,14 @@ const UNLOCK: u64 = 8;
 
 /// Never waits: a guest that wants to does so itself, within its deadline.
 pub fn lock(descriptor: &Descriptor, operation: u64) -> FsResult<()> {
-    let file = match descriptor {
-        Descriptor::File(file) => &file.file,
-        Descriptor::Dir(folder) => &folder.dir,
+    let (file, perms) = match descriptor {
+        Descriptor::File(file) => (&file.file, file.perms),
+        Descriptor::Dir(folder) => (&folder.dir, folder.perms),
     };
+    // There a lock binds all others, and other modules read the same unpacked packages.
+    if cfg!(windows) && perms.write_not_permitted() {
+        return Err(ErrorCode::NotPermitted.into());
+    }
     // There a second lock does not replace the first.
     if cfg!(windows) {
         let _ = file.unlock();

@@ -65,7 +65,7 @@ def compile_all(request: Request) -> Reply:
     imported, _ = graph.follow(optional=True)
     _, needed = graph.follow(optional=False)
     names = set[str]().union(*(sources[path].names for path in imported))
-    if names & DYNAMIC_IMPORTERS:
+    if names & DYNAMIC_IMPORTERS or program["renamed"]:
         names = names.union(*(sources[path].names for path in sources if not _is_test(path)))
     uses_sdk = any(f"/{path}".endswith(f"/{SDK}") for path in imported)
     return {

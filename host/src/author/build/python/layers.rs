@@ -44,6 +44,8 @@ pub(super) struct Program {
     pub(super) entry: Entry,
     pub(super) arguments: Vec<String>,
     pub(super) import_roots: Vec<String>,
+    /// The folder of each package that is not in one of its own name.
+    pub(super) renamed: BTreeMap<String, String>,
     /// The `.dist-info` files of the project and its local dependencies.
     pub(super) metadata: Tree,
     pub(super) installed: Option<Installed>,
@@ -113,9 +115,11 @@ fn compile_project(job: &Job, python: &Interpreter, program: &Program) -> Result
     let sources =
         program.files.iter().filter(|(path, _)| path.as_str().ends_with(".py") || entry["script"] == path.as_str());
     let sources = BTreeMap::from_iter(sources.map(|(path, text)| (path.as_str(), BASE64_STANDARD.encode(text))));
-    let Program { project, arguments, import_roots, .. } = program;
+    let Program { project, arguments, import_roots, renamed, .. } = program;
     let request = json!({
-        "program": { "project": project, "entry": entry, "arguments": arguments, "import_roots": import_roots },
+        "program": {
+            "project": project, "entry": entry, "arguments": arguments, "import_roots": import_roots, "renamed": renamed,
+        },
         "sources": sources,
     });
     let (findings, output) = run_job(job, python.wasm.clone(), "compile-project", &request, None)?;

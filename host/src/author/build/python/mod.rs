@@ -71,6 +71,7 @@ pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
         },
         arguments,
         import_roots: import_roots.iter().map(|root| places.of_folder(root)).collect(),
+        renamed: renamed(&packages).map(|(package, folder)| (package.clone(), places.of_folder(folder))).collect(),
         metadata: packages.local.into_iter().rev().flat_map(|local| local.metadata).collect(),
         installed: packages.installed,
     };
@@ -109,7 +110,8 @@ fn import_roots(project: &Project, start: &Start, sources: &Sources, packages: &
     }
     let (Start::Module(module) | Start::Function { module, .. }) = start else { return Ok(roots) };
     let possible = start.roots(sources);
-    if !possible.iter().any(|root| roots.contains(root)) {
+    let is_renamed = renamed(packages).any(|(package, _)| format!("{module}.").starts_with(&format!("{package}.")));
+    if !is_renamed && !possible.iter().any(|root| roots.contains(root)) {
         ensure!(
             !possible.is_empty() || packages.installed.is_some(),
             "the entry is in the module {module:?}, which the project does not have; \
@@ -118,6 +120,10 @@ fn import_roots(project: &Project, start: &Start, sources: &Sources, packages: &
         roots.splice(..0, possible.into_iter().take(1));
     }
     Ok(roots)
+}
+
+fn renamed(packages: &Packages) -> impl Iterator<Item = &(String, PathBuf)> {
+    packages.local.iter().flat_map(|local| &local.renamed)
 }
 
 fn needs_of(project: &Project, used: &[&Source]) -> Needs {

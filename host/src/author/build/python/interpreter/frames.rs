@@ -11,8 +11,11 @@ use wasmparser::Operator;
 
 use super::module::{CoreModule, Function, encode};
 
-/// Enough that a recursion takes well under twice as much of the engine's stack as of the C stack.
-const FRAME_BYTES: i32 = 256;
+/// With these, no recursion that was tried takes three times as much of the engine's stack as of the C stack.
+const FRAME_BYTES: i32 = 160;
+const INTERPRETER_PADDING_BYTES: i32 = 160;
+/// Any recursion through Python code passes here, and through several small functions with no check.
+const INTERPRETER: &str = "_PyEval_EvalFrameDefault";
 /// The checks that are not inlined. The others read the stack pointer in place.
 const CHECKS: [&str; 2] = ["Py_EnterRecursiveCall", "_Py_CheckRecursiveCall"];
 
@@ -32,7 +35,9 @@ pub(super) fn padded(cpython: &CoreModule<'_>) -> Result<HashMap<usize, Vec<u8>>
             Operator::Call { function_index } => checks.contains(function_index),
             other => frame == 0 && reads_pointer(other),
         });
-        if checks_depth && frame < FRAME_BYTES {
+        if cpython.position(INTERPRETER) == Some(position) {
+            bodies.insert(position, with_padding(function, &code, pointer, INTERPRETER_PADDING_BYTES)?);
+        } else if checks_depth && frame < FRAME_BYTES {
             bodies.insert(position, with_padding(function, &code, pointer, FRAME_BYTES - frame)?);
         }
     }

@@ -54,6 +54,8 @@ pub(super) struct Local {
     pub(super) folder: PathBuf,
     /// What an editable install would put on `sys.path`, also canonical.
     pub(super) import_roots: Vec<PathBuf>,
+    /// Each package that is installed from a folder of another name, with that folder.
+    pub(super) renamed: Vec<(String, PathBuf)>,
     /// Its `.dist-info` folder, if it has a name.
     pub(super) metadata: BTreeMap<RelativePath, Vec<u8>>,
 }
@@ -98,19 +100,14 @@ pub(super) fn resolve(job: &Job) -> Result<Packages> {
         }
     };
     let projects = [&declared.project].into_iter().chain(needs.local.iter().map(|folder| graph.project(folder)));
-    Ok(Packages { installed, local: projects.map(|project| local(job, project)).collect::<Result<_>>()? })
+    Ok(Packages { installed, local: projects.map(local).collect::<Result<_>>()? })
 }
 
-fn local(job: &Job, project: &Project) -> Result<Local> {
-    for (package, folder) in layout::renamed_packages(&project.pyproject) {
-        job.warn(&format!(
-            "{} installs the folder `{folder}` as `{package}`, which cannot be imported by that name here; \
-             give the folder the package's name",
-            project.pyproject.path.display()
-        ));
-    }
+fn local(project: &Project) -> Result<Local> {
+    let renamed = layout::renamed_packages(&project.pyproject);
+    let renamed = renamed.map(|(package, folder)| (package.to_owned(), project.folder.join(folder))).collect();
     let metadata = dist_info::files(project)?;
-    Ok(Local { folder: project.folder.clone(), import_roots: project.import_roots.clone(), metadata })
+    Ok(Local { folder: project.folder.clone(), import_roots: project.import_roots.clone(), renamed, metadata })
 }
 
 fn fetch(job: &Job, request: &Request, settings: &Settings, site: &Path) -> Result<Outcome> {
