@@ -35,7 +35,7 @@ soak: rust-targets $(RELEASE_HOST)
 
 # The parsers are safe Rust, so no sanitizer, and thus no nightly compiler, is needed.
 fuzz:
-	for target in frames config sections; do \
+	for target in frames config sections files; do \
 	  mkdir -p fuzz/corpus/$$target && \
 	  cargo fuzz run --sanitizer none $$target fuzz/corpus/$$target fuzz/seeds/$$target -- -max_total_time=$(FUZZ_SECONDS) || exit; \
 	done
