@@ -21,7 +21,10 @@ HOST, NATIVES = (Path(argument).resolve() for argument in sys.argv[1:3])
 MODULE = ROOT / "tests/bench/tool/bench-tool.wasm"
 LARGE_MODULE = ROOT / "examples/summariser/summariser.wasm"
 NATIVE: Command = [NATIVES / "bench-tool"]
-PYTHON: Command = [sys.executable, MODULE.with_name("tool.py")]
+# The version that a module holds.
+NATIVE_PYTHON = "python3.14"
+SCRIPT = ROOT / "tests/bench/script"
+PYTHON: Command = [NATIVE_PYTHON, SCRIPT / "main.py"]
 SMALL = Call.echo(100)
 LONG_LINE = 15 << 20
 SUMMARISE = Call.invoke(
@@ -32,6 +35,8 @@ SUMMARISE = Call.invoke(
 )
 # Threads that served the last call linger for 10 s.
 SETTLE_SECONDS, IDLE_SECONDS = 12, 60
+# By then the host has given back what its start used.
+TRIM_SECONDS = 2
 
 
 def hosted(settings: str = "", module: Path = MODULE, count: int = 1) -> Command:
@@ -132,11 +137,15 @@ def cold_cache() -> None:
     row("First result from the Python example, empty cache", times["first"], times["compile"], "Cranelift compile")
 
 
+def optimise(command: Command) -> None:
+    with Tool(command, env=os.environ | {"EXECUTA_WASM_LOG": "debug"}, stderr=subprocess.PIPE) as warming:
+        next(line for line in warming.log() if b"Optimised" in line)
+
+
 def languages() -> None:
     stops = [{"name": name, "lat": n, "lon": n * n} for n, name in enumerate("abc")]
     examples: list[tuple[str, str, Command, Call]] = [
         ("Go", "route", [NATIVES / "route"], Call.invoke("plan_route", {"stops": stops}, bool)),
-        ("Python", "summariser", [sys.executable, LARGE_MODULE.with_name("main.py")], SUMMARISE),
         (
             "JavaScript",
             "text-diff",
@@ -144,14 +153,53 @@ def languages() -> None:
             Call.invoke("compare", {"before": "a\n", "after": "b\n"}, bool),
         ),
     ]
-    os.environ["PYTHONPATH"] = str(ROOT / "guest-sdk/python")
     for language, folder, native_command, call in examples:
         command: Command = [HOST, "run", ROOT / "examples" / folder]
-        with Tool(command, env=os.environ | {"EXECUTA_WASM_LOG": "debug"}, stderr=subprocess.PIPE) as warming:
-            next(line for line in warming.log() if b"Optimised" in line)
+        optimise(command)
         with Tool(command) as host, Tool(native_command) as native:
             compare(f"{language} example, one call", host.calls(call, 50), native.calls(call, 50), 20)
         compare(f"{language} example, spawn to first result", spawns(command, call), spawns(native_command, call), 20)
+
+
+def python() -> None:
+    text = {"content": {"type": "text", "text": "Yes."}}
+    ask = Call.invoke("ask_panel", {"question": "Why?", "roles": ["a poet"]}, {"a poet": "Yes."}.__eq__, text)
+    for folder in ("guest-sdk/python", "examples/summariser", "examples/plain-python"):
+        shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("*.wasm"))
+    python_tool("Python script", shutil.copytree(SCRIPT, "script") / Path("main.py"), SMALL)
+    python_tool("Python with the SDK", Path("examples/summariser/main.py"), SUMMARISE, Path("guest-sdk/python"))
+    python_tool("Python with threads", Path("examples/plain-python/panel.py"), ask)
+    if checkout := os.environ.get("ANNA_EXAMPLES"):
+        for folder in ("sdk/python", "examples/python/sampling-summarizer"):
+            shutil.copytree(Path(checkout, folder), Path("anna", folder))
+        script = Path("anna/examples/python/sampling-summarizer/sampling_summarizer.py")
+        call = Call.invoke("summarize", {"text": "It froze."}, lambda data: data["summary"] == "Yes.", text)
+        python_tool("Anna's sampling example", script, call, Path("anna/sdk/python"))
+
+
+def python_tool(name: str, script: Path, call: Call, library: Path | None = None) -> None:
+    def build() -> None:
+        subprocess.run([HOST, "build", script.parent], check=True, stderr=subprocess.DEVNULL)
+
+    def edit() -> list[float]:
+        began = time.perf_counter()
+        script.write_text(f"{script.read_text()}EDITED = {began}\n")
+        build()
+        return [time.perf_counter() - began + first_result(command, call)]
+
+    command: Command = [HOST, "run", script.parent]
+    native_command: Command = [NATIVE_PYTHON, script]
+    os.environ["PYTHONPATH"] = str(library or "")
+    build()
+    optimise(command)
+    with Tool(command) as host, Tool(native_command) as native:
+        compare(f"{name}, one call", host.calls(call, 50), native.calls(call, 50), 40)
+        time.sleep(TRIM_SECONDS)
+        for tool in (host, native):
+            tool.time(call)
+        memory_row(f"{name}, resident memory", "VmRSS", host, native, "native")
+    compare(f"{name}, spawn to first result", spawns(command, call), spawns(native_command, call), 30)
+    compare(f"{name}, edit to answer", edit, spawns(native_command, call), 10, "native spawn")
 
 
 def length(size: int) -> Call:
@@ -209,11 +257,14 @@ def idle() -> None:
 def main() -> None:
     sections = {
         section.__name__: section
-        for section in (round_trips, starts, compute, cold_cache, languages, scale, refusals, idle)
+        for section in (round_trips, starts, compute, cold_cache, languages, python, scale, refusals, idle)
     }
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ.update(EXECUTA_WASM_STATE_DIR=f"{folder}/state", EXECUTA_WASM_CACHE_DIR=f"{folder}/cache")
+        # Native Python keeps its bytecode, and buffers, as it does for users.
+        for name in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"):
+            os.environ.pop(name, None)
         first_result(hosted(), SMALL)
         print("| Work | In the host | Compared with | Ratio |\n|---|---|---|---|")
         for name in sys.argv[3:] or sections:
