@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod keys;
+mod outline;
 mod sections;
 mod signature;
 pub mod stamp;
@@ -15,6 +16,7 @@ use sha2::{Digest, Sha256};
 
 use crate::protocol::{Manifest, ManifestError};
 pub use files::Files;
+pub use outline::{Memo, Outline};
 pub use sections::Flavour;
 use sections::Layout;
 pub use signature::sign;
@@ -102,6 +104,11 @@ impl Artifact {
     /// The module without the files, manifest and signature at its end.
     pub fn code(&self) -> &[u8] {
         &self.bytes[..self.layout.code_end as usize]
+    }
+
+    /// [`Self::code`], to keep.
+    pub fn shared_code(&self) -> Bytes {
+        self.bytes.slice_ref(self.code())
     }
 
     pub fn files(&self) -> Option<&Files> {

@@ -10,7 +10,7 @@ use tokio::sync::oneshot;
 
 use super::Purpose;
 use super::link::{Event, Events};
-use crate::artifact::{self, Artifact};
+use crate::artifact::{self, Artifact, Memo, Outline};
 use crate::config::{Config, ModuleConfig, Places};
 use crate::protocol::Manifest;
 use crate::sandbox::Program;
@@ -87,11 +87,16 @@ impl Loader {
             && self.config.modules.len() == 1
             && self.kept_download.is_none()
             && path.metadata().is_ok_and(|file| file.len() <= LOAD_IN_PLACE_BYTES);
-        let mut artifact = is_quick.then(|| self.read(path).ok())??;
-        let (digest, manifest) = (artifact.digest.clone(), artifact.manifest.take().map(Arc::new));
+        // Unpacking files may take long, however small the module.
+        let artifact = is_quick.then(|| self.read(path).ok())?.filter(|artifact| artifact.files().is_none())?;
+        self.cached(artifact.into())
+    }
+
+    fn cached(&self, mut outline: Outline) -> Option<Compiled> {
+        let (digest, manifest) = (outline.digest.clone(), outline.manifest.take().map(Arc::new));
         Some(Compiled {
             digest,
-            program: Program::cached(artifact, self.module(), &self.cache)?,
+            program: Program::cached(outline, self.module(), &self.cache)?,
             manifest,
             download: None,
         })
@@ -130,7 +135,17 @@ impl Loader {
                 _ => self.compile(artifact, serving, Some(download)).map_err(in_download),
             };
         }
+        // A signature is checked against the bytes themselves, and a swap is rare.
+        let is_plain_start = self.purpose == Purpose::Serve && self.config.trust.is_none() && serving.digest.is_none();
+        let memo = is_plain_start.then(|| Memo::of(path, &self.cache)).flatten();
+        if let Some(compiled) = memo.as_ref().and_then(|memo| self.cached(memo.recall()?)) {
+            compiled.manifest.iter().for_each(|manifest| self.report(Loaded::Sealed(manifest.clone())));
+            return Ok(Loaded::Compiled(compiled));
+        }
         let installed = self.read(path);
+        if let (Some(memo), Ok(artifact)) = (memo, &installed) {
+            memo.remember(path, &self.cache, artifact);
+        }
         if let Some(newer) = self.kept_download_above(installed.as_ref().ok().and_then(Artifact::version)) {
             match self.compile(newer, serving, None) {
                 Ok(loaded) => return Ok(loaded),

@@ -120,10 +120,15 @@ fn to_wasi(error: HttpError) -> Error {
         HttpError::Refused(_) => Error::HttpRequestDenied,
         HttpError::Dns(..) => Error::DnsError { rcode: None, info_code: None },
         HttpError::Connect(..) => Error::ConnectionRefused,
+        HttpError::Tls(_, cause) if is_about_a_certificate(&cause) => Error::TlsCertificateError,
         HttpError::Tls(..) => Error::TlsProtocolError,
         HttpError::TooLarge(limit) => Error::HttpResponseBodySize(Some(limit as u64)),
         HttpError::TimedOut => Error::HttpResponseTimeout,
         HttpError::InvokeEnded => Error::ConnectionTerminated,
         HttpError::Exchange(_) => Error::InternalError(Some(error.to_string())),
     }
+}
+
+fn is_about_a_certificate(error: &std::io::Error) -> bool {
+    matches!(error.get_ref().and_then(|cause| cause.downcast_ref()), Some(rustls::Error::InvalidCertificate(_)))
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use wasmtime::component::Component;
 use wasmtime::{Engine, Module};
 
@@ -12,7 +13,7 @@ use super::app::App;
 use super::engine::{self, Tier};
 use super::trees::Unpacked;
 use super::{cache, imports, preview1, preview2, threads};
-use crate::artifact::{Artifact, Flavour, files};
+use crate::artifact::{Artifact, Flavour, Outline, files};
 use crate::config::ModuleConfig;
 use crate::lock;
 
@@ -61,44 +62,45 @@ impl Program {
         if artifact.flavour() == Flavour::Preview1 {
             imports::check_core(artifact.code()).map_err(CompileError::Imports)?;
         }
-        let mut job = Job::new(artifact, config, cache);
+        let mut code = artifact.shared_code();
+        let mut job = Job::new(artifact.into(), config, cache);
         if let Some(compiled) = job.cached(Tier::Optimised) {
             return Self::of(compiled, &job);
         }
         if job.has_threads {
-            job.glued = threads::with_glue(job.artifact.code()).map_err(CompileError::Invalid)?;
-            job.has_threads = job.glued.is_some();
-            if !job.has_threads
-                && let Some(compiled) = job.cached(Tier::Optimised)
-            {
-                return Self::of(compiled, &job);
+            if let Some(glued) = threads::with_glue(&code).map_err(CompileError::Invalid)? {
+                code = glued.into();
+            } else {
+                job.has_threads = false;
+                if let Some(compiled) = job.cached(Tier::Optimised) {
+                    return Self::of(compiled, &job);
+                }
             }
         }
         // Winch refuses some features, and then Cranelift has the last word.
         if HAS_QUICK_TIER
-            && job.artifact.code().len() >= QUICK_TIER_FROM_BYTES
-            && let Some(compiled) = job.cached(Tier::Quick).or_else(|| job.compile(Tier::Quick).ok())
+            && code.len() >= QUICK_TIER_FROM_BYTES
+            && let Some(compiled) = job.cached(Tier::Quick).or_else(|| job.compile(Tier::Quick, &code).ok())
         {
             let program = Self::of(compiled, &job)?;
             let weak = Arc::downgrade(&program);
             // Without this thread the quick code simply stays.
-            drop(thread::Builder::new().name("optimise".into()).spawn(move || job.optimise(&weak)));
+            drop(thread::Builder::new().name("optimise".into()).spawn(move || job.optimise(code, &weak)));
             return Ok(program);
         }
-        Self::of(job.compile(Tier::Optimised).map_err(CompileError::Invalid)?, &job)
+        Self::of(job.compile(Tier::Optimised, &code).map_err(CompileError::Invalid)?, &job)
     }
 
     /// The optimised code, if it is in the cache and links.
-    pub fn cached(artifact: Artifact, config: &ModuleConfig, cache: &Path) -> Option<Arc<Self>> {
-        // Unpacking may take long, however small the module.
-        let job = Some(Job::new(artifact, config, cache)).filter(|job| job.artifact.files().is_none())?;
+    pub fn cached(outline: Outline, config: &ModuleConfig, cache: &Path) -> Option<Arc<Self>> {
+        let job = Job::new(outline, config, cache);
         Self::of(job.cached(Tier::Optimised)?, &job).ok()
     }
 
     fn of(compiled: Compiled, job: &Job) -> Result<Arc<Self>, CompileError> {
         let code = Mutex::new(job.link(compiled)?);
         let (mut app, mut read_only) = (None, Vec::new());
-        if let Some(section) = job.artifact.files() {
+        if let Some(section) = &job.outline.files {
             for tree in &section.trees {
                 let unpacked = Unpacked::of(tree, &job.cache)?;
                 match tree.name.as_str() {
@@ -116,41 +118,34 @@ impl Program {
 }
 
 struct Job {
-    artifact: Artifact,
+    outline: Outline,
     cache: PathBuf,
     has_threads: bool,
-    /// What is compiled in place of the artifact's code, when it has threads.
-    glued: Option<Vec<u8>>,
 }
 
 impl Job {
-    fn new(artifact: Artifact, config: &ModuleConfig, cache: &Path) -> Self {
-        let has_threads = config.threads && artifact.flavour() == Flavour::Preview2;
-        Self { artifact, cache: cache.into(), has_threads, glued: None }
+    fn new(outline: Outline, config: &ModuleConfig, cache: &Path) -> Self {
+        Self { has_threads: config.threads && outline.flavour == Flavour::Preview2, outline, cache: cache.into() }
     }
 
     fn cached(&self, tier: Tier) -> Option<Compiled> {
         let engine = engine::get(tier, self.has_threads).ok()?;
         let compiled = self.map(engine, &self.entry(engine).find()?).ok()?;
-        tracing::debug!("found {tier:?} code for {} in the cache", self.artifact.digest);
+        tracing::debug!("found {tier:?} code for {} in the cache", self.outline.digest);
         Some(compiled)
     }
 
-    fn compile(&self, tier: Tier) -> wasmtime::Result<Compiled> {
+    fn compile(&self, tier: Tier, wasm: &[u8]) -> wasmtime::Result<Compiled> {
         let engine = engine::get(tier, self.has_threads)?;
         let began = Instant::now();
         // In a shared pool a small module would wait behind a large one.
-        let code = rayon::ThreadPoolBuilder::new().build()?.install(|| match self.artifact.flavour() {
-            Flavour::Preview1 => engine.precompile_module(self.artifact.code()),
-            Flavour::Preview2 => engine.precompile_component(self.glued.as_deref().unwrap_or(self.artifact.code())),
+        let code = rayon::ThreadPoolBuilder::new().build()?.install(|| match self.outline.flavour {
+            Flavour::Preview1 => engine.precompile_module(wasm),
+            Flavour::Preview2 => engine.precompile_component(wasm),
         })?;
         // Mapped from the file, code is shared between hosts and paged in only as needed.
         let mapped = self.entry(engine).store(&code).map_err(Into::into).and_then(|path| self.map(engine, &path));
-        tracing::debug!(
-            "compiled {tier:?} code for {} in {:.2} s",
-            self.artifact.digest,
-            began.elapsed().as_secs_f64()
-        );
+        tracing::debug!("compiled {tier:?} code for {} in {:.2} s", self.outline.digest, began.elapsed().as_secs_f64());
         mapped.or_else(|error| {
             let folder = self.cache.display();
             tracing::warn!(
@@ -161,18 +156,18 @@ impl Job {
         })
     }
 
-    fn optimise(self, program: &Weak<Program>) {
+    fn optimise(self, wasm: Bytes, program: &Weak<Program>) {
         thread::sleep(OPTIMISE_AFTER);
         if program.strong_count() == 0 {
             return;
         }
         yield_to_calls();
-        let compiled = self.cached(Tier::Optimised).or_else(|| self.compile(Tier::Optimised).ok());
+        let compiled = self.cached(Tier::Optimised).or_else(|| self.compile(Tier::Optimised, &wasm).ok());
         if let (Some(Ok(code)), Some(program)) = (compiled.map(|compiled| self.link(compiled)), program.upgrade()) {
             *lock(&program.code) = code;
-            tracing::debug!("new instances of {} now run optimised code", self.artifact.digest);
+            tracing::debug!("new instances of {} now run optimised code", self.outline.digest);
         }
-        drop(self);
+        drop((self, wasm));
         super::trim_memory();
     }
 
@@ -181,7 +176,7 @@ impl Job {
         // mount; it was just written or checksummed; and hosts replace entries by rename,
         // so the mapped file never changes.
         unsafe {
-            let mapped = match self.artifact.flavour() {
+            let mapped = match self.outline.flavour {
                 Flavour::Preview1 => Module::deserialize_file(engine, entry).map(Compiled::Module),
                 Flavour::Preview2 => Component::deserialize_file(engine, entry).map(Compiled::Component),
             };
@@ -195,7 +190,7 @@ impl Job {
     unsafe fn copy(&self, engine: &Engine, code: &[u8]) -> wasmtime::Result<Compiled> {
         // SAFETY: the caller vouches for the code.
         unsafe {
-            match self.artifact.flavour() {
+            match self.outline.flavour {
                 Flavour::Preview1 => Module::deserialize(engine, code).map(Compiled::Module),
                 Flavour::Preview2 => Component::deserialize(engine, code).map(Compiled::Component),
             }
@@ -204,7 +199,7 @@ impl Job {
 
     fn entry(&self, engine: &Engine) -> cache::Entry {
         let added = self.has_threads.then_some((threads::GLUE, engine::GUEST_STACK_BYTES));
-        cache::Entry::new(&self.cache, engine, &self.artifact.code_digest, added)
+        cache::Entry::new(&self.cache, engine, &self.outline.code_digest, added)
     }
 
     fn link(&self, compiled: Compiled) -> Result<Arc<Code>, CompileError> {
