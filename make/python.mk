@@ -3,17 +3,16 @@
 COMPONENTIZE_PY_VERSION := 0.25.1
 UV_VERSION := 0.13.15
 PYTHON_SOURCES := guest-sdk/python/executa runtimes/python
-PYTHON_PROGRAMS := guest-sdk/templates/python/main.py examples/summariser/main.py
-PYTHON_TESTS := guest-sdk/python/tests tests/conformance/python/main.py tests/projects/python-script
-PYTHON_TESTS += tests/projects/python-library
+PYTHON_PROGRAMS := guest-sdk/templates/python/main.py examples/summariser/main.py examples/plain-python/panel.py
+PYTHON_TESTS := guest-sdk/python/tests tests/conformance/python/main.py tests/cpython tests/projects
 RUFF_OPTIONS := --config guest-sdk/python/pyproject.toml $(PYTHON_SOURCES) $(PYTHON_PROGRAMS) $(PYTHON_TESTS)
 
-.PHONY: lint-python native-python test-python
+.PHONY: cpython-list lint-python native-python test-cpython test-python
 setup:: native-python
 setup:: $(TOOLS)/componentize-py-$(COMPONENTIZE_PY_VERSION).stamp
 setup:: $(TOOLS)/uv-$(UV_VERSION).stamp
 lint:: lint-python
-test:: test-python
+test:: test-python test-cpython
 
 $(TOOLS)/componentize-py-$(COMPONENTIZE_PY_VERSION).stamp: | venv
 	$(TOOLS)/venv/bin/pip install --quiet componentize-py==$(COMPONENTIZE_PY_VERSION)
@@ -32,6 +31,16 @@ lint-python: venv
 	ruff check $(RUFF_OPTIONS)
 	mypy --strict $(PYTHON_SOURCES)
 	for program in $(PYTHON_PROGRAMS); do MYPYPATH=guest-sdk/python mypy --strict $$program || exit; done
+
+# CPython's own tests of threads and asyncio, in the sandbox.
+CPYTHON_TESTS := EXECUTA_WASM_CACHE_DIR=$(CURDIR)/target/tmp/cache python tests/cpython/run.py $(HOST) $(TOOLS)/cpython
+
+$(TOOLS)/cpython/test:
+	tests/cpython/fetch.sh $(@D)
+
+test-cpython cpython-list: setup $(TOOLS)/cpython/test
+	cargo build --locked
+	$(CPYTHON_TESTS) $(if $(filter cpython-list,$@),--update)
 
 test-python: venv
 	cd guest-sdk/python && python -m pytest --quiet

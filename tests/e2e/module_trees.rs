@@ -7,7 +7,7 @@ use flate2::write::DeflateEncoder;
 use serde_json::{Value, json};
 use wasm_encoder::{CustomSection, Encode, Section};
 
-use crate::support::{Flavour, Host, Project, assert_contains, failure, in_both_flavours, puppet};
+use crate::support::{Flavour, Host, Project, assert_contains, failure, in_both_flavours, puppet, puppet_version};
 
 in_both_flavours!(
     a_new_version_replaces_only_what_the_program_left_alone,
@@ -142,6 +142,31 @@ fn a_damaged_or_unusable_cache_costs_an_unpacking() {
     fs::write(trees.into_iter().find(|path| path.is_dir()).unwrap().join("a/b"), "").unwrap();
     serve(project.outside("cache"));
     serve(project.path("tool.wasm/cache"));
+}
+
+#[test]
+fn a_large_module_that_changes_in_place_is_not_taken_for_its_old_self() {
+    // Large enough for its digests to be remembered. The two versions have one size.
+    let version = |number| {
+        let mut wasm = puppet_version(Flavour::Preview1, number);
+        CustomSection { name: "padding".into(), data: vec![0; 1 << 20].into() }.append_to(&mut wasm);
+        wasm
+    };
+    let project = Project::with_module(&version("1.0.0"), "");
+    let start = || {
+        let mut command = project.command();
+        command.arg("run").env("EXECUTA_WASM_CACHE_DIR", project.outside("cache")).env("EXECUTA_WASM_LOG", "debug");
+        Host::start(&mut command)
+    };
+    // By then the file is also old enough to be trusted not to change within its tick.
+    start().await_log("now run optimised code");
+    let digests = [(); 2].map(|()| start().module_where("tool", |module| module["status"] == "ready")["digest"].take());
+    assert_eq!(digests[0], digests[1]);
+    assert_eq!(fs::read_dir(project.outside("cache/digests")).unwrap().count(), 1);
+
+    let modified = project.path("tool.wasm").metadata().unwrap().modified().unwrap();
+    fs::File::open(project.write("tool.wasm", version("2.0.0"))).unwrap().set_modified(modified).unwrap();
+    assert_eq!(start().steps(json!([["version"]])), json!(["2.0.0"]));
 }
 
 #[test]

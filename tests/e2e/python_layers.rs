@@ -76,6 +76,8 @@ fn nothing_of_the_builds_moment_shows() {
     let [first, second] = [(); 2].map(|()| eval(&mut project.host(), chance));
     assert!((0..4).all(|at| first[at] != second[at]), "{first} {second}");
 
+    assert_eq!(eval(&mut project.host(), "sys.flags.hash_randomization"), 0);
+
     let mut host = Host::start(project.command().arg("run").env("TZ", "Asia/Tokyo"));
     let environment = json!({ "HOME": "/home", "PWD": "/app", "TMPDIR": "/tmp", "TZ": "Asia/Tokyo" });
     assert_eq!(eval(&mut host, "dict(os.environ)"), environment);

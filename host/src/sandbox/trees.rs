@@ -1,4 +1,4 @@
-//! A module's files on disk. Each tree is unpacked once, into the cache, under its digest.
+//! A module's files on disk. Each tree is unpacked once, into the cache, under its digest and size.
 
 use std::fs::{self, File};
 use std::io;
@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use tempfile::TempDir;
 
+use super::disk;
 use crate::artifact::files::Tree;
 use crate::config::create_private;
 use crate::protocol::RelativePath;
@@ -14,8 +15,9 @@ use crate::protocol::RelativePath;
 const FOLDER: &str = "files";
 const LOCK_EXTENSION: &str = "lock";
 const UNFINISHED_PREFIX: &str = "unpacking-";
-/// Beyond those in use. Each edit of a project adds two.
+/// Trees in use are kept regardless. Each edit of a project adds two.
 const MAX_KEPT_TREES: usize = 128;
+const MAX_KEPT_BYTES: u64 = 1 << 30;
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
 
 pub struct Unpacked {
@@ -35,7 +37,7 @@ enum Hold {
 impl Unpacked {
     pub fn of(tree: &Tree, cache: &Path) -> io::Result<Self> {
         let digest = tree.digest();
-        let cached = cache.join(FOLDER).join(&digest);
+        let cached = cache.join(FOLDER).join(format!("{digest}-{}", disk::size_at_most(&tree.entries)));
         let (folder, hold) = match create_private(cache).and_then(|()| hold_in_cache(tree, &cached)) {
             Ok(lock) => (cached, Hold::Cached(lock)),
             Err(error) if error.kind() == io::ErrorKind::InvalidData => return Err(error),
@@ -96,8 +98,12 @@ fn evict(root: &Path) {
     let mut entries = Vec::from_iter(fs::read_dir(root).into_iter().flatten().flatten().filter_map(dated));
     entries.sort();
     let locks = entries.iter().rev().filter(|(_, path)| path.extension().is_some_and(|it| it == LOCK_EXTENSION));
-    for (_, path) in locks.skip(MAX_KEPT_TREES) {
-        if let Ok(lock) = File::options().write(true).open(path)
+    let mut bytes = 0;
+    for (count, (_, path)) in locks.enumerate() {
+        let size = path.file_stem().and_then(|stem| stem.to_str()?.rsplit_once('-')?.1.parse().ok());
+        bytes = size.unwrap_or(0u64).saturating_add(bytes);
+        if (count >= MAX_KEPT_TREES || bytes > MAX_KEPT_BYTES)
+            && let Ok(lock) = File::options().write(true).open(path)
             && lock.try_lock().is_ok()
         {
             let _ = fs::remove_dir_all(path.with_extension(""));
@@ -109,5 +115,24 @@ fn evict(root: &Path) {
         if is_unfinished && modified.elapsed().is_ok_and(|age| age > ABANDONED_AFTER) {
             let _ = fs::remove_dir_all(path);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn eviction_takes_the_trees_used_longest_ago_unless_they_are_in_use() {
+        let root = tempfile::tempdir().unwrap();
+        let folders = ["new", "old", "held"].map(|name| root.path().join(format!("{name}-{MAX_KEPT_BYTES}")));
+        let [_, old, _held] = [0, 1, 2].map(|age| {
+            fs::create_dir(&folders[age]).unwrap();
+            let lock = lock_shared(&folders[age].with_extension(LOCK_EXTENSION)).unwrap();
+            lock.set_modified(SystemTime::now() - Duration::from_secs(age as u64)).map(|()| lock).unwrap()
+        });
+        drop(old);
+        evict(root.path());
+        assert_eq!(folders.map(|folder| folder.exists()), [true, false, true]);
     }
 }

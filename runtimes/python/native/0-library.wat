@@ -29,6 +29,7 @@
 (import "env" "descriptor_table_get_ref" (func $descriptor (param i32) (result i32)))
 (import "env" "descriptor_table_insert" (func $insert_descriptor (param i32) (result i32)))
 (import "env" "write" (func $write (param i32 i32 i32) (result i32)))
+(import "env" "putenv" (func $putenv (param i32) (result i32)))
 (import "env" "_exit" (func $exit (param i32)))
 (import "env" "pthread_self" (func $libc_self (result i32)))
 (import "env" "pthread_getspecific" (func $libc_getspecific (param i32) (result i32)))
@@ -87,6 +88,7 @@
 ;; The library's memory: these texts, each ended by a NUL, and then the places below.
 (data (global.get $memory_base)
   "Lk\00"
+  "PYTHONHASHSEED=0\00"
   "executa-wasm: deadlock: every thread waits for another, with no timeout\n\00"
   "/dev/stdin\00/dev/stdout\00/dev/stderr\00/dev/null\00/\00"
   "_executa_native\00"
@@ -97,7 +99,8 @@
 
 (func $next_text (param $text i32) (result i32)
   (i32.add (i32.add (local.get $text) (call $strlen (local.get $text))) (i32.const 1)))
-(func $deadlock_message (result i32) (call $next_text (global.get $memory_base)))
+(func $hash_seed (result i32) (call $next_text (global.get $memory_base)))
+(func $deadlock_message (result i32) (call $next_text (call $hash_seed)))
 (func $special_paths (result i32) (call $next_text (call $deadlock_message)))
 (func $module_name (result i32)
   (call $next_text (call $next_text (call $next_text (call $next_text (call $next_text (call $special_paths)))))))
@@ -113,6 +116,11 @@
 ;; A path within its base folder: a buffer that libc grows, and its size.
 (func $relative_path (result i32) (i32.add (global.get $memory_base) (i32.const 880)))
 (func $method_definitions (result i32) (i32.add (global.get $memory_base) (i32.const 2048)))
+
+;; Runs before CPython starts. The snapshot is full of hashes, so it keeps one seed for good: this
+;; makes it the same in every build.
+(func (export "_initialize")
+  (drop (call $putenv (call $hash_seed))))
 
 ;; Holds the list that `poll` returns.
 (func (export "cabi_realloc") (param $old i32) (param i32 i32) (param $size i32) (result i32)
