@@ -30,7 +30,7 @@ class Image:
 
     def code(self, path: str) -> CodeType:
         code = self._code(path)
-        _imp._fix_co_filename(code, path)
+        _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
         return code
 
     def spec(self, name: str, stem: str) -> ModuleSpec | None:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .failures import connection_error_behind
-from .patching import after_import
+from ..patching import after_import
 from .tls_errors import SSLCertVerificationError, SSLError
 
 #: Takes the failure and the method's arguments, and gives the library's exception.

@@ -8,7 +8,7 @@ from collections.abc import Buffer
 from typing import Any
 
 from . import descriptors, standard_streams
-from .patching import replace_builtins
+from ..patching import replace_builtins
 
 
 class RawFile(io.RawIOBase):

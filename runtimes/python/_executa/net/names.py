@@ -6,7 +6,7 @@ from _socket import AF_INET, AF_INET6, EAI_FAIL, EAI_NONAME, SOCK_DGRAM, SOCK_ST
 from typing import Any, NoReturn
 
 from ..refusals import refuse
-from .patching import replace_builtins
+from ..patching import replace_builtins
 
 _NAME = re.compile(r"[-\w.]+", re.ASCII)
 _PROTOCOLS = {SOCK_STREAM: _socket.IPPROTO_TCP, SOCK_DGRAM: _socket.IPPROTO_UDP}

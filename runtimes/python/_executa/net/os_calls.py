@@ -8,7 +8,7 @@ from typing import Any
 from ..refusals import refuse
 from . import blocking, descriptors, files, pipes, standard_streams
 from .descriptors import Endpoint, table
-from .patching import replace_builtins
+from ..patching import replace_builtins
 
 
 def _timeout(endpoint: Endpoint) -> float | None:

@@ -8,7 +8,7 @@ from select import POLLIN, POLLNVAL, POLLOUT, POLLPRI
 from typing import Protocol
 
 from . import blocking, descriptors, pipes
-from .patching import replace_builtins
+from ..patching import replace_builtins
 
 
 class HasFileno(Protocol):

@@ -13,7 +13,7 @@ from . import blocking, descriptors, names, pipes
 from .connection import ONLY_HTTP, Connection
 from .descriptors import Endpoint, error
 from .origins import Origin
-from .patching import replace_builtins
+from ..patching import replace_builtins
 
 AF_UNIX = 3
 #: Names that programs mention and WASI lacks. Their values are free in its numbering.

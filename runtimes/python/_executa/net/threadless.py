@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from types import SimpleNamespace
 from typing import Any
 
-from .patching import after_import
+from ..patching import after_import
 
 #: These use an executor only to look up names, to compress and to read files.
 SHORT_JOBS_FROM = ("asyncio.base_events", "aiohttp.")

@@ -5,7 +5,7 @@ import os
 import signal
 from signal import raise_signal, set_wakeup_fd
 
-from .patching import replace_builtins
+from ..patching import replace_builtins
 
 _descriptor = -1
 

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from .patching import extend, extend_os
+from ..patching import extend, extend_os
 
 NANOSECONDS = 1e9
 

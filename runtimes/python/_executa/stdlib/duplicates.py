@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import _executa_native
 
 from ..net import descriptors, files, os_calls, standard_streams
-from .patching import extend
+from ..patching import extend
 
 
 class _File(descriptors.Endpoint):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import _executa_native
 
 from . import zone_data
-from .patching import extend
+from ..patching import extend
 
 HOUR = 3600
 DAY = 24 * HOUR

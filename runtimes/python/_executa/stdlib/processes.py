@@ -7,9 +7,9 @@ import os
 import signal
 from typing import Any, NoReturn
 
-from ..net.patching import after_import
+from ..patching import after_import
 from ..refusals import refuse
-from .patching import extend_os, refusing
+from ..patching import extend_os, refusing
 
 #: Linux's range, without the numbers that mean something.
 FIRST_ID, LAST_ID = 300, 2**22

@@ -3,7 +3,7 @@
 import signal
 
 from ..refusals import refuse
-from .patching import extend, refusing
+from ..patching import extend, refusing
 
 _NEED_DELIVERY = "pause pthread_kill pthread_sigmask sigtimedwait sigwait sigwaitinfo"
 _TIMER_REMEDY = "give the operation a timeout of its own"

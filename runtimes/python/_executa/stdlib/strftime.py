@@ -5,7 +5,7 @@ import time
 from functools import lru_cache
 from typing import Any
 
-from .patching import extend
+from ..patching import extend
 
 #: The directives that the C library gets right, when they have no flag and no width.
 _PLAIN = "aAbBcCdDeFgGhHIjmMnprRStTuUVwWxXyY%"

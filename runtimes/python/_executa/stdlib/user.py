@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from ..refusals import refuse
-from .patching import extend_os, refusing
+from ..patching import extend_os, refusing
 
 NAME = "executa"
 #: Of the user and of the group. Not root's, which programs treat differently.

@@ -9,7 +9,7 @@ from datetime import UTC, timedelta, timezone, tzinfo
 from typing import IO, Any
 
 from .. import zones
-from .patching import extend
+from ..patching import extend
 
 #: What the C library assumes of a POSIX zone that names a summer time and no rule for it.
 DEFAULT_RULES = ",M3.2.0,M11.1.0"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ..patching import extend
+from ...patching import extend
 from . import keys
 from .md5_sha1 import Md5Sha1
 from .ripemd import Ripemd160

@@ -2,7 +2,7 @@
 
 import os as _os
 
-from ..patching import refusing as _refusing
+from ...patching import refusing as _refusing
 
 RLIMIT_CPU, RLIMIT_FSIZE, RLIMIT_DATA, RLIMIT_STACK, RLIMIT_CORE = range(5)
 RLIMIT_RSS, RLIMIT_NPROC, RLIMIT_NOFILE, RLIMIT_MEMLOCK, RLIMIT_AS = range(5, 10)

@@ -1,10 +1,14 @@
 """Replaces parts of other modules, now or when they are imported."""
 
+import os
+import posix
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
+
+from .refusals import refuse
 
 type Patch = Callable[[Any], None]
 
@@ -19,14 +23,43 @@ class _Builtin(staticmethod):  # type: ignore[type-arg]
 
 
 def replace_builtins(module: ModuleType, **functions: Callable[..., object]) -> None:
+    """Sets functions, which then pass for the module's own, under the names given."""
     for name, function in functions.items():
         function.__name__ = function.__qualname__ = name
-        function.__module__ = module.__name__
-        replacement = _Builtin(function)
-        setattr(module, name, replacement)
-        exported = getattr(module, "__all__", None)
-        if isinstance(exported, list) and name not in exported:
-            exported.append(name)
+        builtin = _Builtin(function)
+        builtin.__module__ = module.__name__
+        _publish(module, {name: builtin})
+
+
+def extend(module: ModuleType, *functions: Callable[..., object], **values: object) -> None:
+    """Sets functions under their own names, and values as they are."""
+    replace_builtins(module, **{function.__name__: function for function in functions})
+    _publish(module, values)
+
+
+def extend_os(*functions: Callable[..., object], **values: object) -> None:
+    extend(posix, *functions, **values)
+    extend(os, *functions, **values)
+
+
+def _publish(module: ModuleType, members: Mapping[str, object]) -> None:
+    """Also for `from module import *`."""
+    vars(module).update(members)
+    if (public := vars(module).get("__all__")) is not None:
+        vars(module)["__all__"] = [*public, *(name for name in members if name not in public)]
+
+
+def refusing(module: str, names: str, remedy: str = "") -> dict[str, Callable[..., NoReturn]]:
+    """A function that raises `OSError` for each of the names, which spaces separate."""
+
+    def make(name: str) -> Callable[..., NoReturn]:
+        def function(*_arguments: object, **_options: object) -> NoReturn:
+            raise refuse(f"{module}.{name}", remedy=remedy)
+
+        function.__name__ = function.__qualname__ = name
+        return function
+
+    return {name: make(name) for name in names.split()}
 
 
 def after_import(name: str, patch: Patch) -> None:
