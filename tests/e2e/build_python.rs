@@ -27,10 +27,10 @@ fn a_script_with_no_sdk_runs_as_it_does_natively() {
         "plugin": "found by name",
         "data": "hello from data\n",
         "package_data": "hello from a package\n",
-        "beside_main": ["data", "diary"],
+        "beside_main": ["data", "diary", "main.py", "requirements.txt"],
         "state": "/home/.diary",
         "scratch": "/tmp",
-        "cwd": "/home",
+        "cwd": "/app",
     });
     assert_eq!(host.invoke("survey", json!({}))["result"]["data"], survey);
     assert!(host.invoke("large", json!({}))["result"]["data"]["text"] == "é".repeat(500_000));

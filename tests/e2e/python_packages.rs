@@ -1,5 +1,6 @@
 //! Which packages `build` gives a Python project. Every index here is on loopback, and made by its test.
 
+mod beside;
 mod index;
 
 use std::fs;

@@ -74,6 +74,21 @@ fn a_command_may_start_a_project_in_another_folder() {
 }
 
 #[test]
+fn a_command_may_start_a_member_of_a_workspace() {
+    let project = project_of(&[
+        ("pyproject.toml", "[tool.uv.workspace]\nmembers = ['my tools/*']"),
+        ("my tools/é/pyproject.toml", TWO_SCRIPTS),
+        ("my tools/é/src/a.py", &library("'a'")),
+        ("my tools/é/src/b.py", &script("'b'")),
+    ]);
+    for (command, answer) in [("uv run one", "a"), ("uv run --package P python -m b", "b")] {
+        project.write("executa.json", json!({ "command": command }).to_string());
+        build(&project, &[]);
+        assert_eq!(told(&project, "."), answer);
+    }
+}
+
+#[test]
 fn an_entry_that_settles_a_doubt_goes_into_the_first_config() {
     let project = project_of(&[("t/a.py", &script("'a'")), ("t/it's \"b\".txt", ""), ("t/b's.py", &script("'b'"))]);
     let complaint = project.run(&["build", "t"]).failed(1);

@@ -2,6 +2,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use super::{MANIFEST, build, files_of, project_of, script, told};
 use crate::support::{Finished, Project, assert_contains};
@@ -21,6 +22,7 @@ fn the_files_are_those_that_git_would_track_less_what_is_private() {
     let project = project_of(&[("tool.py", &script("0")), (".gitignore", "\u{feff}*.log\r\n!keep.log\r\n/build/\r\n")]);
     [&kept[..], &left].concat().iter().for_each(|file| _ = project.write(file, ""));
     project.write("assets/notes.txt", private_key());
+    project.write("requirements-dev.txt", "lint @ git+https://me:hunter2@example.test/lint");
     // Neither a folder above that is no repository nor the user's own rules have a say.
     for rules in ["../.gitignore", "../config/git/ignore"] {
         project.write(rules, "assets");
@@ -33,8 +35,9 @@ fn the_files_are_those_that_git_would_track_less_what_is_private() {
     let built = Finished::of(project.command().arg("build").env("XDG_CONFIG_HOME", project.outside("config")));
     for line in [
         "Took 6 files",
-        "keys and credentials: env.txt, token.json, assets/notes.txt\n",
+        "keys and credentials: env.txt, requirements-dev.txt, token.json, assets/notes.txt\n",
         "links that lead outside or nowhere: loop, out.txt\n",
+        "names that not every system allows: a:b\n",
         "ignored by git: a.log, build, logs/b.log\n",
     ] {
         assert_contains(&built.stderr, line);
@@ -140,19 +143,26 @@ fn a_manifest_file_that_the_source_names_is_source() {
 }
 
 #[test]
-fn a_project_with_an_early_config_keeps_its_ignored_files_and_its_home() {
+fn a_project_with_an_early_config_keeps_its_entry_its_files_and_its_home() {
     let project = project_of(&[
-        ("main.py", &script("os.getcwd()")),
+        ("main.py", &script("[os.getcwd(), open('diary').read(), os.getenv('TZ'), __import__('aux').NAME]")),
+        ("aux.py", "NAME = 'a device on Windows'"),
+        ("pyproject.toml", "[project]\nname = 'old'\nversion = '1'\nscripts = { other = 'local:main' }"),
         ("executa-wasm.toml", "[modules.old]\npath = 'old.wasm'\n"),
         (".gitignore", "data\nlocal.*\npkg"),
     ]);
     for file in ["data/a.csv", "local.py", "local.txt", "pkg/__init__.py", "pkg/deep/words.txt", "release.key"] {
         project.write(file, "");
     }
-    build(&project, &[]);
+    // Where version 0.1.0 kept it.
+    let config = project.path("executa-wasm.toml").canonicalize().unwrap();
+    let executa = &hex::encode(Sha256::digest(config.as_os_str().as_encoded_bytes()))[..32];
+    project.write(&format!("../state/local/{executa}/modules/old/home/diary"), "dear");
+
+    assert_contains(&build(&project, &[]), "unless `exclude` in the config names them: pyproject.toml\n");
     assert_eq!(
         files_of(&project, "old.wasm"),
-        ["data/a.csv", "local.py", "main.py", "pkg/__init__.py", "pkg/deep/words.txt"]
+        ["data/a.csv", "local.py", "main.py", "pkg/__init__.py", "pkg/deep/words.txt", "pyproject.toml"]
     );
-    assert_eq!(told(&project, "."), "/home");
+    assert_eq!(told(&project, "."), json!(["/home", "dear", null, "a device on Windows"]));
 }

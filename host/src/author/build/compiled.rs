@@ -27,7 +27,7 @@ impl Compiled {
             let app = Selection::new(project)?.finish(std::iter::empty())?;
             let code = fs::read(&wasm).with_context(|| format!("cannot read {}", wasm.display()))?;
             wasm = job.scratch.join("with-files.wasm");
-            fs::write(&wasm, artifact::files::with_app(&code, &app.places.of_folder(&project.dir), &app.files)?)?;
+            fs::write(&wasm, artifact::files::with_app(&code, &app.places.of(&project.dir), &app.files)?)?;
         }
         Ok(Self { wasm, needs: Needs { has_files, ..Needs::default() }, names_manifest_file: false })
     }

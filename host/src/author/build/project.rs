@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use walkdir::WalkDir;
 
 use super::launch::{Launch, Program};
-use super::paths;
+use super::{paths, python};
 use crate::author::json_file::JsonFile;
 use crate::author::language::Language;
 use crate::config::ModuleConfig;
@@ -92,14 +92,15 @@ fn launched_project(dir: &Path, launch: &Launch) -> Option<PathBuf> {
     if launch.language != Some(Language::Python) || Language::of_project(dir).is_some_and(|it| it != Language::Js) {
         return None;
     }
-    match (&launch.project, &launch.program) {
+    let named = match (&launch.project, &launch.program) {
         (Some(project), _) => Some(project.clone()),
         (None, Some(Program::Path(script))) if !script.starts_with(dir) => {
             let mut apart = script.ancestors().take_while(|folder| !dir.starts_with(folder));
             apart.find(|folder| has_python_project_file(folder)).or(script.parent()).map(Path::to_owned)
         }
         (None, _) => None,
-    }
+    };
+    python::launched_member(named.as_deref().unwrap_or(dir), launch).or(named)
 }
 
 fn language(dir: &Path, launch: &Launch, entry: Option<&str>, has_early_config: bool) -> Option<Language> {

@@ -25,6 +25,9 @@ const CREDENTIAL_NAMES: [&str; 14] = [
 /// Google names a download `client_secret_ID.json`, and people write `gcp-credentials.json`.
 const CREDENTIAL_NAME_START: &str = "clientsecret";
 const CREDENTIAL_NAME_ENDS: [&str; 3] = ["credentials", "secrets", "serviceaccount"];
+/// Besides `requirements*.txt`, the files that say where packages come from.
+const PACKAGE_LISTS: [&str; 8] =
+    ["pyproject.toml", "uv.toml", "uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock", "pip.conf", "pip.ini"];
 
 /// Why a file is not in the module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,6 +81,20 @@ pub(super) fn is_named_like_a_secret(file: &Path) -> bool {
         || file.parent().is_some_and(|folder| folder.ends_with("secrets"));
     let holds_settings = file.extension().is_none() || has_extension(file, &SETTINGS_EXTENSIONS);
     has_extension(file, &KEY_EXTENSIONS) || name(file).starts_with(".env") || (says_so && holds_settings)
+}
+
+/// A URL such as `https://me:TOKEN@host` in a list of packages. A `${VARIABLE}` there gives nothing away.
+pub(super) fn logs_in_to_an_index(file: &Path, bytes: &[u8]) -> bool {
+    let is_list = PACKAGE_LISTS.contains(&name(file))
+        || name(file).contains("requirements") && has_extension(file, &["txt", "in"]);
+    let has_login = |rest: &str| {
+        let authority = rest.split(|c: char| c.is_whitespace() || "/\"'".contains(c)).next().unwrap_or_default();
+        authority.split_once('@').is_some_and(|(login, _)| !login.contains("${"))
+    };
+    is_list && {
+        let text = encoding_rs::UTF_8.decode(bytes).0;
+        ["http://", "https://"].iter().any(|scheme| text.split(scheme).skip(1).any(has_login))
+    }
 }
 
 /// What `build`, `keygen` and `pack` write. With any of it inside, no module would equal the one before.

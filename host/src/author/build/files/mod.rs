@@ -45,6 +45,8 @@ pub(super) struct Selection<'a> {
 /// All of `/app`.
 pub(super) struct App {
     pub(super) files: BTreeMap<RelativePath, Vec<u8>>,
+    /// Those whose paths not every system allows, such as `aux.py`.
+    pub(super) unportable: BTreeMap<String, Vec<u8>>,
     pub(super) places: Places,
 }
 
@@ -144,6 +146,12 @@ impl<'a> Selection<'a> {
         self.files.range(path.to_owned()..).next().is_some_and(|(file, _)| file.starts_with(path))
     }
 
+    /// Names the files that the author may not expect in the module.
+    pub(super) fn report_loose(&self, is_loose: impl Fn(&Path) -> bool) {
+        let loose = self.files.iter().filter(|(path, bytes)| !bytes.is_empty() && is_loose(path));
+        report::loose(loose.map(|(path, _)| self.project.show(path)).collect());
+    }
+
     pub(super) fn report_left_out(&self) {
         let is_obvious = |path: &Path| [".git", crate::config::FILE_NAME].contains(&paths::name(path));
         let left_out = self.left_out.iter().filter(|(path, _)| !self.holds(path) && !is_obvious(path));
@@ -152,6 +160,17 @@ impl<'a> Selection<'a> {
 
     /// Reports the choice, and places it so that from each file a program can climb as many folders as `climbs` says.
     pub(super) fn finish<'p>(mut self, climbs: impl Iterator<Item = (&'p Path, usize)>) -> Result<App> {
+        let room = |file: &Path| file.iter().count().saturating_sub(self.top.iter().count());
+        let unnamed_folders = climbs.map(|(file, steps)| steps.saturating_sub(room(file))).max().unwrap_or(0);
+        let places = Places { top: self.top.clone(), unnamed_folders };
+        let is_unportable = |path: &PathBuf, _: &mut _| RelativePath::portable(&places.of(path)).is_err();
+        let mut unportable = BTreeMap::new();
+        for (path, bytes) in self.files.extract_if(.., is_unportable) {
+            self.bytes -= bytes.len() as u64;
+            unportable.insert(places.of(&path), bytes);
+            self.left_out.extend((!paths::has_extension(&path, &["py"])).then_some((path, Reason::Name)));
+        }
+
         report::taken(self.files.len(), self.bytes);
         if !self.from_outside.is_empty() {
             self.from_outside.sort();
@@ -159,12 +178,8 @@ impl<'a> Selection<'a> {
             note!("  from outside the project: {}", self.from_outside.join(", "));
         }
         self.report_left_out();
-
-        let room = |file: &Path| file.iter().count().saturating_sub(self.top.iter().count());
-        let unnamed_folders = climbs.map(|(file, steps)| steps.saturating_sub(room(file))).max().unwrap_or(0);
-        let places = Places { top: self.top, unnamed_folders };
-        let files = self.files.into_iter().map(|(path, bytes)| Ok((places.of_file(&path)?, bytes)));
-        Ok(App { files: files.collect::<Result<_>>()?, places })
+        let files = self.files.into_iter().map(|(path, bytes)| Ok((RelativePath::portable(&places.of(&path))?, bytes)));
+        Ok(App { files: files.collect::<Result<_>>()?, unportable, places })
     }
 
     fn add_included(&mut self, pattern: &str) -> Result<()> {
@@ -235,7 +250,7 @@ impl<'a> Selection<'a> {
         let bytes = if is_named_so && choice == Choice::Broad { Ok(Vec::new()) } else { fs::read(&path) };
         let bytes =
             bytes.with_context(|| format!("cannot read {}; allow that, or list it under `exclude`", shown()))?;
-        if is_named_so || private_keys::found_in(&path, &bytes) {
+        if is_named_so || private_keys::found_in(&path, &bytes) || kinds::logs_in_to_an_index(&path, &bytes) {
             if choice == Choice::Broad {
                 self.left_out.insert(path, Reason::Secret);
                 return Ok(());
@@ -255,12 +270,8 @@ impl<'a> Selection<'a> {
 
 impl Places {
     /// Empty for `/app` itself.
-    pub(super) fn of_folder(&self, path: &Path) -> String {
+    pub(super) fn of(&self, path: &Path) -> String {
         let names = path.iter().skip(self.top.iter().count()).map(|name| name.to_string_lossy());
         std::iter::repeat_n(UNNAMED_FOLDER.into(), self.unnamed_folders).chain(names).collect::<Vec<_>>().join("/")
-    }
-
-    pub(super) fn of_file(&self, path: &Path) -> Result<RelativePath> {
-        RelativePath::portable(&self.of_folder(path)).with_context(|| format!("rename {}", path.display()))
     }
 }

@@ -15,6 +15,15 @@ pub(super) fn taken(count: usize, bytes: u64) {
     note!("Took {count} file{} ({})", if count == 1 { "" } else { "s" }, HumanBytes(bytes));
 }
 
+pub(super) fn loose(names: Vec<String>) {
+    if !names.is_empty() {
+        note!(
+            "Every user of the module can read these too, unless `exclude` in the config names them: {}",
+            list(names)
+        );
+    }
+}
+
 pub(super) fn left_out<'a>(project: &Project, left_out: impl Iterator<Item = (&'a PathBuf, &'a Reason)>) {
     let mut groups = BTreeMap::<Reason, Vec<&Path>>::new();
     for (path, reason) in left_out {

@@ -8,7 +8,6 @@ use anyhow::{Context, Result};
 use super::git::Ignores;
 use super::globs::Glob;
 use super::kinds::{self, Reason};
-use crate::protocol::RelativePath;
 
 pub(super) struct Rules<'a> {
     pub(super) excluded: &'a [Glob],
@@ -112,7 +111,7 @@ impl Walk<'_> {
         } else if !metadata.is_file() && !metadata.is_dir() {
             Some(Reason::Special)
         } else {
-            (needs_name && name.is_none_or(|name| RelativePath::portable(name).is_err())).then_some(Reason::Name)
+            (needs_name && name.is_none()).then_some(Reason::Name)
         }
     }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
+pub(super) use self::python::Additions;
 use self::python::Run;
 use super::paths;
 use crate::author::language::Language;
@@ -22,6 +23,7 @@ pub(super) struct Launch {
     pub(super) project: Option<PathBuf>,
     pub(super) program: Option<Program>,
     pub(super) arguments: Vec<String>,
+    pub(super) additions: Additions,
     /// What an installed program is called when there is no command.
     pub(super) default_names: Vec<String>,
 }
@@ -80,7 +82,7 @@ impl Launch {
             (runner, _) if JS_RUNNERS.contains(&runner) => self.language = Some(Language::Js),
             (name, _) if python::is_runner(name) => {
                 self.language = Some(Language::Python);
-                let wrapped = python::unwrap_runner(folder, rest);
+                let wrapped = python::unwrap_runner(folder, rest, &mut self.additions);
                 self.project = wrapped.project.or(self.project.take());
                 match wrapped.words {
                     [module, rest @ ..] if wrapped.is_module => self.start(Program::Module(module.clone()), rest),
@@ -161,7 +163,7 @@ mod tests {
                 project: project.map(PathBuf::from),
                 program: Some(program),
                 arguments: arguments.iter().map(ToString::to_string).collect(),
-                default_names: Vec::new(),
+                ..Launch::default()
             };
             assert_eq!(Launch::of_command(Path::new("/a/b"), &command), expected, "{command}");
         }

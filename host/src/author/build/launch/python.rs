@@ -14,6 +14,17 @@ const VALUED_OPTIONS: [&str; 33] = [
     "--config-file", "--color", "--link-mode", "--python-preference", "--exclude-newer", "--prerelease",
 ];
 
+/// What a runner is told to install besides the project's dependencies.
+#[derive(Debug, Default, PartialEq)]
+pub struct Additions {
+    /// As in a `requirements.txt`, each with the folder that its paths start from.
+    pub lines: Vec<(String, PathBuf)>,
+    /// Of the project itself.
+    pub extras: Vec<String>,
+    /// The member of a workspace that is the project.
+    pub member: Option<String>,
+}
+
 /// The command that a runner starts.
 pub(super) struct Wrapped<'a> {
     /// Where it starts.
@@ -37,7 +48,7 @@ pub(super) fn is_interpreter(program: &str) -> bool {
     matches!(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'), "python" | "pythonw" | "py" | "pypy")
 }
 
-pub(super) fn unwrap_runner<'a>(folder: &Path, mut words: &'a [String]) -> Wrapped<'a> {
+pub(super) fn unwrap_runner<'a>(folder: &Path, mut words: &'a [String], additions: &mut Additions) -> Wrapped<'a> {
     let (mut folder, mut project, mut is_module, mut has_run) = (folder.to_owned(), None, false, false);
     while let [word, rest @ ..] = words {
         let is_subcommand = !has_run && (word == "run" || word == "tool" && rest.first().is_some_and(|it| it == "run"));
@@ -53,7 +64,12 @@ pub(super) fn unwrap_runner<'a>(folder: &Path, mut words: &'a [String]) -> Wrapp
             }
             None => (word.as_str(), ""),
         };
+        let mut add = |line: String| additions.lines.push((line, folder.clone()));
         match option {
+            "--with" | "-w" | "--with-editable" => requirements(value).into_iter().for_each(add),
+            "--with-requirements" => add(format!("-r {value}")),
+            "--extra" => additions.extras.push(value.to_owned()),
+            "--package" => additions.member = Some(value.to_owned()),
             "-m" | "--module" => is_module = true,
             "--project" | "-P" => project = Some(paths::follow(&folder, value)),
             "--from" | "--spec" if value.starts_with('.') => project = Some(paths::follow(&folder, value)),
@@ -65,6 +81,21 @@ pub(super) fn unwrap_runner<'a>(folder: &Path, mut words: &'a [String]) -> Wrapp
         }
     }
     Wrapped { folder, project, is_module, words }
+}
+
+/// Splits at each comma that is not among extras or versions, as in `a[b,c]>=1,<2,d`.
+fn requirements(list: &str) -> Vec<String> {
+    let mut found: Vec<String> = Vec::new();
+    for part in list.split(',').map(str::trim) {
+        let is_in_extras = |last: &str| last.contains('[') && !last.contains(']');
+        match found.last_mut() {
+            Some(last) if is_in_extras(last) || part.starts_with(['<', '>', '=', '!', '~']) => {
+                *last = format!("{last},{part}");
+            }
+            _ => found.push(part.to_owned()),
+        }
+    }
+    found
 }
 
 /// Given the interpreter's arguments, the program and those that are its own.

@@ -28,7 +28,7 @@ const PROGRAM_FILE: &str = "program";
 type Tree = BTreeMap<RelativePath, Vec<u8>>;
 
 pub(super) enum Entry {
-    Script(RelativePath),
+    Script(String),
     /// As `python -m` runs it.
     Module(String),
     Function {
@@ -41,6 +41,8 @@ pub(super) enum Entry {
 pub(super) struct Program {
     pub(super) project: String,
     pub(super) files: Tree,
+    /// Files that `/app` cannot have. Python's can still be imported, since code comes from the module.
+    pub(super) unportable: BTreeMap<String, Vec<u8>>,
     pub(super) entry: Entry,
     pub(super) arguments: Vec<String>,
     pub(super) import_roots: Vec<String>,
@@ -108,13 +110,14 @@ fn unfit(error: FilesError) -> anyhow::Error {
 fn compile_project(job: &Job, python: &Interpreter, program: &Program) -> Result<(Findings, Vec<u8>)> {
     let _step = Step::begin("Checking the source");
     let entry = match &program.entry {
-        Entry::Script(path) => json!({ "script": path.as_str() }),
+        Entry::Script(path) => json!({ "script": path }),
         Entry::Module(module) => json!({ "module": module }),
         Entry::Function { module, attribute } => json!({ "module": module, "function": attribute }),
     };
-    let sources =
-        program.files.iter().filter(|(path, _)| path.as_str().ends_with(".py") || entry["script"] == path.as_str());
-    let sources = BTreeMap::from_iter(sources.map(|(path, text)| (path.as_str(), BASE64_STANDARD.encode(text))));
+    let files = program.files.iter().map(|(path, text)| (path.as_str(), text));
+    let files = files.chain(program.unportable.iter().map(|(path, text)| (path.as_str(), text)));
+    let sources = files.filter(|(path, _)| path.ends_with(".py") || entry["script"] == *path);
+    let sources = BTreeMap::from_iter(sources.map(|(path, text)| (path, BASE64_STANDARD.encode(text))));
     let Program { project, arguments, import_roots, renamed, .. } = program;
     let request = json!({
         "program": {

@@ -17,6 +17,7 @@ use anyhow::{Result, bail, ensure};
 
 use self::layers::{Entry, Program};
 use self::packages::Packages;
+pub(super) use self::packages::launched_member;
 use self::source::Source;
 use self::sources::Sources;
 use self::start::Start;
@@ -29,15 +30,20 @@ use super::settings::Needs;
 
 pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
     let (mut selection, mut sources) = (Selection::new(project)?, Sources::default());
-    if project.has_early_config && project.dir.join(entry::MAIN).is_file() {
+    let is_early = project.has_early_config && project.dir.join(entry::MAIN).is_file();
+    if is_early {
         selection.add_regardless(&|file| was_always_taken(&project.dir, file))?;
     }
     selection.add_folder(&project.dir)?;
+    if is_early {
+        selection.report_loose(|file| !was_always_taken(&project.dir, file));
+    }
     sources.update(selection.files());
     let entry::Chosen { start, arguments } =
         entry::choose(project, &sources).inspect_err(|_| selection.report_left_out())?;
 
-    let packages = packages::resolve(job)?;
+    let entry_file = start.files(&sources).last().map(|source| &*source.path);
+    let packages = packages::resolve(job, entry_file, &project.launch.additions)?;
     for local in packages.local.iter().filter(|local| local.folder != project.dir) {
         selection.add_folder(&local.folder)?;
     }
@@ -59,19 +65,20 @@ pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
     selection.add_named_outputs(is_named)?;
     let names_manifest_file = selection.holds(&project.manifest_path) || is_named(paths::name(&project.manifest_path));
     let climbs = usable().flat_map(|source| source.climbs.iter().map(|climb| (&*source.path, climb.up)));
-    let App { files, places } = selection.finish(climbs)?;
+    let App { files, unportable, places } = selection.finish(climbs)?;
 
     let program = Program {
-        project: places.of_folder(&project.dir),
+        project: places.of(&project.dir),
         files,
+        unportable,
         entry: match start {
-            Start::Script(script) => Entry::Script(places.of_file(&script)?),
+            Start::Script(script) => Entry::Script(places.of(&script)),
             Start::Module(module) => Entry::Module(module),
             Start::Function { module, attribute } => Entry::Function { module, attribute },
         },
         arguments,
-        import_roots: import_roots.iter().map(|root| places.of_folder(root)).collect(),
-        renamed: renamed(&packages).map(|(package, folder)| (package.clone(), places.of_folder(folder))).collect(),
+        import_roots: import_roots.iter().map(|root| places.of(root)).collect(),
+        renamed: renamed(&packages).map(|(package, folder)| (package.clone(), places.of(folder))).collect(),
         metadata: packages.local.into_iter().rev().flat_map(|local| local.metadata).collect(),
         installed: packages.installed,
     };

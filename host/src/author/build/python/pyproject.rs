@@ -8,6 +8,8 @@ use encoding_rs::UTF_8;
 use toml::{Table, Value};
 
 pub(super) const FILE_NAME: &str = "pyproject.toml";
+const BLOCK_START: &str = "# /// script";
+const BLOCK_END: &str = "# ///";
 
 /// Every tool has a table of its own in this file, so it is kept untyped and asked by dotted key.
 #[derive(Clone, Default)]
@@ -20,6 +22,20 @@ impl PyProject {
     pub(super) fn read(dir: &Path) -> Result<Option<Self>> {
         let path = dir.join(FILE_NAME);
         Ok(read_toml(&path)?.map(|table| Self { path, table }))
+    }
+
+    /// A script's inline metadata (PEP 723), as the `pyproject.toml` that would say the same. Empty if it has none.
+    pub(super) fn of_script(script: &Path) -> Result<Self> {
+        let text = read_text(script)?.unwrap_or_default();
+        let from_start = text.lines().map(str::trim_end).skip_while(|line| *line != BLOCK_START).skip(1);
+        let comments = Vec::from_iter(from_start.take_while(|line| line.starts_with('#')));
+        let end = comments.iter().position(|line| *line == BLOCK_END).unwrap_or(0);
+        let block = Vec::from_iter(comments[..end].iter().map(|line| &line[1..])).join("\n");
+        let mut table: Table =
+            block.parse().with_context(|| format!("correct the block `{BLOCK_START}` in {}", script.display()))?;
+        let project = Table::from_iter(table.remove_entry("dependencies"));
+        table.insert("project".into(), project.into());
+        Ok(Self { path: script.into(), table })
     }
 
     /// Each command's name, and the `module:function` that it runs.

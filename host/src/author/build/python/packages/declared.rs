@@ -1,7 +1,7 @@
 //! All that the project being built says about its packages, from whichever files it has.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -10,13 +10,15 @@ use super::graph::applicable;
 use super::lock::Lock;
 use super::marker::GUEST;
 use super::pip_options::PipOptions;
-use super::project::{Project, requirement_list, strings};
-use super::requirement::{Requirement, Source, normalize};
+use super::project::{DESCRIPTIONS, Project, requirement_list, strings};
+use super::requirement::{Requirement, Source, normalize, parse_extras};
 use super::requirements_file::{self, RequirementsFile};
 use super::settings::Settings;
 use super::uv::PIP;
-use super::workspace::Workspace;
+use super::workspace::{Mapping, Workspace};
 use crate::author::build::job::Job;
+use crate::author::build::launch::Additions;
+use crate::author::build::python::pyproject::PyProject;
 
 pub(super) struct Declared {
     pub(super) project: Project,
@@ -31,16 +33,27 @@ pub(super) struct Declared {
     /// Those of `requirements.txt`, by name.
     pub(super) hashes: BTreeMap<String, Vec<String>>,
     options: PipOptions,
+    /// What the entry's file says of itself.
+    script: Project,
 }
 
 impl Declared {
-    pub(super) fn read(job: &Job) -> Result<Self> {
-        let folder = job.dir.canonicalize().with_context(|| format!("cannot open {}", job.dir.display()))?;
-        let project = Project::read(&folder)?;
+    /// `entry` is the file that the program starts in.
+    pub(super) fn read(job: &Job, entry: Option<&Path>, additions: &Additions) -> Result<Self> {
+        let project = project_of(&job.dir, entry)?;
+        let folder = project.folder.clone();
+        let script = entry.map(|file| Project::described(file.parent().unwrap_or(file), PyProject::of_script(file)?));
         let workspace = Workspace::of(&project);
         let listed = folder.join(requirements_file::FILE_NAME);
         let has_list = listed.is_file();
         let mut list = if has_list { RequirementsFile::read(&listed, &folder)? } else { RequirementsFile::default() };
+        for (line, base) in &additions.lines {
+            list.add_line(line, base).with_context(|| format!("correct {line:?} in `command` of executa.json"))?;
+        }
+        if project.name.is_some() && !additions.extras.is_empty() {
+            let extras = parse_extras(&additions.extras.join(",")).context("correct `--extra` in executa.json")?;
+            list.requirements.push(Requirement { extras, ..Requirement::named(&project.key()) });
+        }
         for path in PipOptions::of_machine(PIP.find(job).ok().as_deref(), &folder)?.constraints {
             list.add_constraints(&path, &folder).context("cannot use pip's `constraint` setting")?;
         }
@@ -59,6 +72,7 @@ impl Declared {
             excluded: strings(workspace.file.get("tool.uv.exclude-dependencies")).map(normalize).collect(),
             hashes: list.hashes,
             options: list.options,
+            script: script.transpose()?.unwrap_or_default(),
             project,
             workspace,
         };
@@ -68,7 +82,13 @@ impl Declared {
 
     pub(super) fn settings(&self, job: &Job) -> Result<Settings> {
         let of_machine = PipOptions::of_machine(PIP.find(job).ok().as_deref(), &self.project.folder)?;
-        Settings::new(&self.workspace.root, &self.project.pyproject, &self.options, &of_machine)
+        Settings::new(&self.workspace.root, &self.project.pyproject, &self.script.pyproject, &self.options, &of_machine)
+    }
+
+    /// The nearest first.
+    pub(super) fn mappings(&self) -> impl Iterator<Item = (String, Mapping)> {
+        let of_script = Workspace::of_only(&self.script).mappings(&self.script);
+        of_script.into_iter().chain(self.workspace.mappings(&self.project))
     }
 
     fn add_own_requirements(&mut self, job: &Job, has_list: bool) -> Result<()> {
@@ -83,18 +103,33 @@ impl Declared {
             backend::complete(job, &mut self.project, &settings)?;
         }
 
-        let mapped = BTreeSet::from_iter(self.workspace.mappings(&self.project).into_iter().map(|(name, _)| name));
+        let mapped = BTreeSet::from_iter(self.mappings().map(|(name, _)| name));
         let listed = BTreeSet::from_iter(self.requirements.iter().map(|requirement| requirement.name.clone()));
-        for mut requirement in self.project.requirements.iter().cloned() {
+        let is_wanted = |requirement: &&Requirement| !(is_script && has_list) || mapped.contains(&requirement.name);
+        for mut requirement in
+            self.project.requirements.iter().filter(is_wanted).chain(&self.script.requirements).cloned()
+        {
             if listed.contains(&requirement.name) {
                 requirement.versions.clear();
             }
-            let is_wanted = !(is_script && has_list) || mapped.contains(&requirement.name);
-            if is_wanted && GUEST.satisfies(&requirement.marker)? {
+            if GUEST.satisfies(&requirement.marker)? {
                 self.requirements.push(requirement);
             }
         }
         Ok(())
+    }
+}
+
+/// A folder that declares no packages leaves that to the nearest one around the entry that does.
+fn project_of(folder: &Path, entry: Option<&Path>) -> Result<Project> {
+    let project = Project::read(folder)?;
+    let has_list = |folder: &Path| folder.join(requirements_file::FILE_NAME).is_file();
+    let is_silent =
+        project.name.is_none() && project.requirements.is_empty() && !project.is_computed && !has_list(folder);
+    let mut inner = entry.into_iter().flat_map(Path::ancestors).take_while(|inner| inner.starts_with(folder));
+    match inner.find(|inner| has_list(inner) || DESCRIPTIONS.iter().any(|file| inner.join(file).is_file())) {
+        Some(inner) if is_silent && inner != folder => Project::read(&inner.canonicalize()?),
+        _ => Ok(project),
     }
 }
 

@@ -37,7 +37,7 @@ impl<'a> Graph<'a> {
     pub(super) fn new(job: &'a Job, declared: &'a Declared) -> Result<Self> {
         let mut graph = Self { job, declared, mappings: BTreeMap::new(), projects: BTreeMap::new(), roots: Vec::new() };
         let project = &declared.project;
-        graph.learn(declared.workspace.mappings(project));
+        graph.learn(declared.mappings());
         // A script's project may have the name of the package that it wraps.
         let wraps_namesake = declared.requirements.iter().any(|requirement| {
             requirement.name == project.key() && requirement.extras.is_empty() && requirement.source.is_none()

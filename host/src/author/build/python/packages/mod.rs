@@ -32,6 +32,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::author::build::job::Job;
+use crate::author::build::launch::Additions;
 use crate::author::build::step::Step;
 use crate::protocol::RelativePath;
 use declared::Declared;
@@ -42,6 +43,7 @@ use request::Request;
 use resolution::Resolution;
 use settings::Settings;
 use uv::Uv;
+pub use workspace::launched_member;
 
 pub(super) struct Packages {
     pub(super) installed: Option<Installed>,
@@ -80,8 +82,9 @@ enum Outcome {
     AlsoNeeds(Vec<String>),
 }
 
-pub(super) fn resolve(job: &Job) -> Result<Packages> {
-    let declared = Declared::read(job)?;
+/// `entry` is the file that the program starts in, if that is among the project's.
+pub(super) fn resolve(job: &Job, entry: Option<&Path>, additions: &Additions) -> Result<Packages> {
+    let declared = Declared::read(job, entry, additions)?;
     let mut graph = Graph::new(job, &declared)?;
     let (needs, installed) = loop {
         let needs = graph.needs()?;

@@ -34,10 +34,7 @@ pub(super) struct Project {
 impl Project {
     /// `folder` is canonical.
     pub(super) fn read(folder: &Path) -> Result<Self> {
-        let pyproject = PyProject::read(folder)?.unwrap_or_default();
-        let mut project = Self { folder: folder.into(), pyproject, ..Self::default() };
-        let path = project.pyproject.path.clone();
-        project.read_pyproject().with_context(|| format!("cannot use {}", path.display()))?;
+        let mut project = Self::described(folder, PyProject::read(folder)?.unwrap_or_default())?;
         if project.name.is_none() {
             setup_cfg::read(&mut project)?;
             project.is_computed |= project.name.is_none() && folder.join("setup.py").is_file();
@@ -46,6 +43,14 @@ impl Project {
             project.import_roots = layout::import_roots(&project);
         }
         project.version = version::find(&project);
+        Ok(project)
+    }
+
+    /// By `pyproject` alone.
+    pub(super) fn described(folder: &Path, pyproject: PyProject) -> Result<Self> {
+        let path = pyproject.path.clone();
+        let mut project = Self { folder: folder.into(), pyproject, ..Self::default() };
+        project.read_pyproject().with_context(|| format!("cannot use {}", path.display()))?;
         Ok(project)
     }
 

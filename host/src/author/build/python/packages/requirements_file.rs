@@ -49,6 +49,10 @@ impl RequirementsFile {
         self.include(path, Position { base, open_files: Vec::new(), is_constraint: true })
     }
 
+    pub(super) fn add_line(&mut self, line: &str, base: &Path) -> Result<()> {
+        self.read_line(line, base, &Position { base, open_files: Vec::new(), is_constraint: false })
+    }
+
     fn include(&mut self, path: &Path, mut position: Position) -> Result<()> {
         let text = read_text(path)?.with_context(|| format!("{} does not exist", path.display()))?;
         let canonical = path.canonicalize()?;

@@ -61,9 +61,22 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    /// `of_file` has the options of `requirements.txt`.
-    pub(super) fn new(root: &Path, project: &PyProject, of_file: &PipOptions, of_machine: &PipOptions) -> Result<Self> {
-        let mut table = project_table(root)?;
+    /// `script` is the entry's inline metadata, and `of_file` has the options of `requirements.txt`.
+    pub(super) fn new(
+        root: &Path,
+        project: &PyProject,
+        script: &PyProject,
+        of_file: &PipOptions,
+        of_machine: &PipOptions,
+    ) -> Result<Self> {
+        let of_script = script.get("tool.uv").and_then(Value::as_table).zip(script.path.parent());
+        let mut table = of_script.map(|(settings, folder)| carried(settings, folder)).unwrap_or_default();
+        for (key, value) in project_table(root)? {
+            match value {
+                Value::Array(values) => extend(&mut table, &key, values),
+                value => _ = table.entry(key).or_insert(value),
+            }
+        }
         extend(&mut table, "index", poetry::indexes(project).into_iter().map(Value::Table));
         let of_user = user_files().iter().filter_map(|path| read_toml(path).transpose()).collect::<Result<Vec<_>>>()?;
 

@@ -10,6 +10,7 @@ use super::marker::GUEST;
 use super::pip_options::absolute;
 use super::project::{Project, items, strings};
 use super::requirement::{Source, normalize};
+use crate::author::build::launch::{Launch, Program};
 use crate::author::build::python::pyproject::PyProject;
 
 /// Where a name comes from, and the file that says so.
@@ -37,6 +38,10 @@ impl Workspace {
                 return Self { root: root.into(), file, members };
             }
         }
+        Self::of_only(project)
+    }
+
+    pub(super) fn of_only(project: &Project) -> Self {
         Self { root: project.folder.clone(), file: project.pyproject.clone(), members: Vec::new() }
     }
 
@@ -93,6 +98,17 @@ impl Workspace {
             bail!("its source needs one of `path`, `workspace`, `git`, `url` and `index`")
         }
     }
+}
+
+/// The member of the workspace at `root` that a command names, or else the first that has the command's script.
+pub fn launched_member(root: &Path, launch: &Launch) -> Option<PathBuf> {
+    let is_it = |file: PyProject| match (&launch.additions.member, &launch.program) {
+        (Some(member), _) => file.text("project.name").is_some_and(|name| normalize(name) == normalize(member)),
+        (None, Some(Program::Named(script))) => file.scripts().iter().any(|(name, _)| name == script),
+        (None, _) => false,
+    };
+    let members = member_folders(root, &PyProject::read(root).ok()??);
+    members.into_iter().find(|folder| PyProject::read(folder).ok().flatten().is_some_and(is_it))
 }
 
 fn named_index(name: &str, file: &PyProject, base: &Path) -> Option<Source> {
