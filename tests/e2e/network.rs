@@ -245,6 +245,17 @@ fn raw_sockets_always_fail(flavour: Flavour) {
     assert_eq!(Caller::granted(flavour, &server).host.steps(steps), json!([false, false, false]));
 }
 
+#[test]
+fn only_a_listed_name_is_looked_up() {
+    let steps = json!([["look_up", "localhost"]]);
+    let mut unlisted = Caller::new(Flavour::Preview2, "");
+    assert_eq!(unlisted.host.steps(steps.clone()), json!([false]));
+    unlisted.host.await_log(r#"http = ["https://localhost"]"#);
+
+    let mut listed = Caller::new(Flavour::Preview2, "http = ['http://localhost:8080']");
+    assert_eq!(listed.host.steps(steps), json!([true]));
+}
+
 fn no_request_is_made_outside_an_invoke(flavour: Flavour) {
     let server = Server::start(echo);
     let door = Caller::new(flavour, "").step(request("GET", &server.origin()));

@@ -139,7 +139,18 @@ fn http_libraries_work_unchanged_and_without_threads() {
     assert_eq!(survey.in_host(json!({ "scenario": "keep_a_stream", "origin": plain })), "first");
     let cut_off = survey.in_host(json!({ "scenario": "read_the_kept_stream" }));
     assert_contains(cut_off["text"].as_str().unwrap(), "the invoke that made the request has ended");
+    a_lookup_gives_real_addresses(&mut survey);
     what_cannot_work_says_so(survey);
+}
+
+fn a_lookup_gives_real_addresses(survey: &mut Survey) {
+    let secure = survey.origin("secure");
+    let scenario = |name| json!({ "scenario": "checked_then_pinned", "secure": secure, "name": name });
+    // Only the second spelling is answered without the host.
+    assert_eq!(survey.in_host(scenario("localhost.")), json!(["127.0.0.1", 200]));
+    survey.both(scenario("localhost"));
+    assert_eq!(survey.in_host(json!({ "scenario": "unlisted_name" })), "gaierror");
+    survey.host.await_log("may not look up unlisted.localhost");
 }
 
 fn a_client_answers_as_it_does_natively(survey: &mut Survey, client: &str) {
@@ -166,8 +177,14 @@ fn a_client_explains_what_the_sandbox_refuses(survey: &mut Survey, client: &str)
         assert_contains(unreachable[attempt]["text"].as_str().unwrap(), &closed);
         assert_contains(refused[attempt]["text"].as_str().unwrap(), &format!("http = [\"{unlisted}\"]"));
     }
-    let failure = survey.in_host(json!({ "scenario": "untrusted", "client": client, "origin": untrusted }));
+    let arguments = json!({ "scenario": "untrusted", "client": client, "origin": untrusted });
+    let failure = survey.in_host(arguments.clone());
     assert_contains(failure["text"].as_str().unwrap(), &format!("TLS with {untrusted} failed"));
+    let native = ask(&mut survey.native, &arguments, "");
+    assert_eq!(failure["class"], native["class"], "{client}");
+    if client == "http.client" {
+        assert_eq!(failure["class"], "SSLCertVerificationError");
+    }
 }
 
 fn what_cannot_work_says_so(mut survey: Survey) {
@@ -187,7 +204,7 @@ fn what_cannot_work_says_so(mut survey: Survey) {
         ("huge_head", "64 KiB of headers"),
         ("many_headers", "500 headers"),
         ("two_lengths", "one length"),
-        ("dns", "DNS lookup"),
+        ("reverse_dns", "reverse DNS lookup"),
         ("certificate", "reading a server's certificate"),
         ("other_name", "TLS server name"),
         ("own_certificate", "certificate of the program's own"),

@@ -106,13 +106,16 @@ impl OriginPattern {
     }
 
     pub fn matches(&self, origin: &Origin) -> bool {
-        let host_matches = match (&self.origin.host, &origin.host) {
+        self.matches_host(&origin.host) && self.origin.is_tls == origin.is_tls && self.origin.port == origin.port
+    }
+
+    pub fn matches_host(&self, host: &Host) -> bool {
+        match (&self.origin.host, host) {
             (Host::Domain(base), Host::Domain(name)) if self.subdomains => {
                 name.strip_suffix(base).is_some_and(|labels| labels.ends_with('.'))
             }
             (listed, asked) => listed == asked,
-        };
-        host_matches && self.origin.is_tls == origin.is_tls && self.origin.port == origin.port
+        }
     }
 }
 

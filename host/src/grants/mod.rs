@@ -15,7 +15,7 @@ pub use credentials::{Secret, hide_tokens};
 pub use declared::{capabilities_to_grant, credentials_to_grant};
 pub use mask::{MaskStream, Masker};
 pub use mounts::{check_mounts, trail};
-pub use network::{Route, Ticket, tickets};
+pub use network::{Route, Ticket, origin_to_look_up, tickets};
 
 use crate::config::ModuleConfig;
 use crate::protocol::Manifest;

@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use url::Url;
+use url::{Host, Url};
 
 use super::{Refusal, toml_list};
 use crate::config::{ModuleConfig, Origin};
@@ -92,6 +92,19 @@ impl Route {
     }
 }
 
+/// An origin with the host `name`, if the config or a ticket has that host under any scheme and port.
+pub fn origin_to_look_up(config: &ModuleConfig, name: &str, tickets: &[Ticket]) -> Result<Origin, Refusal> {
+    let url = Host::parse(name).and_then(|host| Url::parse(&format!("https://{host}")));
+    let Some(origin) = url.ok().and_then(|url| Origin::of(&url).ok()) else {
+        return Err(Refusal(format!("module \"{}\" tried to look up something that is no name", config.name)));
+    };
+    let has_host = |ticket: &Ticket| Origin::of(&ticket.url).is_ok_and(|named| named.host == origin.host);
+    if config.http.iter().any(|pattern| pattern.matches_host(&origin.host)) || tickets.iter().any(has_host) {
+        return Ok(origin);
+    }
+    Err(refusal(config, format!("look up {}", origin.host), origin))
+}
+
 fn is_listed(config: &ModuleConfig, origin: &Origin) -> bool {
     config.http.iter().any(|pattern| pattern.matches(origin))
 }
@@ -171,6 +184,18 @@ mod tests {
         assert!(allowed(&["http://localhost"], "http://localhost", &["::1"]).is_ok());
         assert!(allowed(&["http://localhost"], "http://localhost", &["10.0.0.5"]).is_err());
         assert!(allowed(&["http://*.localhost"], "http://a.localhost", &["127.0.0.1"]).is_err());
+    }
+
+    #[test]
+    fn only_a_name_that_requests_may_go_to_is_looked_up() {
+        let mut config = ModuleConfig::with_defaults("m".into(), "m.wasm".into());
+        config.http = ["http://a.test:81", "https://*.b.test"].map(|text| OriginPattern::parse(text).unwrap()).into();
+        let tickets = tickets("web/image_fetch", &json!({ "get_url": "https://c.test/1" }).into());
+        let host = |name| origin_to_look_up(&config, name, &tickets).map(|origin| origin.host.to_string()).ok();
+        assert_eq!(["A.test.", "x.b.test", "c.test"].map(|name| host(name).unwrap()), ["a.test", "x.b.test", "c.test"]);
+        for name in ["x.a.test", "b.test", "x.c.test", "d.test/.b.test", "d.test@a.test", "a.test:81", ""] {
+            assert_eq!(host(name), None, "{name}");
+        }
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! A guest's way to the connector: open only during an invoke, and only to what is granted.
 
+use std::net::IpAddr;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
@@ -15,7 +16,7 @@ use url::Url;
 use super::secrets::Swap;
 use super::{Body, HttpError, connector};
 use crate::config::{ModuleConfig, Origin};
-use crate::grants::{MaskStream, Masker, Route, Secret, Ticket};
+use crate::grants::{MaskStream, Masker, Route, Secret, Ticket, origin_to_look_up};
 use crate::lock;
 use crate::log::GuestLog;
 
@@ -107,6 +108,23 @@ impl Access {
             self.log.once.warn(why);
         }
         outcome
+    }
+
+    /// The addresses of a name that a request could go to now.
+    pub async fn look_up(&self, name: &str) -> Result<Vec<IpAddr>, HttpError> {
+        if let Ok(address) = name.parse() {
+            return Ok(vec![address]);
+        }
+        let permits = self.permits();
+        if permits.is_empty() {
+            return Err(self.refusal("may look up names only during an invoke"));
+        }
+        let tickets: Vec<_> = permits.iter().flat_map(|permit| lock(&permit.tickets).clone()).collect();
+        let origin = origin_to_look_up(&self.config, name, &tickets).inspect_err(|why| self.log.once.warn(&why.0))?;
+        tokio::select! {
+            () = all_ended(permits.into()) => Err(HttpError::InvokeEnded),
+            found = connector::resolve(&origin) => found,
+        }
     }
 
     async fn try_send(

@@ -14,6 +14,7 @@ mod imports;
 mod instance;
 mod limits;
 mod locks;
+mod names;
 mod pipes;
 mod preview1;
 mod preview2;

@@ -14,7 +14,7 @@ use super::instance::Parts;
 use super::limits::{HANDLES, MemoryLimit};
 use super::locks::{self, DatabaseLocks};
 use super::program::CompileError;
-use super::{imports, threads};
+use super::{imports, names, threads};
 use crate::http::{Access, HttpError, Timeouts};
 
 pub type Linked = CommandPre<State>;
@@ -36,6 +36,7 @@ pub fn link(component: &Component, has_threads: bool) -> Result<Linked, CompileE
     let linked = wasmtime_wasi::p2::add_to_linker_async(&mut linker)
         .and_then(|()| wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker))
         .and_then(|()| locks::add_to_linker(&mut linker, |state: &mut State| &mut state.locks))
+        .and_then(|()| names::add_to_linker(&mut linker, |state: &State| state.door.0.clone()))
         .and_then(|()| if has_threads { add_threads(&mut linker) } else { Ok(()) })
         .and_then(|()| linker.instantiate_pre(component));
     let linked = linked.map_err(|error| {

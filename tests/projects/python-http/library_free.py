@@ -4,6 +4,7 @@ import asyncio
 import gc
 import http.client
 import io
+import ipaddress
 import os
 import socket
 import ssl
@@ -98,6 +99,27 @@ def raw_http(origin, secure):
     }
 
 
+def checked_then_pinned(secure, name):
+    """Checks a name's addresses, and connects to one of them so that the answer cannot change."""
+    port = address(secure)[1]
+
+    async def in_a_loop():
+        return await asyncio.get_running_loop().getaddrinfo(name, port, family=socket.AF_INET)
+
+    found = socket.getaddrinfo(name, port, socket.AF_INET) + asyncio.run(in_a_loop())
+    (checked,) = {ipaddress.ip_address(entry[4][0]) for entry in found}
+    connection = http.client.HTTPSConnection("localhost", port)
+    plain = socket.create_connection((socket.gethostbyname(name), port))
+    connection.sock = ssl.create_default_context().wrap_socket(plain, server_hostname="localhost")
+    connection.request("GET", "/echo")
+    return [str(checked), connection.getresponse().status]
+
+
+def unlisted_name():
+    """Never run natively."""
+    return outcome(lambda: socket.getaddrinfo("unlisted.localhost", 443))["class"]
+
+
 def one_connection(origin):
     connection = http.client.HTTPConnection(*address(origin))
     sockets = set()
@@ -186,7 +208,7 @@ def impossible(origin, secure, untrusted):
         "huge_head": lambda: send(get + b"X: " + b"x" * 200_000 + b"\r\n\r\n"),
         "many_headers": lambda: send(get + b"a:\r\n" * 5000 + b"\r\n"),
         "two_lengths": lambda: send(get + b"Content-Length: 1\r\nContent-Length: 2\r\n\r\n"),
-        "dns": lambda: socket.gethostbyname("other.test"),
+        "reverse_dns": lambda: socket.gethostbyaddr("127.0.0.1"),
         "certificate": lambda: wrap("localhost").getpeercert(),
         "other_name": lambda: wrap("other.test"),
         "own_certificate": lambda: unverified.load_cert_chain(__file__),

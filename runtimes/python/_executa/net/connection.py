@@ -60,10 +60,11 @@ class Connection(Endpoint):
             raise error(errno.ENOTCONN)
         if self._has_served or self._heads.has_begun or self.origin.is_tls:
             raise refuse("starting TLS on a connection that is in use", remedy=ONLY_HTTP)
-        if server_name and not self.origin.has_host(server_name):
+        origin = self.origin.named(server_name or "")
+        if server_name and not origin.has_host(server_name):
             what = "a TLS server name that differs from the address connected to"
             raise refuse(what, remedy="connect to the server by its name")
-        self.origin = replace(self.origin, is_tls=True)
+        self.origin = replace(origin, is_tls=True)
 
     # The program's side.
 
@@ -137,7 +138,7 @@ class Connection(Endpoint):
             return end + 1
         taken, head = self._heads.take(data)
         if head:
-            body = BodyReader(head)
+            body, origin = BodyReader(head), origin.named_by(head)
             outgoing = origins.for_the_host(head, body, origin)
             self._call = Call(origin, head, outgoing, has_body=not body.is_done)
             self._body = None if body.is_done else body

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
+from . import names
 from .http_wire import BodyReader, Head, Unsupported
 
 #: The host owns the connection, and `wasi:http` rejects most of these.
@@ -34,6 +35,13 @@ class Origin:
     def authority(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
         return host if self.port == (443 if self.is_tls else 80) else f"{host}:{self.port}"
+
+    def named(self, name: str) -> Origin:
+        """Grants go by name, also for a program that connects to the address that it looked up."""
+        return replace(self, host=name) if names.has_address(name, self.host) else self
+
+    def named_by(self, head: Head) -> Origin:
+        return self.named(next(iter(head.values("host")), "").partition(":")[0])
 
     def has_host(self, name: str) -> bool:
         return name.lower().rstrip(".") == self.host.lower().rstrip(".")

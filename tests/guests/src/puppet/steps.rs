@@ -40,6 +40,7 @@ impl Puppet {
                 print_line(&json!({ "jsonrpc": "2.0", "id": id, "result": { "success": true, "data": { "out": [] } } }))
             }
             "socket" => return std::net::TcpStream::connect(text(1)).is_ok().into(),
+            "look_up" => return std::net::ToSocketAddrs::to_socket_addrs(&(text(1), 80)).is_ok().into(),
             "listen" => return std::net::TcpListener::bind("127.0.0.1:0").is_ok().into(),
             #[cfg(target_env = "p2")]
             "wasi_http" => return crate::http::send(&step[1]).unwrap_or_else(|error| json!({ "error": error })),
