@@ -11,9 +11,7 @@ $(TOOLS)/zig-$(ZIG_VERSION).stamp: | venv
 	$(TOOLS)/venv/bin/pip install --quiet ziglang==$(ZIG_VERSION)
 	touch $@
 
-lint-author: go-toolchain venv
+lint-author: go-toolchain
 	$(CC) -std=c11 -O2 $(C_WARNINGS) guest-sdk/templates/c/*.c -o /dev/null
 	gofmt -d tests/projects/go-signals
 	GOOS=wasip1 GOARCH=wasm go -C tests/projects/go-signals vet ./...
-	ruff format --check --config guest-sdk/python/pyproject.toml tests/e2e/commands
-	ruff check --config guest-sdk/python/pyproject.toml tests/e2e/commands

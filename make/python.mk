@@ -2,19 +2,21 @@
 
 COMPONENTIZE_PY_VERSION := 0.25.1
 UV_VERSION := 0.13.15
-PYTHON_SOURCES := guest-sdk/python/executa runtimes/python
+COMPONENTIZE_PY_STAMP := $(TOOLS)/componentize-py-$(COMPONENTIZE_PY_VERSION).stamp
+PYTHON_SDK := guest-sdk/python/executa
 PYTHON_PROGRAMS := guest-sdk/templates/python/main.py examples/summariser/main.py examples/plain-python/panel.py
-PYTHON_TESTS := guest-sdk/python/tests tests/conformance/python/main.py tests/cpython tests/projects
-RUFF_OPTIONS := --config guest-sdk/python/pyproject.toml $(PYTHON_SOURCES) $(PYTHON_PROGRAMS) $(PYTHON_TESTS)
+PYTHON_TESTS := guest-sdk/python/tests tests/conformance/python/main.py tests/cpython tests/e2e tests/projects
+RUFF_OPTIONS := --config guest-sdk/python/pyproject.toml $(PYTHON_SDK) $(PYTHON_PROGRAMS) $(PYTHON_TESTS)
+WIT_BINDINGS := target/tmp/python-bindings
 
-.PHONY: cpython-list lint-python native-python test-cpython test-python
+.PHONY: cpython-list lint-python lint-python-runtime native-python test-cpython test-python
 setup:: native-python
-setup:: $(TOOLS)/componentize-py-$(COMPONENTIZE_PY_VERSION).stamp
+setup:: $(COMPONENTIZE_PY_STAMP)
 setup:: $(TOOLS)/uv-$(UV_VERSION).stamp
 lint:: lint-python
 test:: test-python test-cpython
 
-$(TOOLS)/componentize-py-$(COMPONENTIZE_PY_VERSION).stamp: | venv
+$(COMPONENTIZE_PY_STAMP): | venv
 	$(TOOLS)/venv/bin/pip install --quiet componentize-py==$(COMPONENTIZE_PY_VERSION)
 	touch $@
 
@@ -26,11 +28,18 @@ native-python: venv
 	@scripts/install-tool.sh python "$(TOOLS)"
 
 # The programs share the name `main`, so mypy takes them one by one.
-lint-python: venv
+lint-python: venv lint-python-runtime
 	ruff format --check $(RUFF_OPTIONS)
 	ruff check $(RUFF_OPTIONS)
-	mypy --strict $(PYTHON_SOURCES)
+	mypy --strict $(PYTHON_SDK)
 	for program in $(PYTHON_PROGRAMS); do MYPYPATH=guest-sdk/python mypy --strict $$program || exit; done
+
+lint-python-runtime: venv $(COMPONENTIZE_PY_STAMP)
+	ruff format --check runtimes/python
+	ruff check runtimes/python
+	rm -rf $(WIT_BINDINGS)
+	componentize-py --quiet --world tool --wit-path runtimes/python/wit bindings $(WIT_BINDINGS)
+	MYPYPATH=$(WIT_BINDINGS) mypy --strict --python-version 3.14 runtimes/python
 
 # CPython's own tests of threads and asyncio, in the sandbox.
 CPYTHON_TESTS := EXECUTA_WASM_CACHE_DIR=$(CURDIR)/target/tmp/cache python tests/cpython/run.py $(HOST) $(TOOLS)/cpython

@@ -93,7 +93,8 @@ def main() -> None:
                     result = {"protocolVersion": "2.0", "client_capabilities": {"sampling": {}}}
                     send({"id": frame["id"], "result": result})
                 case _ if "id" in frame:
-                    send({"id": frame["id"], "error": {"code": -32601, "message": "no such method"}})
+                    error = {"code": -32601, "message": "no such method"}
+                    send({"id": frame["id"], "error": error})
         for response in list(awaited.values()):
             response.set_result({"error": {"message": "stdin has closed"}})
 

@@ -67,7 +67,8 @@ def run_module(command, module, wanted):
     seconds, attempts = (PATIENCE_SECONDS, ATTEMPTS) if wanted else (LISTED_SECONDS, 1)
     for name in (name for name in listed["names"] if wanted is None or name in wanted):
         for _ in range(attempts):
-            problems[name] = host.invoke("run", seconds, module=f"test.{module}", name=name)["problem"]
+            outcome = host.invoke("run", seconds, module=f"test.{module}", name=name)
+            problems[name] = outcome["problem"]
             if not problems[name]:
                 break
             if not wanted:
@@ -79,7 +80,7 @@ def run_module(command, module, wanted):
 
 
 def read_list():
-    """Each line has a module, a class, and its passing tests without the `test` that begins their names."""
+    """Each line has a module, a class, and its passing tests without their prefix `test`."""
     passing = {}
     for module, group, *tests in map(str.split, PASSING.read_text().splitlines()):
         passing.setdefault(module, set()).update(f"{group}.test{test}" for test in tests)

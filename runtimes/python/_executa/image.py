@@ -49,7 +49,7 @@ class Image:
         sys.path_hooks.insert(0, self._finder)
         sys.path_importer_cache.clear()
 
-    def _finder(self, folder: str) -> "Finder":
+    def _finder(self, folder: str) -> Finder:
         folder = os.path.abspath(folder)
         if not f"{folder}/".startswith(f"{self.root}/"):
             raise ImportError("not a folder of the image", path=folder)

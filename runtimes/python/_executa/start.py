@@ -15,7 +15,6 @@ from types import CodeType, ModuleType, TracebackType
 from typing import NoReturn
 
 import _executa_native
-
 from _executa import library, stdlib, threads
 from _executa.image import Image, Loader, RenamedPackages
 from _executa.program import APP, CODE, DISPLACED_APP, PACKAGES, PROGRAM, Program

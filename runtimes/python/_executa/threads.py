@@ -5,7 +5,6 @@ import threading
 from typing import NoReturn
 
 import _executa_native
-
 from _executa.refusals import refuse
 
 REMEDY = "add `threads = true` to the module's table in executa-wasm.toml"

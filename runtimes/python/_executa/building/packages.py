@@ -41,7 +41,7 @@ def compile_all(_: None) -> Compiled:
         try:
             with warnings.catch_warnings(action="ignore"):
                 code = compile(content, path, "exec", dont_inherit=True)
-        except (SyntaxError, RecursionError, MemoryError):
+        except SyntaxError, RecursionError, MemoryError:
             continue  # Raised again if the program imports it.
         starts_threads |= not facts.THREAD_STARTERS.isdisjoint(facts.names(code))
         target = cache_from_source(OUTPUT + path.removeprefix(PACKAGES))

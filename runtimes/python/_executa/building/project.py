@@ -59,7 +59,7 @@ def compile_all(request: Request) -> Reply:
         }
     program["code"] = {path: source.code for path, source in sources.items()}
     with open("program", "wb") as file:
-        marshal.dump(program, file)
+        marshal.dump(dict(program), file)
 
     graph = Graph(program, sources)
     imported, _ = graph.follow(optional=True)
@@ -92,7 +92,7 @@ def _compile(path: str, text: bytes) -> Source:
 def _describe(error: Exception, text: bytes) -> str:
     try:
         decode_source(text)
-    except (SyntaxError, UnicodeError):
+    except SyntaxError, UnicodeError:
         return "it is not UTF-8; save it as UTF-8"
     if b"\0" in text:
         return "it holds NUL bytes, as UTF-16 does; save it as UTF-8"
@@ -136,13 +136,14 @@ class Graph:
     def _resolve(self, importer: str, statement: facts.Import) -> list[str]:
         level, module, member, _ = statement
         if level:
-            return self._files(["/".join(importer.split("/")[: -level])], module, member)
+            return self._files(["/".join(importer.split("/")[:-level])], module, member)
         found = self._files(self._roots, module, member)
         if found or _is_standard(module):
             return found
         # A program may add any of its folders to `sys.path`. An installed package then matches
         # only where the project has a file of the same name.
-        return self._files(sorted(set(self._folders_with(module.partition(".")[0]))), module, member)
+        folders = set(self._folders_with(module.partition(".")[0]))
+        return self._files(sorted(folders), module, member)
 
     def _folders_with(self, name: str) -> Iterator[str]:
         for path in self._sources:

@@ -9,8 +9,8 @@ from _socket import gaierror
 from collections.abc import Callable
 from typing import Any
 
-from .failures import connection_error_behind
 from ..patching import after_import
+from .failures import connection_error_behind
 from .tls_errors import SSLCertVerificationError, SSLError
 
 #: Takes the failure and the method's arguments, and gives the library's exception.

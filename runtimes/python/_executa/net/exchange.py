@@ -2,11 +2,12 @@
 
 from contextlib import AbstractContextManager, ExitStack
 
-import _executa_native
 from componentize_py_types import Err
 from wit_world.imports import outgoing_handler, streams
 from wit_world.imports import types as wasi
 from wit_world.imports.poll import Pollable
+
+import _executa_native
 
 from .. import waiting
 from . import failures

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Buffer
 from typing import Any
 
-from . import descriptors, standard_streams
 from ..patching import replace_builtins
+from . import descriptors, standard_streams
 
 
 class RawFile(io.RawIOBase):

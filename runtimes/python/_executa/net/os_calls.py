@@ -5,10 +5,10 @@ import os
 from collections.abc import Buffer, Callable
 from typing import Any
 
+from ..patching import replace_builtins
 from ..refusals import refuse
 from . import blocking, descriptors, files, pipes, standard_streams
 from .descriptors import Endpoint, table
-from ..patching import replace_builtins
 
 
 def _timeout(endpoint: Endpoint) -> float | None:

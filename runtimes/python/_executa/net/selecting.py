@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from select import POLLIN, POLLNVAL, POLLOUT, POLLPRI
 from typing import Protocol
 
-from . import blocking, descriptors, pipes
 from ..patching import replace_builtins
+from . import blocking, descriptors, pipes
 
 
 class HasFileno(Protocol):

@@ -8,12 +8,12 @@ from _socket import AF_INET, AF_INET6, SOCK_STREAM, SOL_SOCKET
 from collections.abc import Buffer, Iterable
 from typing import Any, NoReturn
 
+from ..patching import replace_builtins
 from ..refusals import refuse
 from . import blocking, descriptors, names, pipes
 from .connection import ONLY_HTTP, Connection
 from .descriptors import Endpoint, error
 from .origins import Origin
-from ..patching import replace_builtins
 
 AF_UNIX = 3
 #: Names that programs mention and WASI lacks. Their values are free in its numbering.

@@ -8,8 +8,7 @@ from typing import Any, NoReturn
 
 import _executa_native
 
-from ..patching import after_import
-from ..patching import extend, extend_os, refusing
+from ..patching import after_import, extend, extend_os, refusing
 
 _MISSING = "fchdir fwalk mkfifo mknod statvfs fstatvfs"
 

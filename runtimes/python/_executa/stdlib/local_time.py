@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import _executa_native
 
-from . import zone_data
 from ..patching import extend
+from . import zone_data
 
 HOUR = 3600
 DAY = 24 * HOUR

@@ -7,9 +7,8 @@ import os
 import signal
 from typing import Any, NoReturn
 
-from ..patching import after_import
+from ..patching import after_import, extend_os, refusing
 from ..refusals import refuse
-from ..patching import extend_os, refusing
 
 #: Linux's range, without the numbers that mean something.
 FIRST_ID, LAST_ID = 300, 2**22

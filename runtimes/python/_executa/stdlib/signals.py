@@ -2,8 +2,8 @@
 
 import signal
 
-from ..refusals import refuse
 from ..patching import extend, refusing
+from ..refusals import refuse
 
 _NEED_DELIVERY = "pause pthread_kill pthread_sigmask sigtimedwait sigwait sigwaitinfo"
 _TIMER_REMEDY = "give the operation a timeout of its own"

@@ -16,8 +16,8 @@ from typing import Any
 
 import _executa_native
 
-from .local_time import rule_at
 from ..patching import extend
+from .local_time import rule_at
 
 #: Where each function has its time value, which the modifiers follow.
 FUNCTIONS = {"date": 0, "time": 0, "datetime": 0, "julianday": 0, "unixepoch": 0, "strftime": 1}

@@ -4,8 +4,8 @@ import errno
 import os
 from typing import Any
 
-from ..refusals import refuse
 from ..patching import extend_os, refusing
+from ..refusals import refuse
 
 NAME = "executa"
 #: Of the user and of the group. Not root's, which programs treat differently.

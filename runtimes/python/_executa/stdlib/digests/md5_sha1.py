@@ -16,7 +16,7 @@ class Md5Sha1:
         for part in self._parts:
             part.update(data)
 
-    def copy(self) -> "Md5Sha1":
+    def copy(self) -> Md5Sha1:
         other = Md5Sha1()
         other._parts = [part.copy() for part in self._parts]
         return other

@@ -51,7 +51,7 @@ class Variant:
     def _words(self, data: bytes) -> State:
         return struct.unpack(f">{len(data) // self._size}{self._word}", data)
 
-    def _put(self, work: "array[int]", offset: int, words: State) -> None:
+    def _put(self, work: array[int], offset: int, words: State) -> None:
         at = offset // self._size
         work[at : at + len(words)] = array(self._word, words)
 

@@ -15,5 +15,5 @@ error = OSError
 
 
 class mmap:
-    def __new__(cls, *_arguments: object, **_options: object) -> "mmap":
+    def __new__(cls, *_arguments: object, **_options: object) -> mmap:
         raise _refuse("mmap", _errno.ENODEV, "read the file instead")
