@@ -1,6 +1,6 @@
 #!/bin/sh
 # Makes sure that a program the tests need is on PATH, or says how to get it.
-# Usage: install-tool.sh go|minisign|python TOOLS_FOLDER
+# Usage: install-tool.sh go|minisign|node|python TOOLS_FOLDER
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -24,6 +24,14 @@ python)
         exec ln -sf "$2/python/bin/python3.14" "$2/venv/bin/python3.14"
     done
     echo 'python3.14 is needed: install it from https://www.python.org/, or install micromamba and run this again.' >&2
+    ;;
+node)
+    # The native reference for the JavaScript of the sandbox.
+    for conda in micromamba mamba conda; do
+        has $conda && exec $conda create --yes --quiet --prefix "$2/node22" --channel conda-forge 'nodejs=22.22'
+    done
+    node --version 2>/dev/null | grep -q '^v22\.' && mkdir -p "$2/node22/bin" && exec ln -sf "$(command -v node)" "$2/node22/bin"
+    echo 'Node.js 22 is needed: install it from https://nodejs.org/, or install micromamba and run this again.' >&2
     ;;
 minisign)
     has minisign && exit

@@ -1,4 +1,4 @@
-//! Lays out what `build` puts around a Python program, and assembles the WebAssembly that is kept as text.
+//! Lays out what `build` puts around a Python or a Node program, and assembles the WebAssembly that is kept as text.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -6,6 +6,9 @@ use std::{fs, io};
 const PYTHON: &str = "../runtimes/python";
 /// componentize-py links every library whose name ends like this one's.
 const PYTHON_LIBRARY: &str = "_executa_native.cpython-314-wasm32-wasi.so";
+const NODE: &str = "../runtimes/node";
+/// Named one by one, so that Cargo does not watch the packages that are installed beside them.
+const NODE_PARTS: [&str; 6] = ["package.json", "package-lock.json", "native", "src", "tools", "wit"];
 const THREADS_GLUE: &str = "src/sandbox/threads/glue.wat";
 
 pub fn lay_out(out_dir: &Path) -> io::Result<()> {
@@ -13,18 +16,30 @@ pub fn lay_out(out_dir: &Path) -> io::Result<()> {
     println!("cargo::rerun-if-changed={THREADS_GLUE}");
     fs::write(out_dir.join("threads_glue.wasm"), assemble(&fs::read_to_string(THREADS_GLUE)?)?)?;
 
-    let python = out_dir.join("python");
-    if python.exists() {
-        fs::remove_dir_all(&python)?;
+    let mut node = Vec::new();
+    for part in NODE_PARTS.map(|part| Path::new(NODE).join(part)) {
+        println!("cargo::rerun-if-changed={}", part.display());
+        node.extend(files(&part)?);
     }
-    for file in files(Path::new(PYTHON))? {
-        if file.extension().is_some_and(|extension| extension == "py" || extension == "wit") {
-            let copy = python.join(file.strip_prefix(PYTHON).map_err(io::Error::other)?);
-            fs::create_dir_all(copy.parent().unwrap_or(&python))?;
-            fs::copy(&file, copy)?;
-        }
+    copy(&node, NODE, &out_dir.join("node"))?;
+
+    let mut python = files(Path::new(PYTHON))?;
+    python.retain(|file| file.extension().is_some_and(|extension| extension == "py" || extension == "wit"));
+    copy(&python, PYTHON, &out_dir.join("python"))?;
+    fs::write(out_dir.join("python").join(PYTHON_LIBRARY), python_library()?)
+}
+
+/// Afterwards `to` holds nothing else.
+fn copy(files: &[PathBuf], from: &str, to: &Path) -> io::Result<()> {
+    if to.exists() {
+        fs::remove_dir_all(to)?;
     }
-    fs::write(python.join(PYTHON_LIBRARY), python_library()?)
+    for file in files {
+        let copy = to.join(file.strip_prefix(from).map_err(io::Error::other)?);
+        fs::create_dir_all(copy.parent().unwrap_or(to))?;
+        fs::copy(file, copy)?;
+    }
+    Ok(())
 }
 
 fn python_library() -> io::Result<Vec<u8>> {
@@ -41,11 +56,13 @@ fn assemble(text: &str) -> io::Result<Vec<u8>> {
 }
 
 /// In the order of their paths.
-fn files(folder: &Path) -> io::Result<Vec<PathBuf>> {
+fn files(path: &Path) -> io::Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
     let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        found.extend(if path.is_dir() { files(&path)? } else { vec![path] });
+    for entry in fs::read_dir(path)? {
+        found.extend(files(&entry?.path())?);
     }
     found.sort();
     Ok(found)

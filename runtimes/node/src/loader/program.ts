@@ -1,0 +1,3 @@
+export function runProgram(): void {
+  Reflect.get(globalThis, "program")();
+}

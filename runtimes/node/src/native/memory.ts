@@ -1,0 +1,8 @@
+import { binding } from "./binding";
+
+export const memory = binding<{
+  collect(): void;
+  collectIfGrown(): void;
+  usedBytes(): number;
+  totalBytes(): number;
+}>("memory");

@@ -1,0 +1,6 @@
+// The modules that nearly every tool uses are in the snapshot. Any other costs its evaluation at each start.
+
+import "node:process";
+import "node:timers";
+
+import "./stdio/streams";

@@ -1,0 +1,89 @@
+// Joins the engine and our native module into one. Both are adapted as Binaryen's text, which the
+// lock file keeps the same; an edit that finds nothing to change is an error.
+
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import process from "node:process";
+
+import { ENGINE, PACKAGES, kept } from "./places.js";
+
+/** The engine's `perform_promise_then`, which it does not export. */
+const PROMISE_THEN = "$427";
+const PROMISE_THEN_TYPE = "(param i32 i64 i32 i32) (result i32)";
+
+/** What the engine imports for its own JavaScript wrapper and for printing, neither of which is used. */
+const UNUSED_IMPORT =
+  /^ \(import "\w+" "(?:host_(?!get_timezone)\w+|fd_\w+)" \((func .*)\)\)\n/gm;
+
+const FEATURES = [
+  ...["bulk-memory", "bulk-memory-opt", "call-indirect-overlong", "multivalue", "mutable-globals"],
+  ...["nontrapping-float-to-int", "reference-types", "sign-ext", "simd"],
+].map((feature) => `--enable-${feature}`);
+
+/** @param {Uint8Array} native */
+export function link(native) {
+  const engine = readFileSync(ENGINE);
+  return kept([readFileSync(new URL(import.meta.url)), engine, native], async () => {
+    const nativeText = adaptNative(await disassemble(native));
+    const engineText = adaptEngine(await disassemble(engine), nativeText);
+    const inputs = { "engine.wat": engineText, "native.wat": nativeText };
+    const merged = binaryen("wasm-merge", ["engine.wat", "env", "native.wat", "native"], inputs);
+    const imports = WebAssembly.Module.imports(new WebAssembly.Module(merged));
+    const lacking = imports.filter(({ module }) => !module.startsWith("wasi:"));
+    if (lacking.length > 0) throw new Error(`nothing defines ${lacking.map(({ name }) => name)}`);
+    return merged;
+  });
+}
+
+/** It takes the engine's stack, so that the engine's checks of depth count its frames. @param {string} text */
+function adaptNative(text) {
+  text = edit(text, /^ \(global \$__stack_pointer .*\n/m, "");
+  const stack = `(import "env" "__stack_pointer" (global $__stack_pointer (mut i32)))`;
+  return edit(text, /^ \(import /m, ` ${stack}\n$&`);
+}
+
+/** @param {string} text @param {string} native */
+function adaptEngine(text, native) {
+  const pages = /\(memory \S+ (\d+)\)/.exec(native)?.[1];
+  const slots = /\(table \S+ (\d+) funcref\)/.exec(native)?.[1];
+  text = edit(text, /^( \(memory \S+) \d+/m, `$1 ${pages}`);
+  text = edit(text, /^( \(table \S+) \d+/m, `$1 ${slots}`);
+
+  const stubs = [...text.matchAll(UNUSED_IMPORT)].map(([, head]) => `(${head} (unreachable))`);
+  text = edit(text, UNUSED_IMPORT, "");
+  text = edit(text, /^ \(import "\w+"/gm, ` (import "native"`);
+
+  const hook = `(import "native" "promise_then" (func $promise_then ${PROMISE_THEN_TYPE}))`;
+  text = edit(text, new RegExp(`\\(call \\${PROMISE_THEN}$`, "gm"), "(call $promise_then");
+  text = edit(text, /^ \(import /m, ` ${hook}\n$&`);
+  const original = `(export "perform_promise_then" (func ${PROMISE_THEN}))`;
+  return `${text.trimEnd().slice(0, -1)}${[original, ...stubs].join("\n")})`;
+}
+
+/** @param {string} text @param {RegExp} pattern @param {string} replacement */
+function edit(text, pattern, replacement) {
+  const edited = text.replace(pattern, replacement);
+  if (edited === text) throw new Error(`the module has nothing like ${pattern}`);
+  return edited;
+}
+
+/** @param {Uint8Array} wasm */
+async function disassemble(wasm) {
+  const text = await kept(["text", wasm], async () => binaryen("wasm-dis", ["in"], { in: wasm }));
+  return new TextDecoder().decode(text);
+}
+
+/** @param {string} tool @param {string[]} words @param {Record<string, string | Uint8Array>} files */
+function binaryen(tool, words, files) {
+  const cwd = mkdtempSync(join(tmpdir(), "executa-wasm-"));
+  try {
+    for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), content);
+    const command = [join(PACKAGES, "binaryen/bin", tool), ...words, ...FEATURES, "-o", "out"];
+    execFileSync(process.execPath, command, { cwd, stdio: "inherit" });
+    return readFileSync(join(cwd, "out"));
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
+}
