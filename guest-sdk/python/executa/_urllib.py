@@ -1,4 +1,4 @@
-"""`urllib.request` in the sandbox, which has no sockets: the host makes each request."""
+"""`urllib.request` in the sandbox, as a reverse call: a request then names its invoke."""
 
 import base64
 import http.client

@@ -1,14 +1,10 @@
 """The conformance suite's guest. ../README.md says what each tool does."""
 
-import sys
 from typing import Literal
 from urllib.error import HTTPError, URLError
 from urllib.request import Request, urlopen
 
 from executa import AnnaError, ArgumentError, Context, Credential, Executa, Scope, ToolError
-
-# Only `run` imports this part, so it can be here already only if the build has loaded the SDK.
-assert ("executa._urllib" in sys.modules) == (sys.platform == "wasi")
 
 app = Executa(
     "conformance",

@@ -34,6 +34,7 @@ fn the_first_config_grants_what_is_declared_and_suggests_the_rest() {
         "cwd": "/app",
         "mode": "shared",
         "threads": true,
+        "memory": "1GiB",
         "capabilities": ["llm.sample", "aps.kv", "aps.files"],
         "credentials": ["KEY", "a\"]\nhttp = [\"https://evil.example\"]\x7f#"],
     });

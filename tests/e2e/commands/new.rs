@@ -59,7 +59,8 @@ fn annas_local_runtime_launches_the_project() {
 #[test]
 fn the_config_grants_nothing_and_says_so() {
     let config: Value = toml::from_str(&c_project().read("hello/executa-wasm.toml")).unwrap();
-    let module = json!({ "path": "hello.wasm", "mode": "pool", "capabilities": [], "credentials": [] });
+    let module =
+        json!({ "path": "hello.wasm", "timezone": "local", "mode": "pool", "capabilities": [], "credentials": [] });
     assert_eq!(config, json!({ "modules": { "hello": module } }));
 }
 
