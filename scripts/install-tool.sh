@@ -21,7 +21,8 @@ python)
     for conda in micromamba mamba conda; do
         has $conda || continue
         $conda create --yes --quiet --prefix "$2/python" --channel conda-forge 'python=3.14'
-        exec ln -sf "$2/python/bin/python3.14" "$2/venv/bin/python3.14"
+        ln -sf "$2/python/bin/python3.14" "$2/venv/bin/python3.14"
+        exit
     done
     echo 'python3.14 is needed: install it from https://www.python.org/, or install micromamba and run this again.' >&2
     ;;
