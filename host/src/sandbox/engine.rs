@@ -4,8 +4,10 @@ use std::sync::OnceLock;
 
 use wasmtime::{Config, Engine, Strategy};
 
-/// For each thread. Interpreters recurse deeply, and untouched stack costs no memory.
-pub const GUEST_STACK_BYTES: usize = 4 << 20;
+/// Interpreters recurse deeply, and untouched stack costs no memory.
+const GUEST_STACK_BYTES: usize = 16 << 20;
+/// For each thread of a guest that may have several, as those count against its memory.
+pub const THREAD_STACK_BYTES: usize = 4 << 20;
 const HOST_STACK_BYTES: usize = 2 << 20;
 /// With less address space than this, a few default reservations of 4 GiB would use it up.
 const AMPLE_ADDRESS_SPACE_BYTES: u64 = 1 << 40;
@@ -33,6 +35,7 @@ pub fn increment_epochs() {
 }
 
 fn config(tier: Tier, threads: bool) -> Config {
+    let stack_bytes = if threads { THREAD_STACK_BYTES } else { GUEST_STACK_BYTES };
     let mut config = Config::new();
     config
         .strategy(if tier == Tier::Quick { Strategy::Winch } else { Strategy::Cranelift })
@@ -40,8 +43,8 @@ fn config(tier: Tier, threads: bool) -> Config {
         .concurrency_support(threads)
         .wasm_component_model_async(threads)
         .wasm_component_model_threading(threads)
-        .max_wasm_stack(GUEST_STACK_BYTES)
-        .async_stack_size(GUEST_STACK_BYTES + HOST_STACK_BYTES)
+        .max_wasm_stack(stack_bytes)
+        .async_stack_size(stack_bytes + HOST_STACK_BYTES)
         // Both serve only native debuggers, and both slow down loading.
         .generate_address_map(false)
         .native_unwind_info(cfg!(windows));

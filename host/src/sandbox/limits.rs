@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use wasmtime::ResourceLimiter;
 
-use super::engine::GUEST_STACK_BYTES;
+use super::engine::THREAD_STACK_BYTES;
 
 /// Besides the main one. `memory` usually allows fewer.
 const MAX_THREADS: u32 = 1024;
@@ -36,7 +36,7 @@ impl MemoryLimit {
 
     /// Says whether the guest may have this many threads. Each counts with all that its stack could take.
     pub fn reserve_stacks(&mut self, threads: u32) -> bool {
-        let bytes = u64::from(threads) * GUEST_STACK_BYTES as u64;
+        let bytes = u64::from(threads) * THREAD_STACK_BYTES as u64;
         let left = (self.left + self.stack_bytes).checked_sub(bytes);
         self.was_refused.fetch_or(left.is_none(), Relaxed);
         let granted = left.filter(|_| threads <= MAX_THREADS);

@@ -198,7 +198,7 @@ impl Job {
     }
 
     fn entry(&self, engine: &Engine) -> cache::Entry {
-        let added = self.has_threads.then_some((threads::GLUE, engine::GUEST_STACK_BYTES));
+        let added = self.has_threads.then_some((threads::GLUE, engine::THREAD_STACK_BYTES));
         cache::Entry::new(&self.cache, engine, &self.outline.code_digest, added)
     }
 

@@ -2,8 +2,9 @@
 
 #include "runtime.h"
 
-// The engine's stack has 1 MiB. The rest is for the work of throwing the RangeError.
-enum { STACK_BYTES = 960 << 10 };
+// A program may use this much of the stack in memory, which the host's own 16 MiB must outlast: see
+// tools/interpreter/frames.js. The spare part is for the work of throwing the RangeError.
+enum { STACK_BYTES = 2560 << 10, SPARE_STACK_BYTES = 256 << 10 };
 
 Binding *bindings;
 bool has_started;
@@ -12,6 +13,7 @@ static JSContext *context;
 static JSValue main_function;
 
 void __wasm_call_ctors(void);
+void set_stack_pointer(void *);
 
 static JSValue all_bindings(JSContext *ctx) {
   JSValue all = JS_NewObject(ctx);
@@ -47,7 +49,6 @@ static bool has_failed(JSContext *ctx, JSValue result) {
 EXPORT("prepare") bool prepare(uint8_t *bytecode, size_t length) {
   __wasm_call_ctors();
   JSRuntime *runtime = JS_NewRuntime2(&ENGINE_ALLOCATOR, NULL);
-  JS_SetMaxStackSize(runtime, STACK_BYTES);
   JSContext *ctx = context = JS_NewContext(runtime);
 
   JSValue code = JS_ReadObject(ctx, bytecode, length, JS_READ_OBJ_BYTECODE);
@@ -60,7 +61,17 @@ EXPORT("prepare") bool prepare(uint8_t *bytecode, size_t length) {
   return !has_failed(ctx, main_function);
 }
 
-EXPORT("wasi:cli/run@0.2.0#run") bool run(void) {
+[[gnu::noinline]] static bool start(void) {
   has_started = true;
+  JS_UpdateStackTop(JS_GetRuntime(context));
+  JS_SetMaxStackSize(JS_GetRuntime(context), STACK_BYTES);
   return has_failed(context, JS_Call(context, main_function, JS_UNDEFINED, 0, NULL));
+}
+
+// The engine's own stack is too small for a program. A larger one in the snapshot would be so many zeros to load.
+EXPORT("wasi:cli/run@0.2.0#run") bool run(void) {
+  char *stack = malloc(SPARE_STACK_BYTES + STACK_BYTES);
+  if (!stack) __builtin_trap();
+  set_stack_pointer(stack + SPARE_STACK_BYTES + STACK_BYTES);
+  return start();
 }

@@ -114,6 +114,7 @@ module.exports = {
     const actions = [plain, mapped, () => getter.value, () => proxy.a, () => `${text}`, sorted, replaced, () => new Endless()];
     actions.push(() => endless().next(), () => JSON.stringify(nested), () => nested.flat(Infinity), () => String(nested));
     actions.push(() => eval(`${"(".repeat(200_000)}1${")".repeat(200_000)}`), () => eval(`${"!".repeat(200_000)}1`));
+    actions.push(() => eval("{".repeat(200_000)));
     return (await Promise.all(actions.map(thrown))).map(({ name }) => name);
   },
 

@@ -11,7 +11,7 @@ use wasm_encoder::{
 use wasmparser::types::{Types, TypesRef};
 use wasmparser::{Parser, ValidPayload, Validator, WasmFeatures};
 
-use super::engine::GUEST_STACK_BYTES;
+use super::engine::THREAD_STACK_BYTES;
 
 pub const GLUE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/threads_glue.wasm"));
 /// The glue's import from the host. A component that imports it too is not valid.
@@ -88,7 +88,7 @@ fn own_things() -> Vec<u8> {
     let mut module = Module::new();
     module
         .section(TableSection::new().table(table))
-        .section(GlobalSection::new().global(constant, &ConstExpr::i32_const(GUEST_STACK_BYTES as i32)))
+        .section(GlobalSection::new().global(constant, &ConstExpr::i32_const(THREAD_STACK_BYTES as i32)))
         .section(ExportSection::new().export("table", ExportKind::Table, 0).export(
             "stack_bytes",
             ExportKind::Global,

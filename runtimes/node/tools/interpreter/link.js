@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 
+import { STACK_POINTER, padFrames } from "./frames.js";
 import { ENGINE, PACKAGES, kept } from "./places.js";
 
 /** The engine's `perform_promise_then`, which it does not export. */
@@ -17,6 +18,8 @@ const PROMISE_THEN_TYPE = "(param i32 i64 i32 i32) (result i32)";
 const UNUSED_IMPORT =
   /^ \(import "\w+" "(?:host_(?!get_timezone)\w+|fd_\w+)" \((func .*)\)\)\n/gm;
 
+const SOURCES = ["link.js", "frames.js"].map((name) => readFileSync(new URL(name, import.meta.url)));
+
 const FEATURES = [
   ...["bulk-memory", "bulk-memory-opt", "call-indirect-overlong", "multivalue", "mutable-globals"],
   ...["nontrapping-float-to-int", "reference-types", "sign-ext", "simd"],
@@ -25,9 +28,9 @@ const FEATURES = [
 /** @param {Uint8Array} native */
 export function link(native) {
   const engine = readFileSync(ENGINE);
-  return kept([readFileSync(new URL(import.meta.url)), engine, native], async () => {
+  return kept([...SOURCES, engine, native], async () => {
     const nativeText = adaptNative(await disassemble(native));
-    const engineText = adaptEngine(await disassemble(engine), nativeText);
+    const engineText = adaptEngine(padFrames(await disassemble(engine)), nativeText);
     const inputs = { "engine.wat": engineText, "native.wat": nativeText };
     const merged = binaryen("wasm-merge", ["engine.wat", "env", "native.wat", "native"], inputs);
     const imports = WebAssembly.Module.imports(new WebAssembly.Module(merged));
@@ -59,7 +62,8 @@ function adaptEngine(text, native) {
   text = edit(text, new RegExp(`\\(call \\${PROMISE_THEN}$`, "gm"), "(call $promise_then");
   text = edit(text, /^ \(import /m, ` ${hook}\n$&`);
   const original = `(export "perform_promise_then" (func ${PROMISE_THEN}))`;
-  return `${text.trimEnd().slice(0, -1)}${[original, ...stubs].join("\n")})`;
+  const setter = `(func (export "set_stack_pointer") (param i32) (global.set ${STACK_POINTER} (local.get 0)))`;
+  return `${text.trimEnd().slice(0, -1)}${[original, setter, ...stubs].join("\n")})`;
 }
 
 /** @param {string} text @param {RegExp} pattern @param {string} replacement */
