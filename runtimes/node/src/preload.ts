@@ -1,6 +1,9 @@
 // The modules that nearly every tool uses are in the snapshot. Any other costs its evaluation at each start.
 
 import "node:process";
+import "node:fs";
+import "node:os";
+import "node:path";
 import "node:timers";
 
 import "./stdio/streams";

@@ -2,8 +2,10 @@ import modules from "executa:modules";
 
 import { chdir, cwd } from "../cwd";
 import { validateFunction, validateString } from "../errors";
+import { umask } from "../fs/permissions";
 import { nextTick } from "../loop/tasks";
 import { system } from "../native/system";
+import { USER } from "../os/user";
 import { emitter } from "../process/emitter";
 import { env } from "../process/environment";
 import { exiting } from "../process/exit";
@@ -16,8 +18,6 @@ import { onStart } from "../start";
 /** The release that the runtime is compared with. */
 const VERSION = "22.22.3";
 const EXEC_PATH = "/usr/bin/node";
-/** Not root's, which programs treat differently. */
-const USER_ID = 1000;
 /** Linux's range, without the numbers that mean something. */
 const [FIRST_PID, LAST_PID] = [300, 2 ** 22];
 /** The signals that end a program which has no listener for them, with their numbers. */
@@ -27,7 +27,6 @@ const STATUS_OF_SIGNAL = 128;
 /** Streams need `process`, so they come after it. */
 const streams = (): typeof import("../stdio/streams") => (loaded ??= require("../stdio/streams"));
 let loaded: typeof import("../stdio/streams") | undefined;
-let creationMask = 0o022;
 
 const members = {
   title: "node",
@@ -68,17 +67,13 @@ const members = {
     nextTick(callback, ...args);
   },
 
-  getuid: () => USER_ID,
-  geteuid: () => USER_ID,
-  getgid: () => USER_ID,
-  getegid: () => USER_ID,
-  getgroups: () => [USER_ID],
+  getuid: () => USER.id,
+  geteuid: () => USER.id,
+  getgid: () => USER.id,
+  getegid: () => USER.id,
+  getgroups: () => [USER.id],
 
-  umask(mask?: number | string): number {
-    const earlier = creationMask;
-    if (mask !== undefined) creationMask = typeof mask === "string" ? parseInt(mask, 8) : mask;
-    return earlier;
-  },
+  umask: (mask?: number | string) => umask(typeof mask === "string" ? parseInt(mask, 8) : mask),
 
   /** An instance sees no process but its own. */
   kill(pid: number, signal: string | number = "SIGTERM"): true {

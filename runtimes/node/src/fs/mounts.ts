@@ -1,0 +1,74 @@
+// The sandbox's folders, and those above them, which exist only so that a path can lead there.
+
+import { filesystem } from "../native/filesystem";
+
+/** The base of a path that is in no mount. */
+export const OUTSIDE = -1;
+export const DEVICES = ["null", "random", "stderr", "stdin", "stdout", "urandom", "zero"];
+
+export interface Place {
+  absolute: string;
+  /** The mount's handle. */
+  base: number;
+  relative: string;
+}
+
+interface Layout {
+  /** The longest first. Each prefix ends with a slash. */
+  mounts: { prefix: string; base: number }[];
+  /** For each folder above a mount or a device, the names that lead there. */
+  above: Map<string, Set<string>>;
+}
+
+let layout: Layout | undefined;
+
+function readLayout(): Layout {
+  const listed = filesystem.mounts();
+  const found: Layout = { mounts: [], above: new Map([["/dev", new Set(DEVICES)]]) };
+  const paths = ["/dev"];
+  for (let index = 0; index < listed.length; index += 2) {
+    const path = withoutTrailingSlash(listed[index + 1] as string);
+    paths.push(path);
+    found.mounts.push({ prefix: path === "/" ? path : `${path}/`, base: listed[index] as number });
+  }
+  for (let path of paths) {
+    for (; path !== "/"; path = parentOf(path)) {
+      const names = found.above.get(parentOf(path)) ?? new Set();
+      found.above.set(parentOf(path), names.add(path.slice(path.lastIndexOf("/") + 1)));
+    }
+  }
+  found.mounts.sort((one, other) => other.prefix.length - one.prefix.length);
+  return found;
+}
+
+/** `absolute` has no `.`, `..` or double slash. A slash at its end is kept, as it asks for a folder. */
+export function placeOf(absolute: string): Place {
+  const { mounts } = (layout ??= readLayout());
+  const asFolder = `${absolute}/`;
+  for (let index = 0; index < mounts.length; index++) {
+    const { prefix, base } = mounts[index]!;
+    if (asFolder.startsWith(prefix)) return { absolute, base, relative: absolute.slice(prefix.length) || "." };
+  }
+  return { absolute, base: OUTSIDE, relative: absolute };
+}
+
+/** The names in a folder that lead to mounts, if there are any. */
+export function namesAbove(absolute: string): Set<string> | undefined {
+  return (layout ??= readLayout()).above.get(withoutTrailingSlash(absolute));
+}
+
+export function isDevice({ base, absolute }: Place): boolean {
+  return base === OUTSIDE && absolute.startsWith("/dev/") && DEVICES.includes(absolute.slice("/dev/".length));
+}
+
+export function parentOf(absolute: string): string {
+  return absolute.slice(0, absolute.lastIndexOf("/", absolute.length - 2)) || "/";
+}
+
+export function childOf(folder: string, name: string): string {
+  return folder.endsWith("/") ? folder + name : `${folder}/${name}`;
+}
+
+export function withoutTrailingSlash(absolute: string): string {
+  return absolute.length > 1 && absolute.endsWith("/") ? absolute.slice(0, -1) : absolute;
+}
