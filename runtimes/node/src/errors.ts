@@ -18,7 +18,9 @@ export function codedError<E extends Error>(Base: new (message: string) => E, co
   const error = Object.assign(new Base(message), { code }, properties);
   Object.defineProperty(error, "toString", { value: toString, writable: true, configurable: true });
   const { name, stack } = error;
-  if (typeof stack === "string" && stack.startsWith(name)) error.stack = `${name} [${code}]${stack.slice(name.length)}`;
+  if (typeof stack === "string" && stack.startsWith(name)) {
+    Object.defineProperty(error, "stack", { value: `${name} [${code}]${stack.slice(name.length)}`, writable: true, configurable: true });
+  }
   return error;
 }
 

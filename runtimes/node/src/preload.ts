@@ -4,6 +4,9 @@ import "node:process";
 import "node:fs";
 import "node:os";
 import "node:path";
+import "node:readline";
 import "node:timers";
+import "node:url";
+import "node:util";
 
 import "./stdio/streams";

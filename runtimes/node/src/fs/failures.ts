@@ -55,7 +55,7 @@ const DESCRIPTIONS = {
   ETXTBSY: "text file is busy",
   EXDEV: "cross-device link not permitted",
 };
-const DESCRIBED = new Map(Object.entries(DESCRIPTIONS).map((entry) => [-errno[entry[0] as keyof typeof errno], entry]));
+export const DESCRIBED = new Map(Object.entries(DESCRIPTIONS).map((entry) => [-errno[entry[0] as keyof typeof errno], entry]));
 
 export function systemError(status: Status, syscall: string, path?: string, dest?: string): NodeJS.ErrnoException {
   const [code, description] = DESCRIBED.get(status) ?? ["UNKNOWN", "unknown error"];

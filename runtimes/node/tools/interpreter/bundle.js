@@ -50,7 +50,7 @@ export async function bundle(zones) {
 }
 
 /**
- * "node:NAME" and "NAME" are the default export of src/modules/NAME.ts. "NAME/" is the package.
+ * "node:NAME" and "NAME" are the default export of src/modules/NAME.ts, and so is "NAME/", as readable-stream asks.
  * @param {string} zones @returns {import("esbuild").Plugin}
  */
 function builtIns(zones) {
@@ -64,7 +64,7 @@ function builtIns(zones) {
         resolveDir,
       }));
       onResolve({ filter: /^(node:)?[a-z_\d/]+$/ }, ({ path }) => {
-        const name = path.replace("node:", "");
+        const name = path.replace(/^node:|\/$/, "");
         return existsSync(join(MODULES, `${name}.ts`)) ? { path: name, namespace: "node" } : null;
       });
       onLoad({ filter: /./, namespace: "node" }, ({ path }) => ({

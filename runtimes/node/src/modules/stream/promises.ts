@@ -1,0 +1,3 @@
+import Stream from "../stream";
+
+export default Stream.promises;

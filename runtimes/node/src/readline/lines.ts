@@ -1,0 +1,33 @@
+// Cuts text that arrives in pieces into lines.
+
+const ANY_ENDING = /\r\n?|\n/;
+
+export class LineSplitter {
+  /** The line so far. Each piece is searched once and joined once, however long the line gets. */
+  #pieces: string[] = [];
+  /** When the last piece ended in a carriage return, whose line feed may come next. */
+  #returnAt: number | undefined;
+
+  /** The lines that `text` completes. */
+  split(text: string, crlfDelay: number): string[] {
+    if (this.#returnAt !== undefined && text !== "") {
+      if (text[0] === "\n" && Date.now() - this.#returnAt <= crlfDelay) text = text.slice(1);
+      this.#returnAt = undefined;
+    }
+    const hasReturn = text.includes("\r");
+    if (hasReturn && text.endsWith("\r")) this.#returnAt = Date.now();
+    const lines = text.split(hasReturn ? ANY_ENDING : "\n");
+    const rest = lines.pop()!;
+    if (lines.length > 0 && this.#pieces.length > 0) {
+      this.#pieces.push(lines[0]!);
+      lines[0] = this.takeRest();
+    }
+    if (rest !== "") this.#pieces.push(rest);
+    return lines;
+  }
+
+  /** What has no ending yet. */
+  takeRest(): string {
+    return this.#pieces.splice(0).join("");
+  }
+}
