@@ -94,5 +94,12 @@ module.exports = {
       outcomes(() => new Blob("text"), () => new File([])),
     ];
   },
+  "classes keep their names": () =>
+    ["assert", "buffer", "console", "events", "readline", "readline/promises", "stream", "stream/web", "string_decoder", "url", "util"].map((name) =>
+      Object.keys(require(name))
+        .filter((key) => /^[A-Z][a-z]|^URL|^MIME/.test(key) && !["Assert", "CallTracker"].includes(key))
+        .sort()
+        .map((key) => require(name)[key].name),
+    ),
   navigator: () => [navigator.userAgent, navigator.language, navigator.hardwareConcurrency > 0, navigator instanceof Navigator],
 };

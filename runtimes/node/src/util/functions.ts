@@ -6,8 +6,6 @@ import { nextTick } from "../loop/tasks";
 type AnyFunction = (...args: unknown[]) => unknown;
 
 const CUSTOM = Symbol.for("nodejs.util.promisify.custom");
-/** On a function whose callback gets several values: their names in the object that its promise gives. */
-export const RESULT_NAMES = Symbol("customPromisifyArgs");
 
 const markPromisified = (target: object) => Object.defineProperty(target, CUSTOM, { value: target, configurable: true });
 
@@ -18,13 +16,9 @@ export function promisify(original: unknown): object {
     validateFunction(custom, "util.promisify.custom");
     return markPromisified(custom);
   }
-  const names: string[] | undefined = Reflect.get(original, RESULT_NAMES);
   function promisified(this: unknown, ...args: unknown[]): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      const callback = (error: unknown, ...results: unknown[]) => {
-        if (error) reject(error);
-        else resolve(names && results.length > 1 ? Object.fromEntries(names.map((name, i) => [name, results[i]])) : results[0]);
-      };
+      const callback = (error: unknown, result: unknown) => (error ? reject(error) : resolve(result));
       Reflect.apply(original as AnyFunction, this, [...args, callback]);
     });
   }
