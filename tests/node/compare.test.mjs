@@ -1,6 +1,6 @@
 // Every probe and program must give in the host what it gives under Node. `PROBES=fs,path` runs those files alone.
 //
-// A file of probes/ may have a `NAME.setup.mjs` in support/. Its default export starts what the probes need,
+// A file of either folder may have a `NAME.setup.mjs` in support/. Its default export starts what the file needs,
 // and gives `{ env, config, timezone, close }`.
 
 import assert from "node:assert/strict";
@@ -24,6 +24,11 @@ function startBoth(t, options) {
   return both;
 }
 
+async function setUp(file) {
+  const setup = new URL(`support/${file}.setup.mjs`, import.meta.url);
+  return existsSync(setup) ? (await import(setup)).default() : {};
+}
+
 async function compare([native, hosted], tool, args) {
   const expected = await native.call(tool, args);
   assert.deepEqual(await hosted.call(tool, args), expected);
@@ -31,8 +36,7 @@ async function compare([native, hosted], tool, args) {
 
 for (const file of filesOf("probes")) {
   test(file, async (t) => {
-    const setup = new URL(`support/${file}.setup.mjs`, import.meta.url);
-    const options = existsSync(setup) ? await (await import(setup)).default() : {};
+    const options = await setUp(file);
     const both = startBoth(t, options);
     t.after(() => options.close?.());
     for (const name of await both[0].call("list", { folder: "probes", file })) {
@@ -43,10 +47,12 @@ for (const file of filesOf("probes")) {
 
 for (const file of filesOf("programs")) {
   test(file, async (t) => {
+    const options = await setUp(file);
+    t.after(() => options.close?.());
     const lister = Executa.native();
     t.after(() => lister.close());
     for (const name of await lister.call("list", { folder: "programs", file })) {
-      await t.test(name, (t) => compare(startBoth(t), "program", { file, name }));
+      await t.test(name, (t) => compare(startBoth(t, options), "program", { file, name }));
     }
   });
 }

@@ -1,0 +1,67 @@
+// One request of a `fetch`, without its redirects: an exchange, in promises.
+
+import { Exchange, type ResponseHead } from "../http/exchange";
+import { Failure } from "../http/failures";
+import { originOf } from "../http/origin";
+import type { Chunks } from "./chunks";
+import { causeOf, undiciError } from "./errors";
+import type { RequestState } from "./request";
+import { wireHeaders } from "./request-headers";
+
+/** Gives the connection back when the program has let go of a body that it did not read. */
+const abandoned = new FinalizationRegistry<Exchange>((exchange) => exchange.close());
+
+export async function transfer(request: RequestState): Promise<ResponseHead & { chunks: Chunks }> {
+  const { url, options, body, signal } = request;
+  const headers = wireHeaders(request);
+  const hasBody = body !== null && body.length !== 0;
+  const target = url.pathname + url.search;
+  const exchange = new Exchange({ origin: originOf(url), method: options.method, target, headers, hasBody });
+  if (signal) abortWith(signal, exchange);
+  const declared = request.headers.get("content-length");
+  const content = body?.take({ takesText: true });
+  if (content && hasBody) void upload(content, exchange, declared === null ? null : Number(declared));
+  const head = await new Promise<ResponseHead | Failure>((resolve) => exchange.start(resolve));
+  if (head instanceof Failure) throw causeOf(head);
+  return { ...head, chunks: download(exchange) };
+}
+
+function abortWith(signal: AbortSignal, exchange: Exchange): void {
+  const abort = () => exchange.close(new Failure(signal.reason));
+  signal.addEventListener("abort", abort);
+  exchange.whenReleased(() => signal.removeEventListener("abort", abort));
+}
+
+async function upload(content: Chunks, exchange: Exchange, declared: number | null): Promise<void> {
+  let isOver = false;
+  exchange.whenReleased((failure) => {
+    isOver = true;
+    content.cancel(failure?.error);
+  });
+  try {
+    let sent = 0;
+    for (let chunk; !isOver && (chunk = await content.read());) {
+      sent += chunk.length;
+      if (declared !== null && sent > declared) break;
+      await new Promise<void>((resolve) => exchange.write(chunk, resolve));
+    }
+    if (isOver) return;
+    if (declared !== null && sent !== declared) throw undiciError("RequestContentLengthMismatchError");
+    exchange.write(null);
+  } catch (error) {
+    exchange.close(new Failure(error));
+  }
+}
+
+function download(exchange: Exchange): Chunks {
+  const chunks: Chunks = {
+    async read() {
+      const outcome = await new Promise<Uint8Array | null | Failure>((resolve) => exchange.read(resolve));
+      if (outcome instanceof Failure) throw causeOf(outcome);
+      return outcome;
+    },
+    cancel: () => exchange.close(),
+  };
+  abandoned.register(chunks, exchange);
+  return chunks;
+}
