@@ -4,7 +4,7 @@ import "./globals/process";
 import "executa:globals";
 import "./preload";
 
-import { runProgram } from "./loader/program";
+import { finishProgram, runProgram } from "./loader/program";
 import { isAlive, runLoop } from "./loop";
 import { runTask } from "./loop/tasks";
 import process from "./modules/process";
@@ -19,5 +19,5 @@ export function main(): void {
     runLoop();
     runTask(() => process.emit("beforeExit", process.exitCode ?? 0), undefined);
   } while (isAlive());
-  runTask(() => process.exit(), undefined);
+  runTask(() => (finishProgram(), process.exit()), undefined);
 }

@@ -11,7 +11,7 @@ import { fileURLToPath } from "node:url";
 export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
 export const ZONE = "America/New_York";
 
-const HOST = process.env.EXECUTA_WASM ?? join(PROJECT, "../../target/debug/executa-wasm");
+export const HOST = process.env.EXECUTA_WASM ?? join(PROJECT, "../../target/debug/executa-wasm");
 const MODULE = join(PROJECT, "probes.wasm");
 
 export class Executa {

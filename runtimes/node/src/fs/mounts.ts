@@ -15,7 +15,7 @@ export interface Place {
 
 interface Layout {
   /** The longest first. Each prefix ends with a slash. */
-  mounts: { prefix: string; base: number }[];
+  mounts: { prefix: string; base: number; within?: string }[];
   /** For each folder above a mount or a device, the names that lead there. */
   above: Map<string, Set<string>>;
 }
@@ -31,12 +31,7 @@ function readLayout(): Layout {
     paths.push(path);
     found.mounts.push({ prefix: path === "/" ? path : `${path}/`, base: listed[index] as number });
   }
-  for (let path of paths) {
-    for (; path !== "/"; path = parentOf(path)) {
-      const names = found.above.get(parentOf(path)) ?? new Set();
-      found.above.set(parentOf(path), names.add(path.slice(path.lastIndexOf("/") + 1)));
-    }
-  }
+  for (const path of paths) addWayTo(path, found.above);
   found.mounts.sort((one, other) => other.prefix.length - one.prefix.length);
   return found;
 }
@@ -46,10 +41,26 @@ export function placeOf(absolute: string): Place {
   const { mounts } = (layout ??= readLayout());
   const asFolder = `${absolute}/`;
   for (let index = 0; index < mounts.length; index++) {
-    const { prefix, base } = mounts[index]!;
-    if (asFolder.startsWith(prefix)) return { absolute, base, relative: absolute.slice(prefix.length) || "." };
+    const { prefix, base, within = "" } = mounts[index]!;
+    if (asFolder.startsWith(prefix)) return { absolute, base, relative: within + absolute.slice(prefix.length) || "." };
   }
   return { absolute, base: OUTSIDE, relative: absolute };
+}
+
+/** Makes a folder within a mount appear at another path too. */
+export function showAt(path: string, folder: string): void {
+  const { base, relative } = placeOf(folder);
+  const { mounts, above } = layout!;
+  mounts.push({ prefix: `${path}/`, base, within: `${relative}/` });
+  mounts.sort((one, other) => other.prefix.length - one.prefix.length);
+  addWayTo(path, above);
+}
+
+function addWayTo(path: string, above: Layout["above"]): void {
+  for (; path !== "/"; path = parentOf(path)) {
+    const names = above.get(parentOf(path)) ?? new Set();
+    above.set(parentOf(path), names.add(path.slice(path.lastIndexOf("/") + 1)));
+  }
 }
 
 /** The names in a folder that lead to mounts, if there are any. */
