@@ -2,7 +2,7 @@
 
 RELEASE_HOST ?= target/release/executa-wasm
 NATIVES := target/bench/release
-BENCH_PROJECTS := tests/bench/tool examples/route examples/summariser examples/text-diff
+BENCH_PROJECTS := tests/bench/tool examples/route examples/summariser
 # Both builds of the Rust tool get the settings that `executa-wasm build` gives a new project.
 TOOL_CARGO_ENV := CARGO_TARGET_DIR=$(CURDIR)/target/bench CARGO_PROFILE_RELEASE_LTO=true CARGO_PROFILE_RELEASE_CODEGEN_UNITS=1
 SOAK_INVOKES ?= 1000000
@@ -14,6 +14,7 @@ target/release/executa-wasm:
 	cargo build --locked --release
 
 # `make bench SECTIONS='round_trips starts'` runs a part.
+bench: export PATH := $(TOOLS)/node22/bin:$(PATH)
 bench: bench-tools
 	python tests/bench/bench.py $(RELEASE_HOST) $(NATIVES) $(SECTIONS)
 
@@ -21,7 +22,6 @@ bench-tools: setup $(RELEASE_HOST) examples/text-diff/node_modules/.package-lock
 	for project in $(BENCH_PROJECTS); do $(TOOL_CARGO_ENV) $(RELEASE_HOST) build $$project || exit; done
 	$(TOOL_CARGO_ENV) cargo build --locked --release -p bench-tool
 	go -C examples/route build -o $(CURDIR)/$(NATIVES)/route
-	$(NODE_BIN)/esbuild examples/text-diff/main.ts --bundle --platform=node --format=esm --outfile=$(NATIVES)/text-diff.mjs
 
 # Worth running before a release, and after a change of compiler.
 link-order: bench-tools

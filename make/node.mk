@@ -24,7 +24,7 @@ test-node: $(NODE_22) tests/node/node_modules/.package-lock.json
 # The ESLint config is used from beside the packages that it names.
 lint-node: js-toolchain $(NODE_RUNTIME)/node_modules/.package-lock.json
 	cp $(NODE_RUNTIME)/eslint.config.js $(NODE_TOOLS)/node.eslint.config.js
-	$(NODE_BIN)/prettier --print-width 120 --log-level warn --check '$(NODE_RUNTIME)/**/*.{js,ts}' 'tests/node/**/*.{js,mjs}'
-	$(NODE_BIN)/eslint --config $(NODE_TOOLS)/node.eslint.config.js $(NODE_RUNTIME) tests/node
+	$(NODE_BIN)/prettier --print-width 120 --log-level warn --check '$(NODE_RUNTIME)/**/*.{js,ts}' 'tests/{node,bench}/**/*.{js,mjs}'
+	$(NODE_BIN)/eslint --config $(NODE_TOOLS)/node.eslint.config.js $(NODE_RUNTIME) tests/node tests/bench
 	$(NODE_BIN)/tsc --project $(NODE_RUNTIME)/src
 	$(NODE_BIN)/tsc --project $(NODE_RUNTIME)/tools

@@ -14,29 +14,19 @@ import tempfile
 import time
 from pathlib import Path
 
-from driver import RELAY, Call, Command, Sampler, Tool, first_result, medians, spawns
+from driver import RELAY, SMALL, Call, Command, Sampler, Tool, first_result, medians, spawns
+from interpreters import NATIVE_PYTHON, PYTHON_SCRIPT, SUMMARISE, node, python
+from table import compare, memory_row, row
 
-ROOT = Path(__file__).resolve().parents[2]
-HOST, NATIVES = (Path(argument).resolve() for argument in sys.argv[1:3])
+from host import HOST, NATIVES, ROOT, optimise
+
 MODULE = ROOT / "tests/bench/tool/bench-tool.wasm"
 LARGE_MODULE = ROOT / "examples/summariser/summariser.wasm"
 NATIVE: Command = [NATIVES / "bench-tool"]
-# The version that a module holds.
-NATIVE_PYTHON = "python3.14"
-SCRIPT = ROOT / "tests/bench/script"
-PYTHON: Command = [NATIVE_PYTHON, SCRIPT / "main.py"]
-SMALL = Call.echo(100)
+PYTHON: Command = [NATIVE_PYTHON, PYTHON_SCRIPT / "main.py"]
 LONG_LINE = 15 << 20
-SUMMARISE = Call.invoke(
-    "summarise",
-    {"text": "The harbour froze."},
-    lambda data: data["summary"] == "Ice.",
-    {"content": {"type": "text", "text": json.dumps({"summary": "Ice.", "key_points": []})}},
-)
 # Threads that served the last call linger for 10 s.
 SETTLE_SECONDS, IDLE_SECONDS = 12, 60
-# By then the host has given back what its start used.
-TRIM_SECONDS = 2
 
 
 def hosted(settings: str = "", module: Path = MODULE, count: int = 1) -> Command:
@@ -44,26 +34,6 @@ def hosted(settings: str = "", module: Path = MODULE, count: int = 1) -> Command
     with tempfile.NamedTemporaryFile("w", suffix=".toml", dir=".", delete=False) as config:
         config.write("\n".join(["[executa]\nname = 'all'\nversion = '1.0.0'\ndescription = ''", *tables]))
     return [HOST, "run", config.name]
-
-
-def shown(seconds: float) -> str:
-    scale, unit = next(pair for pair in [(1, "s"), (1e-3, "ms"), (0, "µs")] if seconds >= pair[0])
-    return f"{seconds / (scale or 1e-6):.3g} {unit}"
-
-
-def compare(work: str, ours: Sampler, theirs: Sampler, rounds: int, against: str = "native") -> float:
-    times = medians({"ours": ours, "theirs": theirs}, rounds)
-    return row(work, times["ours"], times["theirs"], against)
-
-
-def row(work: str, ours: float, theirs: float, against: str = "native") -> float:
-    print(f"| {work} | {shown(ours)} | {shown(theirs)} {against} | {ours / theirs:.2f} |", flush=True)
-    return ours / theirs
-
-
-def memory_row(work: str, field: str, ours: Tool, theirs: Tool, against: str) -> None:
-    first, second = (tool.status(field) * 1024 / 1e6 for tool in (ours, theirs))
-    print(f"| {work} | {first:.1f} MB | {second:.1f} MB {against} | {first / second:.2f} |", flush=True)
 
 
 def round_trips() -> None:
@@ -137,69 +107,15 @@ def cold_cache() -> None:
     row("First result from the Python example, empty cache", times["first"], times["compile"], "Cranelift compile")
 
 
-def optimise(command: Command) -> None:
-    with Tool(command, env=os.environ | {"EXECUTA_WASM_LOG": "debug"}, stderr=subprocess.PIPE) as warming:
-        next(line for line in warming.log() if b"Optimised" in line)
-
-
-def languages() -> None:
+def go() -> None:
     stops = [{"name": name, "lat": n, "lon": n * n} for n, name in enumerate("abc")]
-    examples: list[tuple[str, str, Command, Call]] = [
-        ("Go", "route", [NATIVES / "route"], Call.invoke("plan_route", {"stops": stops}, bool)),
-        (
-            "JavaScript",
-            "text-diff",
-            ["node", NATIVES / "text-diff.mjs"],
-            Call.invoke("compare", {"before": "a\n", "after": "b\n"}, bool),
-        ),
-    ]
-    for language, folder, native_command, call in examples:
-        command: Command = [HOST, "run", ROOT / "examples" / folder]
-        optimise(command)
-        with Tool(command) as host, Tool(native_command) as native:
-            compare(f"{language} example, one call", host.calls(call, 50), native.calls(call, 50), 20)
-        compare(f"{language} example, spawn to first result", spawns(command, call), spawns(native_command, call), 20)
-
-
-def python() -> None:
-    text = {"content": {"type": "text", "text": "Yes."}}
-    ask = Call.invoke("ask_panel", {"question": "Why?", "roles": ["a poet"]}, {"a poet": "Yes."}.__eq__, text)
-    for folder in ("guest-sdk/python", "examples/summariser", "examples/plain-python"):
-        shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("*.wasm"))
-    python_tool("Python script", shutil.copytree(SCRIPT, "script") / Path("main.py"), SMALL)
-    python_tool("Python with the SDK", Path("examples/summariser/main.py"), SUMMARISE, Path("guest-sdk/python"))
-    python_tool("Python with threads", Path("examples/plain-python/panel.py"), ask)
-    if checkout := os.environ.get("ANNA_EXAMPLES"):
-        for folder in ("sdk/python", "examples/python/sampling-summarizer"):
-            shutil.copytree(Path(checkout, folder), Path("anna", folder))
-        script = Path("anna/examples/python/sampling-summarizer/sampling_summarizer.py")
-        call = Call.invoke("summarize", {"text": "It froze."}, lambda data: data["summary"] == "Yes.", text)
-        python_tool("Anna's sampling example", script, call, Path("anna/sdk/python"))
-
-
-def python_tool(name: str, script: Path, call: Call, library: Path | None = None) -> None:
-    def build() -> None:
-        subprocess.run([HOST, "build", script.parent], check=True, stderr=subprocess.DEVNULL)
-
-    def edit() -> list[float]:
-        began = time.perf_counter()
-        script.write_text(f"{script.read_text()}EDITED = {began}\n")
-        build()
-        return [time.perf_counter() - began + first_result(command, call)]
-
-    command: Command = [HOST, "run", script.parent]
-    native_command: Command = [NATIVE_PYTHON, script]
-    os.environ["PYTHONPATH"] = str(library or "")
-    build()
+    call = Call.invoke("plan_route", {"stops": stops}, bool)
+    command: Command = [HOST, "run", ROOT / "examples/route"]
+    native_command: Command = [NATIVES / "route"]
     optimise(command)
     with Tool(command) as host, Tool(native_command) as native:
-        compare(f"{name}, one call", host.calls(call, 50), native.calls(call, 50), 40)
-        time.sleep(TRIM_SECONDS)
-        for tool in (host, native):
-            tool.time(call)
-        memory_row(f"{name}, resident memory", "VmRSS", host, native, "native")
-    compare(f"{name}, spawn to first result", spawns(command, call), spawns(native_command, call), 30)
-    compare(f"{name}, edit to answer", edit, spawns(native_command, call), 10, "native spawn")
+        compare("Go example, one call", host.calls(call, 50), native.calls(call, 50), 20)
+    compare("Go example, spawn to first result", spawns(command, call), spawns(native_command, call), 20)
 
 
 def length(size: int) -> Call:
@@ -257,7 +173,7 @@ def idle() -> None:
 def main() -> None:
     sections = {
         section.__name__: section
-        for section in (round_trips, starts, compute, cold_cache, languages, python, scale, refusals, idle)
+        for section in (round_trips, starts, compute, cold_cache, go, python, node, scale, refusals, idle)
     }
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

@@ -118,6 +118,7 @@ def encode(frame: object) -> bytes:
     return json.dumps(frame, separators=(",", ":")).encode() + b"\n"
 
 
+SMALL = Call.echo(100)
 RELAY = Call.invoke("relay", {"key": "k"}, lambda data: data == {"value": 1}, {"value": 1})
 
 
