@@ -10,8 +10,9 @@ enum { SIZE_FLAGS = 7 };
 
 static size_t allocated, lowest;
 
+// Without `volatile`, the compiler drops a read from before a block that it knows to be new.
 static size_t usable_size(const void *block) {
-  return block ? (((const size_t *)block)[-1] & ~(size_t)SIZE_FLAGS) - sizeof(size_t) : 0;
+  return block ? (((const volatile size_t *)block)[-1] & ~(size_t)SIZE_FLAGS) - sizeof(size_t) : 0;
 }
 
 // No program recovers well from this, and the host tells the author about `memory` when an instance traps.

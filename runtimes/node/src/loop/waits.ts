@@ -60,7 +60,8 @@ export function referencedWaits(): number {
 
 export function runWaits(timeoutMs: number): void {
   const completed = deferred;
-  if (completed.length > 0) [deferred, timeoutMs] = [[], 0];
+  deferred = [];
+  if (completed.length > 0) timeoutMs = 0;
   if (watches.size > 0 || timeoutMs > 0) {
     const watched = [...watches];
     const pollables = watched.map(({ pollable }) => pollable);
