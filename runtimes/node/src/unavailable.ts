@@ -3,7 +3,11 @@
 import { refuse } from "./refusals";
 
 /** Functions that throw, whether they are called or constructed. */
-export function unavailable<Name extends string>(module: string, names: Name[], remedy?: string): Record<Name, () => never> {
+export function unavailable<Name extends string>(
+  module: string,
+  names: Name[],
+  remedy?: string,
+): Record<Name, () => never> {
   const entries = names.map((name) => {
     const refusing = function () {
       throw refuse(`${module}.${name}`, remedy);

@@ -65,6 +65,13 @@ module.exports = inNewFolders({
     return order.slice(-1);
   },
 
+  "a callback is called once": async () => {
+    let calls = 0;
+    fs.stat("file", () => calls++);
+    for (let turn = 0; turn < 3; turn++) await promises.stat("file").then(() => called(setImmediate));
+    return calls;
+  },
+
   "reads and writes with callbacks": async () => {
     const fd = await promisify(fs.open)("file", "r+");
     return outcomes(
@@ -160,7 +167,8 @@ module.exports = inNewFolders({
     return outcomes(
       async () => [before, await eventsOf(stream.end(), EVENTS), stream.bytesWritten, stream.fd, text("file")],
       () => eventsOf(fs.createWriteStream("missing/x").end("x"), EVENTS),
-      () => called((callback) => fs.createWriteStream("file", { flags: "a", encoding: "hex" }).end("21").close(callback)),
+      () =>
+        called((callback) => fs.createWriteStream("file", { flags: "a", encoding: "hex" }).end("21").close(callback)),
       () => text("file"),
     );
   },

@@ -61,7 +61,13 @@ module.exports = inNewFolders({
       const [fd] = await outcomes(() => fs.openSync("file", flag));
       if (typeof fd !== "number") return [...all, fd];
       const read = () => fs.readSync(fd, Buffer.alloc(3));
-      const steps = [read, () => fs.writeSync(fd, "ab"), () => fs.writeSync(fd, "c", 1), read, () => fs.ftruncateSync(fd, 20)];
+      const steps = [
+        read,
+        () => fs.writeSync(fd, "ab"),
+        () => fs.writeSync(fd, "c", 1),
+        read,
+        () => fs.ftruncateSync(fd, 20),
+      ];
       return [...all, await outcomes(...steps, () => fs.closeSync(fd)), text("file")];
     }, []),
 
@@ -125,7 +131,13 @@ module.exports = inNewFolders({
   Dirent: () => {
     fs.symlinkSync("folder", "link");
     const entries = fs.readdirSync(".", { withFileTypes: true, recursive: true });
-    const facts = entries.map((each) => [each.parentPath, each.name, each.isFile(), each.isDirectory(), each.isSymbolicLink()]);
+    const facts = entries.map((each) => [
+      each.parentPath,
+      each.name,
+      each.isFile(),
+      each.isDirectory(),
+      each.isSymbolicLink(),
+    ]);
     return [facts.sort(), entries[0] instanceof fs.Dirent, tree("./")];
   },
 
@@ -171,7 +183,11 @@ module.exports = inNewFolders({
 
   "hard links": () =>
     outcomes(
-      () => [fs.linkSync("file", "second"), fs.statSync("file").nlink, fs.statSync("second").ino === fs.statSync("file").ino],
+      () => [
+        fs.linkSync("file", "second"),
+        fs.statSync("file").nlink,
+        fs.statSync("second").ino === fs.statSync("file").ino,
+      ],
       () => fs.linkSync("file", "second"),
       () => fs.linkSync("missing", "third"),
     ),
@@ -189,7 +205,10 @@ module.exports = inNewFolders({
     fs.writeFileSync("masked", "");
     process.umask(mask);
     fs.chownSync("next", process.getuid(), -1);
-    return outcomes(() => [modes, mode("next"), mode("masked")], () => fs.accessSync("next", fs.constants.X_OK));
+    return outcomes(
+      () => [modes, mode("next"), mode("masked")],
+      () => fs.accessSync("next", fs.constants.X_OK),
+    );
   },
 
   locks: () =>
@@ -207,7 +226,10 @@ module.exports = inNewFolders({
     fs.symlinkSync("inner", "folder/link");
     fs.utimesSync("folder/inner", 5, 5);
     const all = await outcomes(
-      () => [fs.cpSync("folder", "a/b", { recursive: true, preserveTimestamps: true }), fs.statSync("a/b/inner").mtimeMs],
+      () => [
+        fs.cpSync("folder", "a/b", { recursive: true, preserveTimestamps: true }),
+        fs.statSync("a/b/inner").mtimeMs,
+      ],
       () => [tree("a"), fs.readlinkSync("a/b/link")],
       () => [fs.cpSync("folder", "c", { recursive: true, verbatimSymlinks: true }), fs.readlinkSync("c/link")],
       () => [fs.cpSync("folder", "d", { recursive: true, filter: (path) => !path.endsWith("link") }), tree("d")],
@@ -225,7 +247,18 @@ module.exports = inNewFolders({
 
   glob: () => {
     for (const path of ["a/b/c.js", "a/d.ts", "a/.hidden/e.js", "f.js"]) fs.cpSync("file", path);
-    const patterns = ["*", "**", "**/*.js", "a/**", "a/*/", "a/{d,b/c}.?s", "a/.*/*", "a/b/../*", "missing/*", resolve("a/*")];
+    const patterns = [
+      "*",
+      "**",
+      "**/*.js",
+      "a/**",
+      "a/*/",
+      "a/{d,b/c}.?s",
+      "a/.*/*",
+      "a/b/../*",
+      "missing/*",
+      resolve("a/*"),
+    ];
     return [
       ...patterns.map((pattern) => fs.globSync(pattern).sort()),
       fs.globSync(["*.ts", "*/*.js"], { cwd: "a" }).sort(),

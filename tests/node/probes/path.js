@@ -2,7 +2,9 @@ const path = require("node:path");
 const { outcomes } = require("../support/folders.js");
 
 const PIECES = ["", "/", ".", "..", "a", ".b", "c.d"];
-const PATHS = [...new Set(PIECES.flatMap((a) => PIECES.flatMap((b) => PIECES.flatMap((c) => [a + b + c, `${a}/${b}/${c}`]))))];
+const PATHS = [
+  ...new Set(PIECES.flatMap((a) => PIECES.flatMap((b) => PIECES.flatMap((c) => [a + b + c, `${a}/${b}/${c}`])))),
+];
 const PAIRS = PATHS.filter((_, index) => index % 17 === 0).flatMap((one, _, all) => all.map((other) => [one, other]));
 const WINDOWS = ["C:\\a\\..\\b.txt", "c:a/b", "\\\\server\\share\\x\\", "\\a", "a/b\\c", "C:\\"];
 const SINGLE = ["normalize", "dirname", "basename", "extname", "isAbsolute", "parse", "toNamespacedPath"];

@@ -20,7 +20,8 @@ export interface Options {
 
 export function toPath(value: unknown, name = "path"): string {
   const path = typeof value === "string" ? value : pathFromObject(value, name);
-  if (path.includes("\0")) throw invalidArgValue(name, value, "must be a string, Uint8Array, or URL without null bytes");
+  if (path.includes("\0"))
+    throw invalidArgValue(name, value, "must be a string, Uint8Array, or URL without null bytes");
   return path;
 }
 
@@ -50,7 +51,8 @@ export function toFlags(value: unknown): number {
 export function toMode(value: unknown, fallback?: number, name = "mode"): number {
   let mode = value ?? fallback;
   if (typeof mode === "string") {
-    if (!/^[0-7]+$/.test(mode)) throw invalidArgValue(name, mode, "must be a 32-bit unsigned integer or an octal string");
+    if (!/^[0-7]+$/.test(mode))
+      throw invalidArgValue(name, mode, "must be a 32-bit unsigned integer or an octal string");
     mode = parseInt(mode, 8);
   }
   validateUint32(mode, name);
@@ -60,7 +62,8 @@ export function toMode(value: unknown, fallback?: number, name = "mode"): number
 /** Options, or only their encoding. */
 export function toOptions<T extends object = object>(value: unknown): T & Options {
   if (value === undefined || value === null || typeof value === "function") return {} as T;
-  if (typeof value !== "string" && typeof value !== "object") throw invalidArgType("options", ["string", "Object"], value);
+  if (typeof value !== "string" && typeof value !== "object")
+    throw invalidArgType("options", ["string", "Object"], value);
   const options = (typeof value === "string" ? { encoding: value } : value) as T & Options;
   const { encoding, signal } = options;
   if (encoding && encoding !== "buffer" && !Buffer.isEncoding(encoding)) {
@@ -78,7 +81,8 @@ export function encodeName(name: string, encoding: Encoding): string | Buffer {
 
 export function toBytes(view: unknown, name: string, alternatives: string[] = []): Uint8Array {
   if (view instanceof Uint8Array) return view;
-  if (!ArrayBuffer.isView(view)) throw invalidArgType(name, [...alternatives, "Buffer", "TypedArray", "DataView"], view);
+  if (!ArrayBuffer.isView(view))
+    throw invalidArgType(name, [...alternatives, "Buffer", "TypedArray", "DataView"], view);
   return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 }
 

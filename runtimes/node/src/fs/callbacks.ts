@@ -120,7 +120,9 @@ function exists(path: unknown, callback: unknown): void {
   const isThere = existsSync(path);
   defer(() => (callback as (isThere: boolean) => void)(isThere));
 }
-Object.defineProperty(exists, PROMISIFIED, { value: (path: unknown) => new Promise((resolve) => exists(path, resolve)) });
+Object.defineProperty(exists, PROMISIFIED, {
+  value: (path: unknown) => new Promise((resolve) => exists(path, resolve)),
+});
 
 function cp(source: unknown, destination: unknown, ...rest: unknown[]): void {
   const callback = takeCallback(rest);
@@ -138,10 +140,19 @@ export const callbacks = {
   exists,
   read: named("read", transferring(["bytesRead", "buffer"], startRead)),
   readFile,
-  readv: named("readv", transferring(["bytesRead", "buffers"], (...given) => whenReadable(readvSync, ...given))),
-  write: named("write", transferring(["bytesWritten", "buffer"], (...given) => transfer(writeSync, ...given))),
+  readv: named(
+    "readv",
+    transferring(["bytesRead", "buffers"], (...given) => whenReadable(readvSync, ...given)),
+  ),
+  write: named(
+    "write",
+    transferring(["bytesWritten", "buffer"], (...given) => transfer(writeSync, ...given)),
+  ),
   writeFile: named("writeFile", storing(writeFileSync)),
-  writev: named("writev", transferring(["bytesWritten", "buffer"], (...given) => transfer(writevSync, ...given))),
+  writev: named(
+    "writev",
+    transferring(["bytesWritten", "buffer"], (...given) => transfer(writevSync, ...given)),
+  ),
 };
 
 Object.assign(callbacks.realpath, { native: withCallback(nativeRealpathSync) });

@@ -75,16 +75,26 @@ export function copyFileSync(src: unknown, dest: unknown, mode?: unknown): void 
     if (typeof facts === "number") return facts;
     if (facts.kind === S_IFDIR) return EISDIR;
     if (how & COPYFILE_FICLONE_FORCE) return ENOTSUP;
-    return withFile(to, O_WRONLY | O_CREAT | (how & COPYFILE_EXCL ? O_EXCL : 0), (target) => pour(source, facts, target));
+    return withFile(to, O_WRONLY | O_CREAT | (how & COPYFILE_EXCL ? O_EXCL : 0), (target) =>
+      pour(source, facts, target),
+    );
   });
   check(status, "copyfile", from, to);
 }
 
 function toCopying(options: unknown = {}): Copying {
   validateObject(options, "options");
-  const switches = { dereference: false, errorOnExist: false, force: true, preserveTimestamps: false, recursive: false, verbatimSymlinks: false };
+  const switches = {
+    dereference: false,
+    errorOnExist: false,
+    force: true,
+    preserveTimestamps: false,
+    recursive: false,
+    verbatimSymlinks: false,
+  };
   const chosen = { ...switches, ...(options as Partial<Copying>) };
-  for (const name of Object.keys(switches) as (keyof typeof switches)[]) validateBoolean(chosen[name], `options.${name}`);
+  for (const name of Object.keys(switches) as (keyof typeof switches)[])
+    validateBoolean(chosen[name], `options.${name}`);
   if (chosen.dereference && chosen.verbatimSymlinks) {
     const message = 'Option "dereference" cannot be used in combination with option "verbatimSymlinks"';
     throw codedError(TypeError, "ERR_INCOMPATIBLE_OPTION_PAIR", message);
@@ -95,7 +105,12 @@ function toCopying(options: unknown = {}): Copying {
   return { ...chosen, mode: toBits(chosen.mode, ALL_MODES) };
 }
 
-function breach(rule: keyof typeof SUMMARIES, code: "EEXIST" | "EINVAL" | "EISDIR" | "ENOTDIR", message: string, path: string): Error {
+function breach(
+  rule: keyof typeof SUMMARIES,
+  code: "EEXIST" | "EINVAL" | "EISDIR" | "ENOTDIR",
+  message: string,
+  path: string,
+): Error {
   return ruleError(`ERR_FS_CP_${rule}`, SUMMARIES[rule], { message, path, syscall: "cp", code });
 }
 
@@ -131,7 +146,8 @@ function copyOneFile(from: string, source: Facts, to: string, exists: boolean, o
   if (exists) unlinkSync(to);
   copyFileSync(from, to, options.mode);
   const seconds = ([whole, nanoseconds]: Facts["modified"]) => whole + nanoseconds / 1e9;
-  if (options.preserveTimestamps) check(setTimes(to, true, seconds(source.accessed), seconds(source.modified)), "utime", to);
+  if (options.preserveTimestamps)
+    check(setTimes(to, true, seconds(source.accessed), seconds(source.modified)), "utime", to);
 }
 
 function* copyEntry(from: string, to: string, options: Copying, isTop: boolean): Steps {
@@ -145,7 +161,8 @@ function* copyEntry(from: string, to: string, options: Copying, isTop: boolean):
   if (source.kind === S_IFLNK) return copyLink(from, to, target !== undefined, options);
   if (source.kind !== S_IFDIR) return copyOneFile(from, source, to, target !== undefined, options);
   if (!target) mkdirSync(to);
-  for (const name of unwrap(list(from), "opendir", from).keys()) yield* copyEntry(join(from, name), join(to, name), options, false);
+  for (const name of unwrap(list(from), "opendir", from).keys())
+    yield* copyEntry(join(from, name), join(to, name), options, false);
   if (!target) chmodSync(to, permissionsOf(source.inode, S_IFDIR));
 }
 
@@ -155,7 +172,7 @@ export function copySteps(src: unknown, dest: unknown, options: unknown): Steps 
 }
 
 export async function runSteps(steps: Steps): Promise<void> {
-  for (let step = steps.next(); !step.done; ) step = steps.next(await step.value);
+  for (let step = steps.next(); !step.done;) step = steps.next(await step.value);
 }
 
 export function cpSync(src: unknown, dest: unknown, options?: unknown): void {

@@ -2,6 +2,7 @@
 
 import { validateInt32 } from "../errors";
 import { filesystem, type Status } from "../native/filesystem";
+import { memory } from "../native/memory";
 import { refuse } from "../refusals";
 import { toFlags, toMode, toPath } from "./arguments";
 import { constants } from "./constants";
@@ -39,7 +40,13 @@ function openAt(place: Place, follow: boolean, flags: number, mode: number): Ope
     (flags & O_CREAT ? WASI.create | (flags & O_EXCL ? WASI.exclusive : 0) : 0) |
     (flags & O_DIRECTORY ? WASI.directory : 0) |
     (flags & O_TRUNC ? WASI.truncate : 0);
-  const handle = filesystem.open(place.base, place.relative, follow, how, (reads ? WASI.read : 0) | (writes ? WASI.write : 0));
+  const handle = filesystem.open(
+    place.base,
+    place.relative,
+    follow,
+    how,
+    (reads ? WASI.read : 0) | (writes ? WASI.write : 0),
+  );
   if (handle < 0) return handle;
   if (isNew) choose(filesystem.identify(handle, undefined, false), S_IFREG, unusual);
   return new MountedFile(handle, flags);
@@ -52,6 +59,7 @@ export function openFile(path: string, flags: number, mode = 0o666): OpenFile | 
 
 function freeDescriptor(): number {
   if (table.length === MAX_DESCRIPTORS && !table.includes(undefined)) {
+    memory.collect();
     for (const [descriptor, owner] of owners) if (!owner.deref()) closeSync(descriptor);
   }
   const free = table.indexOf(undefined, standardStreams.length);

@@ -55,7 +55,9 @@ const DESCRIPTIONS = {
   ETXTBSY: "text file is busy",
   EXDEV: "cross-device link not permitted",
 };
-export const DESCRIBED = new Map(Object.entries(DESCRIPTIONS).map((entry) => [-errno[entry[0] as keyof typeof errno], entry]));
+export const DESCRIBED = new Map(
+  Object.entries(DESCRIPTIONS).map((entry) => [-errno[entry[0] as keyof typeof errno], entry]),
+);
 
 export function systemError(status: Status, syscall: string, path?: string, dest?: string): NodeJS.ErrnoException {
   const [code, description] = DESCRIBED.get(status) ?? ["UNKNOWN", "unknown error"];
@@ -94,7 +96,13 @@ export function ruleError(
   const { syscall, path } = info;
   const error = new Error(`${summary}: ${syscall} returned ${info.code} (${info.message}) ${path}`);
   Object.defineProperty(error, "name", { value: "SystemError", writable: true, configurable: true });
-  return Object.assign(error, { code, info: { ...info, errno: errno[info.code] }, errno: errno[info.code], syscall, path });
+  return Object.assign(error, {
+    code,
+    info: { ...info, errno: errno[info.code] },
+    errno: errno[info.code],
+    syscall,
+    path,
+  });
 }
 
 /** Node throws for a bad argument even where it reports other failures to a callback. */

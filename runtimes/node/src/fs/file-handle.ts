@@ -56,11 +56,15 @@ export class FileHandle extends EventEmitter {
   }
 
   write(buffer: unknown, ...range: unknown[]) {
-    return this.#call("write", (descriptor) => record({ bytesWritten: writeSync(descriptor, buffer, ...range), buffer }));
+    return this.#call("write", (descriptor) =>
+      record({ bytesWritten: writeSync(descriptor, buffer, ...range), buffer }),
+    );
   }
 
   writev(buffers: unknown, position?: unknown) {
-    return this.#call("writev", (descriptor) => record({ bytesWritten: writevSync(descriptor, buffers, position), buffers }));
+    return this.#call("writev", (descriptor) =>
+      record({ bytesWritten: writevSync(descriptor, buffers, position), buffers }),
+    );
   }
 
   readFile(options?: unknown): Promise<string | Buffer> {

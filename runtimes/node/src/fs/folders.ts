@@ -16,7 +16,16 @@ const RANDOM_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123
 const TEMPLATE = "XXXXXX";
 const KIND = Symbol("type");
 /** `S_IFMT` bits by their `UV_DIRENT_*` number. */
-const KINDS = [0, constants.S_IFREG, S_IFDIR, S_IFLNK, constants.S_IFIFO, constants.S_IFSOCK, constants.S_IFCHR, constants.S_IFBLK];
+const KINDS = [
+  0,
+  constants.S_IFREG,
+  S_IFDIR,
+  S_IFLNK,
+  constants.S_IFIFO,
+  constants.S_IFSOCK,
+  constants.S_IFCHR,
+  constants.S_IFBLK,
+];
 
 export class Dirent {
   declare name: string | Buffer;
@@ -39,10 +48,12 @@ export function toDirent(name: string | Buffer, kind: number, folder: string): D
 
 function listAt(place: Place): Map<string, number> | Status {
   const above = namesAbove(place.absolute);
-  const listed = place.base === OUTSIDE ? (isDevice(place) ? ENOTDIR : ENOENT) : filesystem.list(place.base, place.relative);
+  const listed =
+    place.base === OUTSIDE ? (isDevice(place) ? ENOTDIR : ENOENT) : filesystem.list(place.base, place.relative);
   const kinds = new Map<string, number>();
   if (typeof listed !== "number") {
-    for (let index = 0; index < listed.length; index += 2) kinds.set(listed[index] as string, listed[index + 1] as number);
+    for (let index = 0; index < listed.length; index += 2)
+      kinds.set(listed[index] as string, listed[index + 1] as number);
   } else if (!above) {
     return listed;
   }
@@ -61,7 +72,11 @@ interface Listing {
   withFileTypes?: boolean;
 }
 
-export function entriesOf(root: string, options: Listing, syscall: "opendir" | "scandir"): (Dirent | string | Buffer)[] {
+export function entriesOf(
+  root: string,
+  options: Listing,
+  syscall: "opendir" | "scandir",
+): (Dirent | string | Buffer)[] {
   const { encoding, recursive, withFileTypes } = options;
   const entries = [];
   const folders = [{ path: root, prefix: "" }];
@@ -69,7 +84,9 @@ export function entriesOf(root: string, options: Listing, syscall: "opendir" | "
     const kinds = unwrap(list(path), syscall, path);
     for (const name of [...kinds.keys()].sort()) {
       const kind = kinds.get(name)!;
-      entries.push(withFileTypes ? toDirent(encodeName(name, encoding), kind, path) : encodeName(prefix + name, encoding));
+      entries.push(
+        withFileTypes ? toDirent(encodeName(name, encoding), kind, path) : encodeName(prefix + name, encoding),
+      );
       if (!recursive) continue;
       const isFolder = (kind === S_IFLNK && syscall === "scandir" ? kindOf(join(path, name), true) : kind) === S_IFDIR;
       if (isFolder) folders.push({ path: join(path, name), prefix: `${prefix}${name}/` });
@@ -111,7 +128,10 @@ function makeFolders(path: string, mode: number): string | undefined | Status {
 }
 
 export function mkdirSync(path: unknown, options?: unknown): string | undefined {
-  const chosen = (typeof options === "object" ? (options ?? {}) : { mode: options }) as { mode?: unknown; recursive?: boolean };
+  const chosen = (typeof options === "object" ? (options ?? {}) : { mode: options }) as {
+    mode?: unknown;
+    recursive?: boolean;
+  };
   const name = toPath(path);
   validateBoolean(chosen.recursive ?? false, "options.recursive");
   const mode = toMode(chosen.mode, 0o777);

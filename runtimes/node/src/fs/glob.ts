@@ -7,7 +7,13 @@ import { type Dirent, list, toDirent } from "./folders";
 import { kindOf } from "./resolve";
 
 const { S_IFDIR, S_IFLNK } = constants;
-const SYNTAX = { nocomment: true, nonegate: true, optimizationLevel: 2, windowsPathsNoEscape: true, platform: "linux" } as const;
+const SYNTAX = {
+  nocomment: true,
+  nonegate: true,
+  optimizationLevel: 2,
+  windowsPathsNoEscape: true,
+  platform: "linux",
+} as const;
 
 interface Globbing {
   cwd?: unknown;
@@ -34,7 +40,9 @@ class Search {
   private toExclusion(exclude: unknown): Search["isExcluded"] {
     if (typeof exclude === "function") return (path, kind) => exclude(this.present(path, kind)) as unknown;
     if (!Array.isArray(exclude)) throw invalidArgType("options.exclude", ["string[]", "function"], exclude);
-    const matchers = toPatterns(exclude, "options.exclude").map((each) => new Minimatch(resolve(this.root, each), SYNTAX));
+    const matchers = toPatterns(exclude, "options.exclude").map(
+      (each) => new Minimatch(resolve(this.root, each), SYNTAX),
+    );
     return (path) => matchers.some((matcher) => matcher.match(resolve(this.root, path)));
   }
 

@@ -26,7 +26,9 @@ function storedTarget(target: string, link: Place): string {
 
 export function readLink(path: string): string | Status {
   const target = at(path, false, (place) =>
-    place.base === OUTSIDE ? Math.min(kindAt(place, false), 0) || EINVAL : filesystem.readLink(place.base, place.relative),
+    place.base === OUTSIDE
+      ? Math.min(kindAt(place, false), 0) || EINVAL
+      : filesystem.readLink(place.base, place.relative),
   );
   if (typeof target === "number" || !target.startsWith(WAS_ABSOLUTE)) return target;
   let folder = realPath(path, false);

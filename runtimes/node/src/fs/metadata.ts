@@ -25,7 +25,8 @@ interface StatOptions {
 function stat(path: unknown, options: StatOptions | undefined, syscall: "stat" | "lstat"): Stats | undefined {
   const name = toPath(path);
   const facts = factsOfPath(name, syscall === "stat");
-  if (options?.throwIfNoEntry === false && (facts === ENOENT || (facts === ENOTDIR && syscall === "stat"))) return undefined;
+  if (options?.throwIfNoEntry === false && (facts === ENOENT || (facts === ENOTDIR && syscall === "stat")))
+    return undefined;
   return toStats(unwrap(facts, syscall, name), options?.bigint);
 }
 
@@ -110,17 +111,28 @@ function changeOwner(user: unknown, group: unknown, exists: () => Status): Statu
 
 export function chownSync(path: unknown, user: unknown, group: unknown): void {
   const name = toPath(path);
-  check(changeOwner(user, group, () => kindOf(name, true)), "chown", name);
+  check(
+    changeOwner(user, group, () => kindOf(name, true)),
+    "chown",
+    name,
+  );
 }
 
 export function lchownSync(path: unknown, user: unknown, group: unknown): void {
   const name = toPath(path);
-  check(changeOwner(user, group, () => kindOf(name, false)), "lchown", name);
+  check(
+    changeOwner(user, group, () => kindOf(name, false)),
+    "lchown",
+    name,
+  );
 }
 
 export function fchownSync(descriptor: unknown, user: unknown, group: unknown): void {
   fileOf(descriptor, "fchown");
-  check(changeOwner(user, group, () => 0), "fchown");
+  check(
+    changeOwner(user, group, () => 0),
+    "fchown",
+  );
 }
 
 export function setTimes(path: string, follow: boolean, accessed: number, modified: number): Status {

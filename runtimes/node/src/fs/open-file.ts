@@ -43,7 +43,7 @@ export class MountedFile implements OpenFile {
 
   read(into: Uint8Array, position: number): Status {
     if (!isForReading(this.flags)) return EBADF;
-    if (this.position === CURRENT) this.position = this.kind() < 0 ? 0 : found[1]!;
+    this.settle();
     const count = filesystem.read(this.handle, into, position === CURRENT ? this.position : position);
     if (count > 0 && position === CURRENT) this.position += count;
     return count === EBADF && this.kind() === S_IFDIR ? EISDIR : count;
@@ -52,6 +52,7 @@ export class MountedFile implements OpenFile {
   write(bytes: Uint8Array, position: number): Status {
     if (!isForWriting(this.flags)) return EBADF;
     const isAppending = (this.flags & O_APPEND) !== 0;
+    if (position !== CURRENT) this.settle();
     const status = isAppending
       ? filesystem.append(this.handle, bytes)
       : filesystem.write(this.handle, bytes, position === CURRENT ? this.position : position);
@@ -78,6 +79,10 @@ export class MountedFile implements OpenFile {
 
   close(): void {
     filesystem.close(this.handle);
+  }
+
+  private settle(): void {
+    if (this.position === CURRENT) this.position = this.kind() < 0 ? 0 : found[1]!;
   }
 
   private kind(): Status {

@@ -110,14 +110,21 @@ function foundFacts(kind: number, inode: number): Facts {
 /** For what has no file behind it. Each name gets an inode of its own. */
 export function inventedFacts(kind: number, name: string): Facts {
   found.fill(0)[0] = 1;
-  return foundFacts(kind, [...name].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)!) >>> 0, 1));
+  return foundFacts(
+    kind,
+    [...name].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)!) >>> 0, 1),
+  );
 }
 
 function factsAt(place: Place, follow: boolean): Facts | Status {
   const kind = kindAt(place, follow);
   if (failed(kind)) return kind;
   const inode = place.base === OUTSIDE ? -1 : filesystem.identify(place.base, place.relative, follow);
-  return inode < 0 && found[4] === 0 ? inventedFacts(kind, place.absolute) : inode < 0 ? inode : foundFacts(kind, inode);
+  return inode < 0 && found[4] === 0
+    ? inventedFacts(kind, place.absolute)
+    : inode < 0
+      ? inode
+      : foundFacts(kind, inode);
 }
 
 export function factsOfPath(path: string, follow: boolean): Facts | Status {

@@ -41,7 +41,7 @@ type Writer = Writable & FileFields & { bytesWritten: number };
 
 function adopt(stream: Reader | Writer, handle: FileHandle): void {
   const close = (_: number, done: Done) => void handle.close().then(() => done(), done);
-  stream[STATE].calls = { ...fs, close } as Calls;
+  stream[STATE].calls = { ...fs, close: close as Calls["close"] };
   stream.fd = handle.fd;
   handle.once("close", () => stream.destroy());
 }
@@ -99,7 +99,8 @@ const shared = {
       const descriptor = this.fd;
       if (!descriptor) return done(cause);
       this.fd = null;
-      const close = (earlier?: Error | null) => state.calls.close(descriptor, (error) => done(error ?? earlier ?? cause));
+      const close = (earlier?: Error | null) =>
+        state.calls.close(descriptor, (error) => done(error ?? earlier ?? cause));
       if (state.flush) state.calls.fsync(descriptor, close);
       else close();
     };

@@ -30,7 +30,13 @@ function writePosition(position: unknown): number {
   return Number.isSafeInteger(position) && (position as number) >= 0 ? (position as number) : CURRENT;
 }
 
-export function readSync(descriptor: unknown, buffer: unknown, offset?: unknown, length?: unknown, position?: unknown): number {
+export function readSync(
+  descriptor: unknown,
+  buffer: unknown,
+  offset?: unknown,
+  length?: unknown,
+  position?: unknown,
+): number {
   const bytes = toBytes(buffer, "buffer");
   const range = toRange(offset, length, position);
   const start = (range.offset ?? 0) as number;
@@ -45,7 +51,13 @@ export function readSync(descriptor: unknown, buffer: unknown, offset?: unknown,
 }
 
 /** After a string come its position and its encoding. */
-export function writeSync(descriptor: unknown, data: unknown, offset?: unknown, length?: unknown, position?: unknown): number {
+export function writeSync(
+  descriptor: unknown,
+  data: unknown,
+  offset?: unknown,
+  length?: unknown,
+  position?: unknown,
+): number {
   if (!ArrayBuffer.isView(data)) {
     return write(descriptor, dataToBytes(data, length as Encoding, "buffer"), offset);
   }

@@ -28,7 +28,10 @@ function survey(path: string, name: string, depth: number, into: Survey, isTop =
   const kind = kindOf(path, isTop);
   if (kind < 0) return into;
   // A folder's own time changes with its entries, which are reported themselves.
-  into.set(isTop ? lastName(path) + (kind === S_IFDIR ? "/" : "") : name, kind === S_IFDIR ? "" : `${found[1]} ${found[4]} ${found[5]}`);
+  into.set(
+    isTop ? lastName(path) + (kind === S_IFDIR ? "/" : "") : name,
+    kind === S_IFDIR ? "" : `${found[1]} ${found[4]} ${found[5]}`,
+  );
   const entries = kind === S_IFDIR && depth > 0 ? list(path) : -1;
   if (typeof entries === "number") return into;
   for (const entry of entries.keys()) survey(childOf(path, entry), isTop ? entry : `${name}/${entry}`, depth - 1, into);

@@ -2,7 +2,16 @@
 
 import { Buffer } from "node:buffer";
 import { validateBoolean } from "../errors";
-import { dataToBytes, type Encoding, isDescriptor, type Options, toFlags, toMode, toOptions, toPath } from "./arguments";
+import {
+  dataToBytes,
+  type Encoding,
+  isDescriptor,
+  type Options,
+  toFlags,
+  toMode,
+  toOptions,
+  toPath,
+} from "./arguments";
 import { fileOf, openFile } from "./descriptors";
 import { check, unwrap } from "./failures";
 import { CURRENT, type OpenFile } from "./open-file";

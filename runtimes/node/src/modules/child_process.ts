@@ -39,7 +39,12 @@ function toCommand(file: unknown, rest: unknown[]): Command {
   const options = ((Array.isArray(first) ? second : (first ?? second)) ?? {}) as Options;
   if (!options.shell) return { file, args, options, program: file };
   const program = file.split(/\s+/).find((word) => word && !word.includes("=")) ?? SHELL;
-  return { file: options.shell === true ? SHELL : options.shell, args: ["-c", [file, ...args].join(" ")], options, program };
+  return {
+    file: options.shell === true ? SHELL : options.shell,
+    args: ["-c", [file, ...args].join(" ")],
+    options,
+    program,
+  };
 }
 
 function inShell(command: unknown, options: unknown): [string, Options[]] {
@@ -51,13 +56,21 @@ function inShell(command: unknown, options: unknown): [string, Options[]] {
 function missing({ file, args, program }: Command, call: string): Error {
   refuse(`starting the program '${program}'`);
   const syscall = `${call} ${file}`;
-  return Object.assign(new Error(`${syscall} ENOENT`), { errno: ENOENT, code: "ENOENT", syscall, path: file, spawnargs: args });
+  return Object.assign(new Error(`${syscall} ENOENT`), {
+    errno: ENOENT,
+    code: "ENOENT",
+    syscall,
+    path: file,
+    spawnargs: args,
+  });
 }
 
 function pipeFor(descriptor: number, { stdio = "pipe" }: Options): Readable | Writable | null {
   const wanted = (Array.isArray(stdio) ? stdio[descriptor] : stdio) ?? "pipe";
   if (wanted !== "pipe" && wanted !== "overlapped") return null;
-  return descriptor === 0 ? new Writable({ write: (_chunk, _encoding, done) => done() }) : Readable.from([], { objectMode: false });
+  return descriptor === 0
+    ? new Writable({ write: (_chunk, _encoding, done) => done() })
+    : Readable.from([], { objectMode: false });
 }
 
 class ChildProcess extends EventEmitter {
@@ -87,7 +100,14 @@ function start(command: Command): ChildProcess {
   const error = missing(command, "spawn");
   const stdio = STANDARD_STREAMS.map((descriptor) => pipeFor(descriptor, command.options));
   const [stdin, stdout, stderr] = stdio;
-  Object.assign(child, { spawnfile: command.file, spawnargs: [command.file, ...command.args], stdin, stdout, stderr, stdio });
+  Object.assign(child, {
+    spawnfile: command.file,
+    spawnargs: [command.file, ...command.args],
+    stdin,
+    stdout,
+    stderr,
+    stdio,
+  });
   nextTick(() => {
     child.exitCode = ENOENT;
     child.stdin?.destroy();
@@ -109,7 +129,9 @@ function execFile(file: unknown, ...rest: unknown[]): ChildProcess {
   const nothing = () => (Buffer.isEncoding(encoding) ? "" : Buffer.alloc(0));
   const finished = rest.find((each) => typeof each === "function") as Finished | undefined;
   const cmd = command.options.shell ? command.args[1] : [command.file, ...command.args].join(" ");
-  return start({ ...command, options: {} }).on("error", (error: Error) => finished?.(Object.assign(error, { cmd }), nothing(), nothing()));
+  return start({ ...command, options: {} }).on("error", (error: Error) =>
+    finished?.(Object.assign(error, { cmd }), nothing(), nothing()),
+  );
 }
 
 function exec(command: unknown, options?: unknown, finished?: unknown): ChildProcess {

@@ -37,7 +37,10 @@ class Socket extends EventEmitter {
   }
 
   #fail(syscall: string, callback?: unknown): void {
-    const report = typeof callback === "function" ? (callback as (error: Error) => void) : (error: Error) => this.emit("error", error);
+    const report =
+      typeof callback === "function"
+        ? (callback as (error: Error) => void)
+        : (error: Error) => this.emit("error", error);
     nextTick(report, refusal(syscall));
   }
 }
@@ -45,7 +48,14 @@ class Socket extends EventEmitter {
 Object.assign(
   Socket.prototype,
   { ref: returnThis, unref: returnThis },
-  unavailable("dgram.Socket", ["address", "addMembership", "dropMembership", "setBroadcast", "setMulticastTTL", "setTTL"]),
+  unavailable("dgram.Socket", [
+    "address",
+    "addMembership",
+    "dropMembership",
+    "setBroadcast",
+    "setMulticastTTL",
+    "setTTL",
+  ]),
 );
 
 export default { createSocket: (options: string | { type?: string }) => new Socket(options), Socket };

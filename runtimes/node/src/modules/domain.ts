@@ -2,21 +2,19 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import EventEmitter from "node:events";
-import { nextTick } from "../loop";
 
 type Callback = (...args: unknown[]) => unknown;
 
 const current = new AsyncLocalStorage<Domain | undefined>();
 
-function route(error: unknown): void {
-  const domain = current.getStore();
-  if (domain?.listenerCount("error")) return domain.report(error, { domainThrown: true });
-  if (process.emit("uncaughtException", error as Error)) return;
-  process.setUncaughtExceptionCaptureCallback(null);
-  nextTick(() => {
-    throw error;
-  });
-}
+const emit = process.emit.bind(process) as (event: unknown, ...args: unknown[]) => boolean;
+
+process.emit = ((event: unknown, ...args: unknown[]) => {
+  const domain = event === "uncaughtException" ? current.getStore() : undefined;
+  if (!domain?.listenerCount("error")) return emit(event, ...args);
+  domain.report(args[0], { domainThrown: true });
+  return true;
+}) as typeof process.emit;
 
 class Domain extends EventEmitter {
   members: EventEmitter[] = [];
@@ -24,7 +22,6 @@ class Domain extends EventEmitter {
   #outer: Domain | undefined;
 
   enter(): void {
-    if (!process.hasUncaughtExceptionCaptureCallback()) process.setUncaughtExceptionCaptureCallback(route);
     this.#outer = current.getStore();
     current.enterWith(this);
   }
@@ -50,7 +47,9 @@ class Domain extends EventEmitter {
 
   intercept(callback: Callback): Callback {
     return (error, ...args) =>
-      error instanceof Error ? this.report(error, { domainBound: callback, domainThrown: false }) : this.run(callback, ...args);
+      error instanceof Error
+        ? this.report(error, { domainBound: callback, domainThrown: false })
+        : this.run(callback, ...args);
   }
 
   add(emitter: EventEmitter): void {
@@ -70,7 +69,8 @@ class Domain extends EventEmitter {
   }
 
   report(error: unknown, marks: object): void {
-    if (error instanceof Object) Object.defineProperty(Object.assign(error, marks), "domain", { value: this, configurable: true });
+    if (error instanceof Object)
+      Object.defineProperty(Object.assign(error, marks), "domain", { value: this, configurable: true });
     current.run(undefined, () => this.emit("error", error));
   }
 }

@@ -1,3 +1,6 @@
 import { unavailable } from "../unavailable";
 
-export default { isSea: () => false, ...unavailable("node:sea", ["getAsset", "getAssetAsBlob", "getAssetKeys", "getRawAsset"]) };
+export default {
+  isSea: () => false,
+  ...unavailable("node:sea", ["getAsset", "getAssetAsBlob", "getAssetKeys", "getRawAsset"]),
+};

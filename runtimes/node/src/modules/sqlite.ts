@@ -1,3 +1,6 @@
 import { unavailable } from "../unavailable";
 
-export default { ...unavailable("node:sqlite", ["backup", "DatabaseSync", "StatementSync"], "keep the data in files"), constants: {} };
+export default {
+  ...unavailable("node:sqlite", ["backup", "DatabaseSync", "StatementSync"], "keep the data in files"),
+  constants: {},
+};

@@ -40,7 +40,11 @@ export default {
   getCiphers: () => [],
   rootCertificates: Object.freeze([]),
   getCACertificates: () => [],
-  ...unavailable("tls", ["checkServerIdentity", "convertALPNProtocols", "createSecurePair", "setDefaultCACertificates"], HOST_DOES_TLS),
+  ...unavailable(
+    "tls",
+    ["checkServerIdentity", "convertALPNProtocols", "createSecurePair", "setDefaultCACertificates"],
+    HOST_DOES_TLS,
+  ),
   createSecureContext: () => new SecureContext(),
   SecureContext,
   TLSSocket,

@@ -41,11 +41,25 @@ export default {
   promiseHooks: unavailable("v8.promiseHooks", ["createHook", "onAfter", "onBefore", "onInit", "onSettled"]),
   startupSnapshot: {
     isBuildingSnapshot: () => false,
-    ...unavailable("v8.startupSnapshot", ["addDeserializeCallback", "addSerializeCallback", "setDeserializeMainFunction"]),
+    ...unavailable("v8.startupSnapshot", [
+      "addDeserializeCallback",
+      "addSerializeCallback",
+      "setDeserializeMainFunction",
+    ]),
   },
-  ...unavailable("v8", ["Serializer", "Deserializer", "DefaultSerializer", "DefaultDeserializer"], "use v8.serialize and v8.deserialize"),
+  ...unavailable(
+    "v8",
+    ["Serializer", "Deserializer", "DefaultSerializer", "DefaultDeserializer"],
+    "use v8.serialize and v8.deserialize",
+  ),
   ...unavailable("v8", [
-    "GCProfiler", "getCppHeapStatistics", "getHeapCodeStatistics", "getHeapSnapshot", "isStringOneByteRepresentation",
-    "queryObjects", "setHeapSnapshotNearHeapLimit", "writeHeapSnapshot",
+    "GCProfiler",
+    "getCppHeapStatistics",
+    "getHeapCodeStatistics",
+    "getHeapSnapshot",
+    "isStringOneByteRepresentation",
+    "queryObjects",
+    "setHeapSnapshotNearHeapLimit",
+    "writeHeapSnapshot",
   ]),
 };

@@ -109,7 +109,8 @@ export class BlockList {
   }
 
   check(address: unknown, family: unknown = "ipv4"): boolean {
-    if (typeof address === "string" && typeof family === "string" && !parse(address, family.toLowerCase())) return false;
+    if (typeof address === "string" && typeof family === "string" && !parse(address, family.toLowerCase()))
+      return false;
     const number = toNumber(toAddress(address, family, "address"));
     return this.#rules.some(({ first, last }) => first <= number && number <= last);
   }

@@ -63,9 +63,12 @@ function addressQuery(family: number, syscall: string) {
     validateString(name, "name");
     const found = addressesOf(name, 0);
     const wanted = found?.filter((each) => each.family === family) ?? [];
-    if (wanted.length === 0) throw failure(!found ? "EREFUSED" : found.length > 0 ? "ENODATA" : "ENOTFOUND", syscall, name);
+    if (wanted.length === 0)
+      throw failure(!found ? "EREFUSED" : found.length > 0 ? "ENODATA" : "ENOTFOUND", syscall, name);
     // The host does not say how long an answer holds, so it is not to be kept.
-    return wanted.map(({ address }) => ((options as { ttl?: boolean } | undefined)?.ttl ? { address, ttl: 0 } : address));
+    return wanted.map(({ address }) =>
+      (options as { ttl?: boolean } | undefined)?.ttl ? { address, ttl: 0 } : address,
+    );
   };
 }
 

@@ -22,7 +22,11 @@ export interface Endpoint {
 export function toPort(port: unknown, name = "Port"): number {
   const number = typeof port === "string" && port.trim() !== "" ? Number(port) : port;
   if (Number.isInteger(number) && (number as number) >= 0 && (number as number) <= MAX_PORT) return number as number;
-  throw codedError(RangeError, "ERR_SOCKET_BAD_PORT", `${name} should be >= 0 and < 65536. Received ${describeType(port)}.`);
+  throw codedError(
+    RangeError,
+    "ERR_SOCKET_BAD_PORT",
+    `${name} should be >= 0 and < 65536. Received ${describeType(port)}.`,
+  );
 }
 
 export function refuseSocket(what: string, code: keyof typeof errno, syscall: string, where: object): Error {
@@ -36,7 +40,10 @@ export function normalizeArgs(args: unknown[]): [Endpoint, Listener | null] {
   const listener = typeof last === "function" ? (last as Listener) : null;
   if (typeof first === "object" && first !== null) return [first, listener];
   if (typeof first === "string" && !(Number(first) >= 0)) return [{ path: first }, listener];
-  return [{ ...(first !== listener && { port: first }), ...(typeof second === "string" && { host: second }) }, listener];
+  return [
+    { ...(first !== listener && { port: first }), ...(typeof second === "string" && { host: second }) },
+    listener,
+  ];
 }
 
 export class Socket extends Duplex {
@@ -44,14 +51,16 @@ export class Socket extends Duplex {
   timeout: number | undefined;
 
   constructor(options?: DuplexOptions & { fd?: number }) {
-    if (options?.fd !== undefined) throw refuse("a socket on a file descriptor", "use process.stdin and process.stdout");
+    if (options?.fd !== undefined)
+      throw refuse("a socket on a file descriptor", "use process.stdin and process.stdout");
     super({ allowHalfOpen: false, ...options });
   }
 
   connect(...args: unknown[]): this {
     const [{ host = "localhost", port, path }] = normalizeArgs(args);
     if (port === undefined && !path) throw missingArgs(["options", "port", "path"]);
-    if (!path && typeof port !== "number" && typeof port !== "string") throw invalidArgType("options.port", ["number", "string"], port);
+    if (!path && typeof port !== "number" && typeof port !== "string")
+      throw invalidArgType("options.port", ["number", "string"], port);
     const error = path
       ? refuseSocket("a Unix-domain socket", "EAFNOSUPPORT", "connect", { address: path })
       : refuseSocket(`a socket to port ${toPort(port)}`, "ENOTSUP", "connect", { address: host, port: toPort(port) });

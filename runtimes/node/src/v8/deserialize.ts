@@ -3,8 +3,17 @@ import { validateBuffer } from "../errors";
 import { ERRORS, HEADER, REGEXP_FLAGS, TAG, VIEWS } from "./format";
 
 const DAMAGED = "Unable to deserialize cloned data.";
-const CONSTANTS = new Map<string, unknown>([[TAG.undefined, undefined], [TAG.null, null], [TAG.true, true], [TAG.false, false]]);
-const ENCODINGS = new Map<string, BufferEncoding>([[TAG.latin1, "latin1"], [TAG.utf16, "utf16le"], [TAG.utf8, "utf8"]]);
+const CONSTANTS = new Map<string, unknown>([
+  [TAG.undefined, undefined],
+  [TAG.null, null],
+  [TAG.true, true],
+  [TAG.false, false],
+]);
+const ENCODINGS = new Map<string, BufferEncoding>([
+  [TAG.latin1, "latin1"],
+  [TAG.utf16, "utf16le"],
+  [TAG.utf8, "utf8"],
+]);
 
 function define(owner: object, key: unknown, value: unknown, enumerable = true): void {
   Object.defineProperty(owner, key as string, { value, enumerable, writable: true, configurable: true });
@@ -68,7 +77,11 @@ class Reader {
 
   private bigint(): bigint {
     const sizeAndSign = this.varint();
-    const magnitude = BigInt(`0x0${Buffer.from(this.raw(sizeAndSign >>> 1)).reverse().toString("hex")}`);
+    const magnitude = BigInt(
+      `0x0${Buffer.from(this.raw(sizeAndSign >>> 1))
+        .reverse()
+        .toString("hex")}`,
+    );
     return sizeAndSign & 1 ? -magnitude : magnitude;
   }
 

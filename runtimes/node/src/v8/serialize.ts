@@ -37,7 +37,9 @@ class Writer {
       return this.tag(TAG.int32, ((value << 1) ^ (value >> 31)) >>> 0);
     }
     if (typeof value !== "object" || UNCLONEABLE.some((is) => is(value))) {
-      throw new Error(`${typeof value === "object" ? inspect(value) : (value as symbol).toString()} could not be cloned.`);
+      throw new Error(
+        `${typeof value === "object" ? inspect(value) : (value as symbol).toString()} could not be cloned.`,
+      );
     }
     const index = this.seen.get(value);
     if (index !== undefined) return this.tag(TAG.reference, index);

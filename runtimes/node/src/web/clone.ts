@@ -9,6 +9,9 @@ import { Blob, File } from "./blob";
 /** Marks an object that can only be transferred. Both ends are in this instance, so it arrives as itself. */
 export const TRANSFERABLE = Symbol("transferable");
 
+/** What the functions of `worker_threads` have marked. */
+export const marked = { uncloneable: new WeakSet<object>(), untransferable: new WeakSet<object>() };
+
 const PLAIN_OBJECT = values.classId({});
 const ERROR_TYPES = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
 
@@ -49,6 +52,7 @@ function copy(value: unknown, copies: Copies): unknown {
   if (typeof value === "symbol" || typeof value === "function" || types.isProxy(value)) throw uncloneable(value);
   if (typeof value !== "object" || value === null) return value;
   if (copies.has(value)) return copies.get(value);
+  if (marked.uncloneable.has(value)) throw cloneError("Cannot clone object of unsupported type.");
   const remember = <T>(made: T) => (copies.set(value, made), made);
   if (Array.isArray(value) || (values.classId(value) === PLAIN_OBJECT && !(value instanceof Blob))) {
     if (TRANSFERABLE in value) throw cloneError("Object that needs transfer was found in message but not listed in transferList");
@@ -81,6 +85,7 @@ function copy(value: unknown, copies: Copies): unknown {
 export function cloneAndTransfer(value: unknown, transferred: object[]): unknown {
   const copies: Copies = new Map();
   for (const item of transferred) {
+    if (marked.untransferable.has(item)) throw cloneError("Cannot transfer object of unsupported type.");
     if (TRANSFERABLE in Object(item)) copies.set(item, item);
     else if (!types.isArrayBuffer(item) || item.detached) throw cloneError("Found invalid object in transferList.");
   }

@@ -1,0 +1,3 @@
+import { unavailable } from "../unavailable";
+
+export default unavailable("_stream_wrap", ["StreamWrap"]).StreamWrap;
