@@ -7,6 +7,7 @@ import { LIBRARIES } from "./libraries.js";
 import { PACKAGES, ROOT, filesIn, kept } from "./places.js";
 
 /** @import { Tree } from "@yowasp/clang" */
+/** @import { Library } from "./libraries.js" */
 
 /** Where the engine's memory and table end. */
 const ENGINE_MEMORY_BYTES = 18 << 16;
@@ -26,16 +27,16 @@ export async function compileNative() {
   const headers = read(native, filesIn(native, ".h"), "");
   /** @type {Uint8Array[]} */
   const objects = [];
-  for (const [name, { folder, sources, flags }] of Object.entries(LIBRARIES)) {
+  for (const [name, { folder, sources, flags, edits }] of Object.entries(LIBRARIES)) {
     const top = join(PACKAGES, folder);
-    const files = read(top, filesIn(top, ".h"), `${name}/`);
-    for (const [path, source] of read(top, sources, `${name}/`)) {
-      objects.push(await compile(path, source, files, flags));
+    const files = read(top, filesIn(top, ".h"), `${name}/`).map((file) => adapt(file, name));
+    for (const file of read(top, sources, `${name}/`)) {
+      objects.push(await compile(...adapt(file, name, edits), files, [...flags, `-I${name}`, includeFlag(name)]));
     }
     headers.push(...files);
   }
   for (const [path, source] of read(native, filesIn(native, ".c"), "")) {
-    objects.push(await compile(path, source, headers, OWN_FLAGS));
+    objects.push(await compile(path, source, headers, [...OWN_FLAGS, ...Object.keys(LIBRARIES).map(includeFlag)]));
   }
   const files = objects.map((object, index) => /** @type {File} */ ([`${index}.o`, object]));
   return run(["wasm-ld", ...LINK_FLAGS, ...files.map(([name]) => name), BUILTINS], files);
@@ -46,6 +47,22 @@ export async function compileNative() {
 /** @param {string} folder @param {string[]} paths @param {string} prefix @returns {File[]} */
 function read(folder, paths, prefix) {
   return paths.map((path) => [prefix + path, readFileSync(join(folder, path))]);
+}
+
+/** @param {string} library */
+function includeFlag(library) {
+  return `-I${library}/include`;
+}
+
+/** @param {File} file @param {string} library @param {Library["edits"]} [edits] @returns {File} */
+function adapt([path, bytes], library, edits) {
+  // Clang's file system here has no "..".
+  let text = new TextDecoder().decode(bytes).replaceAll('#include "../', '#include "');
+  for (const [old, replacement] of edits?.[path.slice(library.length + 1)] ?? []) {
+    if (!text.includes(old)) throw new Error(`${path} lacks ${old}`);
+    text = text.replace(old, () => replacement);
+  }
+  return [path, new TextEncoder().encode(text)];
 }
 
 /** @param {string} path @param {Uint8Array} source @param {File[]} headers @param {string[]} flags */
