@@ -8,7 +8,7 @@ use std::{fs, io};
 const GUEST_SDK: &str = "../guest-sdk";
 
 /// Where each part of `guest-sdk/` goes, under its language's name.
-const LAYOUT: [(&str, &str); 9] = [
+const LAYOUT: [(&str, &str); 11] = [
     ("templates", ""),
     ("rust/Cargo.toml", "rust/sdk/Cargo.toml"),
     ("rust/src", "rust/sdk/src"),
@@ -18,6 +18,8 @@ const LAYOUT: [(&str, &str); 9] = [
     ("python/executa", "python/executa"),
     ("js/package.json", "js/sdk/package.json"),
     ("js/src", "js/sdk/src"),
+    ("js/package.json", "ts/sdk/package.json"),
+    ("js/src", "ts/sdk/src"),
 ];
 
 const SKIPPED_FOLDERS: [&str; 7] = ["target", "node_modules", "__pycache__", "dist", "test", "tests", "testdata"];

@@ -7,6 +7,8 @@ export const INVALID_REQUEST = -32600;
 export const METHOD_NOT_FOUND = -32601;
 export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
+export const HTTP_REFUSED = -32090;
+export const HTTP_FAILED = -32091;
 
 export class ToolError extends Error {
   name = "ToolError";
@@ -61,7 +63,8 @@ export function failure(thrown) {
     return { error: { code: INVALID_PARAMS, message: thrown.message } };
   }
   const message = thrown instanceof Error ? String(thrown) : `uncaught ${show(thrown)}`;
-  console.error(message, thrown instanceof Error ? `\n${thrown.stack}` : thrown);
+  if (thrown instanceof Error) console.error(thrown);
+  else console.error(message, thrown);
   return { error: { code: INTERNAL_ERROR, message } };
 }
 

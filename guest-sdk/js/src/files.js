@@ -1,6 +1,6 @@
 // Anna's file storage and uploads, whose bytes travel by signed URLs.
 
-import { toBase64 } from "#platform";
+import { Buffer } from "node:buffer";
 
 import { ToolError } from "./errors.js";
 import { scoped, unlessMissing, walk } from "./storage.js";
@@ -52,7 +52,7 @@ export function uploader(call, fetch) {
     const file = { filename, mimeType, purpose };
     let reply;
     if (bytes.length <= MAX_INLINE_UPLOAD) {
-      reply = await step("inline", { ...file, contentB64: toBase64(bytes) });
+      reply = await step("inline", { ...file, contentB64: Buffer.from(bytes).toString("base64") });
     } else {
       const size = { expectedBytes: bytes.length, sizeBytes: bytes.length };
       const ticket = await step("negotiate", { ...file, ...size });

@@ -1,5 +1,7 @@
 // The conversation with Anna: one JSON-RPC frame to a line, and invokes that may overlap.
 
+import process from "node:process";
+
 import * as platform from "#platform";
 
 import { checkArguments } from "./arguments.js";
@@ -17,12 +19,13 @@ import { asObject, isObject } from "./wire.js";
 export function serve(executa) {
   const server = new Server(executa);
   console.log = console.info = console.debug = console.error;
-  return platform.start(server.serve(), () => server.current());
+  platform.start();
+  return server.serve();
 }
 
 class Server {
-  /** @type {Map<api.Context, Promise<void>>} The running calls, the last to be resumed last. */
-  #running = new Map();
+  /** @type {Set<Promise<unknown>>} */
+  #running = new Set();
   /** @type {Map<unknown, (response: Json) => void>} The reverse calls that await a response. */
   #pending = new Map();
   #callCount = 0;
@@ -37,17 +40,10 @@ class Server {
   }
 
   async serve() {
-    for await (const line of lines(platform.input(() => this.#running.size === 0))) {
-      if (line.trim() !== "") this.#receive(line);
-    }
+    await readLines((line) => line.trim() !== "" && this.#receive(line));
     this.#closed = true;
     for (const settle of this.#pending.values()) settle(CLOSED);
-    await Promise.all(this.#running.values());
-  }
-
-  /** The call whose code is most likely the one running: the engine cannot tell for sure. */
-  current() {
-    return [...this.#running.keys()].at(-1);
+    await Promise.all(this.#running);
   }
 
   /** @param {string} line */
@@ -89,9 +85,8 @@ class Server {
     }
     /** @type {Json[]} */
     const blocks = [];
-    /** @type {api.Context} */
     const context = createContext(params, {
-      call: (method, params) => this.#call(context, method, params),
+      call: (method, params) => this.#call(method, params),
       notify: (method, params) => send({ method, params }),
       display: (text) => void blocks.push({ type: "markdown", text }),
     });
@@ -103,17 +98,14 @@ class Server {
     };
     /** @param {unknown} thrown */
     const fail = (thrown) => send({ id, ...errors.failure(thrown) });
-    // The tool starts after this turn, once it is among the running calls. The second
-    // `catch` is for a failure whose own details have no JSON form.
-    const answered = Promise.resolve().then(run).catch(fail).catch(fail);
-    this.#running.set(
-      context,
-      answered.finally(() => this.#running.delete(context)),
-    );
+    // The second `catch` is for a failure whose own details have no JSON form.
+    const answered = run().catch(fail).catch(fail);
+    this.#running.add(answered);
+    answered.then(() => this.#running.delete(answered));
   }
 
-  /** @param {api.Context} context @param {string} method @param {Json} params */
-  async #call(context, method, params) {
+  /** @param {string} method @param {Json} params */
+  async #call(method, params) {
     // A string, because some hosts take any frame with one of their own ids for a response.
     const id = `call-${++this.#callCount}`;
     /** @type {Json} */
@@ -123,8 +115,6 @@ class Server {
       response = await new Promise((resolve) => this.#pending.set(id, resolve));
       this.#pending.delete(id);
     }
-    const answered = this.#running.get(context);
-    if (answered && this.#running.delete(context)) this.#running.set(context, answered);
     const { result, error } = response;
     if (error) throw new errors.AnnaError(error.code, error.message, error.data);
     return result;
@@ -142,18 +132,23 @@ function refuse(id, code, message) {
 
 /** @param {Json} frame */
 function send(frame) {
-  platform.write(`${JSON.stringify({ jsonrpc: "2.0", ...frame })}\n`);
+  process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...frame })}\n`);
 }
 
-/** @param {AsyncIterable<Uint8Array>} chunks */
-async function* lines(chunks) {
-  const decoder = new TextDecoder();
+/**
+ * Ends with stdin. Unlike `readline`, it ends a line only at "\n".
+ * @param {(line: string) => void} receive
+ * @returns {Promise<void>}
+ */
+function readLines(receive) {
   let unfinished = "";
-  for await (const chunk of chunks) {
-    const pieces = decoder.decode(chunk, { stream: true }).split("\n");
+  process.stdin.setEncoding("utf8").on("data", (/** @type {string} */ text) => {
+    const pieces = text.split("\n");
     pieces[0] = unfinished + pieces[0];
     unfinished = pieces.pop() ?? "";
-    yield* pieces;
-  }
-  yield unfinished;
+    pieces.forEach((line) => receive(line));
+  });
+  return new Promise((resolve, reject) => {
+    process.stdin.on("error", reject).on("end", () => resolve(receive(unfinished)));
+  });
 }

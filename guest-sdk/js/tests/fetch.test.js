@@ -1,16 +1,10 @@
 // The sandbox's `fetch`, against a stand-in for the host.
 
 import assert from "node:assert/strict";
-import { Buffer } from "node:buffer";
 import test from "node:test";
+import { gzipSync } from "node:zlib";
 
 import { fetcher } from "../src/platform/fetch.js";
-
-// The sandbox's engine has these, and Node.js 20 does not.
-Uint8Array.fromBase64 ??= (text) => Buffer.from(text, "base64");
-Uint8Array.prototype.toBase64 ??= function () {
-  return Buffer.from(this).toString("base64");
-};
 
 /** A host that sends every request for /old on to `location`. */
 function redirecting(status, location) {
@@ -52,4 +46,15 @@ test("a signal ends the wait", async () => {
   const controller = new AbortController();
   const fetch = fetcher(() => new Promise(() => controller.abort()));
   await assert.rejects(fetch("https://a.example/", controller), { name: "AbortError" });
+});
+
+test("a body is decompressed, and a header may hold any text", async () => {
+  const headers = [
+    ["content-encoding", "gzip"],
+    ["x-name", "é日"],
+  ];
+  const body_b64 = gzipSync("hello").toString("base64");
+  const response = await fetcher(async () => ({ status: 200, headers, body_b64 }))("https://a.example/");
+  assert.equal(await response.text(), "hello");
+  assert.equal(response.headers.get("x-name"), "\xc3\xa9\xe6\x97\xa5");
 });

@@ -7,8 +7,7 @@ export default defineConfig(
   js.configs.recommended,
   { files: ["**/*.ts"], extends: [typescript.configs.recommended] },
   {
-    // Web APIs only, since the sandbox has none of Node's.
-    languageOptions: { globals: globals["shared-node-browser"] },
+    languageOptions: { globals: globals.node },
     rules: { eqeqeq: "error", "prefer-const": "error" },
   },
 );

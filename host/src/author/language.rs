@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+pub const JS_EXTENSIONS: [&str; 8] = ["js", "cjs", "mjs", "jsx", "ts", "cts", "mts", "tsx"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Language {
     Rust,
@@ -11,13 +13,16 @@ pub enum Language {
     Python,
     #[value(alias = "javascript")]
     Js,
+    // Only `new` tells it from JavaScript.
+    #[value(alias = "typescript")]
+    Ts,
     C,
 }
 
 impl Language {
     /// The file that marks a project as each language's. The first one found
     /// decides: `package.json` is last because projects in any language keep
-    /// one for their tooling. `build` also knows Python projects that have none.
+    /// one for their tooling. `build` also knows Python and JavaScript projects that have none.
     pub const MARKERS: [(&str, Self); 5] = [
         ("Cargo.toml", Self::Rust),
         ("go.mod", Self::Go),
@@ -38,6 +43,7 @@ impl Language {
             Self::Go => "go",
             Self::Python => "python",
             Self::Js => "js",
+            Self::Ts => "ts",
             Self::C => "c",
         }
     }

@@ -1,5 +1,6 @@
-// `fetch` through the host's `sandbox/http`. Unlike the engine's own, it follows
-// redirects, belongs to one call, and says why a request was refused.
+// `fetch` through the host's `sandbox/http`. Unlike the global one, it belongs to one call.
+
+import { Buffer } from "node:buffer";
 
 import { AnnaError } from "../errors.js";
 
@@ -10,6 +11,13 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 const BODILESS = [204, 205, 304];
 /** Headers that a redirect must not carry to another origin. */
 const PRIVATE_HEADERS = ["authorization", "cookie", "proxy-authorization"];
+/** @type {Record<string, "gunzipSync" | "inflateSync" | "brotliDecompressSync">} */
+const DECODERS = {
+  gzip: "gunzipSync",
+  "x-gzip": "gunzipSync",
+  deflate: "inflateSync",
+  br: "brotliDecompressSync",
+};
 
 /** @param {Call} call @returns {typeof fetch} */
 export function fetcher(call) {
@@ -18,37 +26,58 @@ export function fetcher(call) {
     const redirect = init?.redirect ?? "follow";
     let url = new URL(request.url);
     let { method } = request;
-    let body = new Uint8Array(await request.arrayBuffer());
+    let body = Buffer.from(await request.arrayBuffer());
     let headers = [...request.headers].filter(([name]) => name !== "content-length");
+    if (!request.headers.has("user-agent")) headers.push(["user-agent", "node"]);
 
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       url.hash = "";
-      const params = { method, url: url.href, headers, body_b64: body.toBase64() || undefined };
+      const params = { method, url: url.href, headers, body_b64: body.toString("base64") || undefined };
       const reply = await exchange(call, params, init?.signal ?? request.signal);
       const { status } = reply;
-      const location = new Headers(reply.headers).get("location");
+      const received = headersOf(reply);
+      const location = received.get("location");
       if (!REDIRECTS.includes(status) || location === null || redirect === "manual") {
-        const content = BODILESS.includes(status) ? null : Uint8Array.fromBase64(reply.body_b64);
-        return Object.defineProperties(new Response(content, { status, headers: reply.headers }), {
+        const content = BODILESS.includes(status) ? null : await bodyOf(reply, received);
+        return Object.defineProperties(new Response(content, { status, headers: received }), {
           url: { value: url.href },
           redirected: { value: redirects > 0 },
         });
       }
       if (redirect === "error") throw new TypeError("fetch failed: unexpected redirect");
 
-      const next = new URL(location, url);
+      const next = new URL(Buffer.from(location, "latin1").toString(), url);
       if (next.origin !== url.origin) {
         headers = headers.filter(([name]) => !PRIVATE_HEADERS.includes(name));
       }
       if (status === 303 ? method !== "HEAD" : status < 303 && method === "POST") {
         method = "GET";
-        body = new Uint8Array();
+        body = Buffer.alloc(0);
         headers = headers.filter(([name]) => !name.startsWith("content-"));
       }
       url = next;
     }
     throw new TypeError("fetch failed: too many redirects");
   };
+}
+
+/** The host sends text, and a header holds one character for each byte. @param {Json} reply */
+function headersOf(reply) {
+  const headers = new Headers();
+  for (const [name, value] of reply.headers) {
+    headers.append(name, Buffer.from(value).toString("latin1"));
+  }
+  return headers;
+}
+
+/** @param {Json} reply @param {Headers} headers */
+async function bodyOf(reply, headers) {
+  const body = Buffer.from(reply.body_b64, "base64");
+  const codings = headers.get("content-encoding")?.toLowerCase().split(",") ?? [];
+  const decoders = codings.map((coding) => DECODERS[coding.trim()]);
+  if (body.length === 0 || decoders.length === 0 || !decoders.every(Boolean)) return body;
+  const zlib = await import("node:zlib");
+  return decoders.reduceRight((bytes, decoder) => zlib[decoder](bytes), body);
 }
 
 /** @param {Call} call @param {Json} params @param {AbortSignal} signal @returns {Promise<Json>} */

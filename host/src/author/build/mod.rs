@@ -2,10 +2,12 @@
 
 mod c;
 mod compiled;
+mod entries;
 mod files;
 mod go;
 mod job;
 mod js;
+mod kept;
 mod launch;
 pub(super) mod outputs;
 mod paths;
@@ -15,6 +17,7 @@ mod rust;
 mod settings;
 mod step;
 mod toolchain;
+mod trees;
 
 use std::path::Path;
 use std::time::Instant;
@@ -173,9 +176,9 @@ fn compile(job: &Job, project: &Project) -> Result<Compiled> {
     let entry = project.entry.as_deref();
     let wasm = match project.language {
         Language::Python => return python::compile(job, project),
+        Language::Js | Language::Ts => return js::compile(job, project),
         Language::Rust => rust::compile(job, entry)?,
         Language::Go => go::compile(job, entry)?,
-        Language::Js => js::compile(job, entry)?,
         Language::C if entry.is_some() => {
             bail!("a C project is all of its .c files, so it takes no `entry`; remove it")
         }

@@ -70,7 +70,7 @@ fn ignored(language: Language) -> &'static str {
     match language {
         Language::Rust => "/target/\n",
         Language::Python => "/.venv/\n__pycache__/\n",
-        Language::Js => "node_modules/\n",
+        Language::Js | Language::Ts => "node_modules/\n",
         Language::Go | Language::C => "",
     }
 }

@@ -1,12 +1,10 @@
 import modules from "executa:modules";
 
 import { codedError } from "../errors";
+import { WASI_INTERFACES } from "./wasi-interfaces";
 
 /** These exist only with "node:" before them. */
 export const NEEDS_PREFIX = /^(sea|sqlite|test|test\/reporters)$/;
-
-/** What the released version let a program import. */
-const WASI_INTERFACES: Record<string, () => unknown> = {};
 
 const makers = new Map(Object.entries(WASI_INTERFACES));
 for (const [name, make] of Object.entries(modules)) {

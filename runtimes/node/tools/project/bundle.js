@@ -35,6 +35,8 @@ export async function addBundle(graph, project, entry) {
     platform: "browser",
     conditions: ["executa-wasm", "worker", "module"],
     target: "firefox128",
+    // Builds for browsers count on it, and Node has none.
+    banner: { js: "globalThis.self ??= globalThis;" },
     external: ["wasi:*"],
     sourcemap: "external",
     sourcesContent: false,

@@ -26,8 +26,11 @@ const CREDENTIAL_NAMES: [&str; 14] = [
 const CREDENTIAL_NAME_START: &str = "clientsecret";
 const CREDENTIAL_NAME_ENDS: [&str; 3] = ["credentials", "secrets", "serviceaccount"];
 /// Besides `requirements*.txt`, the files that say where packages come from.
-const PACKAGE_LISTS: [&str; 8] =
-    ["pyproject.toml", "uv.toml", "uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock", "pip.conf", "pip.ini"];
+#[rustfmt::skip]
+const PACKAGE_LISTS: [&str; 13] = [
+    "pyproject.toml", "uv.toml", "uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock", "pip.conf", "pip.ini",
+    "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock",
+];
 
 /// Why a file is not in the module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,6 +4,7 @@ mod git;
 mod globs;
 mod kinds;
 mod report;
+mod used;
 mod walk;
 
 use std::cmp::Reverse;
@@ -20,8 +21,10 @@ use self::kinds::Reason;
 use self::walk::{Found, Rules};
 use super::paths;
 use super::project::Project;
+use super::settings::APP;
 use crate::artifact::MAX_MODULE_BYTES;
 use crate::author::UsageError;
+use crate::author::language::JS_EXTENSIONS;
 use crate::author::pack::private_keys;
 use crate::protocol::RelativePath;
 
@@ -108,20 +111,6 @@ impl<'a> Selection<'a> {
         self.add(dir, found, Choice::Exact)
     }
 
-    /// Adds something outside the project that its source seems to use. Gives `false` if that is not safe to do.
-    pub(super) fn add_neighbour(&mut self, path: &Path) -> Result<bool> {
-        let Some(repository) = self.repository.clone() else { return Ok(false) };
-        let is_plain = |way: &Path| !way.ancestors().skip(1).any(kinds::is_hidden);
-        let is_inside = path.parent().and_then(|folder| folder.canonicalize().ok()).is_some_and(|folder| {
-            folder.join(path.file_name().unwrap_or_default()).strip_prefix(&repository).is_ok_and(is_plain)
-        });
-        if is_inside {
-            let found = walk::from_guessed(path, &self.rules(&|_| true, Some(&repository)), Ignores::above(path))?;
-            self.add(path, found, Choice::Broad)?;
-        }
-        Ok(is_inside)
-    }
-
     /// Adds those files for publishing, such as `manifest.json`, whose names the program has in its source.
     pub(super) fn add_named_outputs(&mut self, is_named: impl Fn(&str) -> bool) -> Result<()> {
         let outputs = self.left_out.iter().filter(|(path, why)| **why == Reason::Output && is_named(paths::name(path)));
@@ -164,11 +153,12 @@ impl<'a> Selection<'a> {
         let unnamed_folders = climbs.map(|(file, steps)| steps.saturating_sub(room(file))).max().unwrap_or(0);
         let places = Places { top: self.top.clone(), unnamed_folders };
         let is_unportable = |path: &PathBuf, _: &mut _| RelativePath::portable(&places.of(path)).is_err();
+        let is_code = |path: &Path| paths::has_extension(path, &["py"]) || paths::has_extension(path, &JS_EXTENSIONS);
         let mut unportable = BTreeMap::new();
         for (path, bytes) in self.files.extract_if(.., is_unportable) {
             self.bytes -= bytes.len() as u64;
             unportable.insert(places.of(&path), bytes);
-            self.left_out.extend((!paths::has_extension(&path, &["py"])).then_some((path, Reason::Name)));
+            self.left_out.extend((!is_code(&path)).then_some((path, Reason::Name)));
         }
 
         report::taken(self.files.len(), self.bytes);
@@ -180,6 +170,15 @@ impl<'a> Selection<'a> {
         self.report_left_out();
         let files = self.files.into_iter().map(|(path, bytes)| Ok((RelativePath::portable(&places.of(&path))?, bytes)));
         Ok(App { files: files.collect::<Result<_>>()?, unportable, places })
+    }
+
+    /// For a module that has no `/app`.
+    pub(super) fn finish_empty(self) -> App {
+        App {
+            files: BTreeMap::new(),
+            unportable: BTreeMap::new(),
+            places: Places { top: self.top, unnamed_folders: 0 },
+        }
     }
 
     fn add_included(&mut self, pattern: &str) -> Result<()> {
@@ -269,6 +268,11 @@ impl<'a> Selection<'a> {
 }
 
 impl Places {
+    /// The folder that holds all the files, and its path in the guest.
+    pub(super) fn origin(&self) -> (&Path, String) {
+        (&self.top, format!("{APP}/{}", self.of(&self.top)).trim_end_matches('/').to_owned())
+    }
+
     /// Empty for `/app` itself.
     pub(super) fn of(&self, path: &Path) -> String {
         let names = path.iter().skip(self.top.iter().count()).map(|name| name.to_string_lossy());

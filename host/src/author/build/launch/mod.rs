@@ -1,5 +1,6 @@
 //! How `executa.json` says that the tool is started natively.
 
+mod node;
 mod python;
 
 use std::path::{Path, PathBuf};
@@ -10,11 +11,13 @@ use serde_json::Value;
 pub(super) use self::python::Additions;
 use self::python::Run;
 use super::paths;
-use crate::author::language::Language;
+use crate::author::json_file::JsonFile;
+use crate::author::language::{JS_EXTENSIONS, Language};
 use crate::author::listing::{self, Listing};
 
 const SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
-const JS_RUNNERS: [&str; 9] = ["node", "npm", "npx", "pnpm", "yarn", "bun", "deno", "tsx", "ts-node"];
+/// Scripts in package.json may call each other in a circle.
+const MAX_SCRIPT_DEPTH: usize = 8;
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Launch {
@@ -24,6 +27,11 @@ pub(super) struct Launch {
     pub(super) program: Option<Program>,
     pub(super) arguments: Vec<String>,
     pub(super) additions: Additions,
+    /// The variables that the command sets.
+    pub(super) variables: Vec<(String, String)>,
+    /// What Node.js is told to load before the program.
+    pub(super) preloads: Vec<String>,
+    script_depth: usize,
     /// What an installed program is called when there is no command.
     pub(super) default_names: Vec<String>,
 }
@@ -49,6 +57,13 @@ impl Launch {
         Ok(launch)
     }
 
+    /// What `npm start` does in `folder`.
+    pub(super) fn of_start_script(folder: &Path) -> Self {
+        let mut launch = Self::default();
+        launch.follow_script(folder, "start", &[]);
+        launch
+    }
+
     fn of_command(folder: &Path, command: &Value) -> Self {
         let words = match command {
             Value::Array(words) => {
@@ -69,8 +84,11 @@ impl Launch {
     fn follow(&mut self, folder: &Path, words: &[String]) {
         let Some((first, rest)) = words.split_first() else { return };
         match (program_name(first).as_str(), rest) {
-            ("env" | "exec", _) => self.follow(folder, rest),
-            _ if first.contains('=') => self.follow(folder, rest),
+            ("env" | "cross-env" | "exec", _) => self.follow(folder, rest),
+            _ if first.contains('=') => {
+                self.variables.extend(first.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())));
+                self.follow(folder, rest);
+            }
             ("cd", [other, and, rest @ ..]) if and == "&&" => {
                 let other = paths::follow(folder, other);
                 self.project = Some(other.clone());
@@ -79,7 +97,32 @@ impl Launch {
             (shell, [flag, line, ..]) if SHELLS.contains(&shell) && flag.starts_with('-') && flag.ends_with('c') => {
                 self.follow(folder, &split(line));
             }
-            (runner, _) if JS_RUNNERS.contains(&runner) => self.language = Some(Language::Js),
+            // Such as `tsc && node dist/main.js`, where only the last command serves.
+            _ if words.iter().skip_while(|word| *word != "&&").any(|word| node::starts_node(word)) => {
+                self.follow(folder, words.splitn(2, |word| word == "&&").last().unwrap_or_default());
+            }
+            (name, _) if node::is_manager(name) => {
+                self.language = Some(Language::Js);
+                let (named, command) = node::unwrap_manager(folder, rest);
+                self.project = named.clone().or(self.project.take());
+                let folder = named.as_deref().unwrap_or(folder);
+                let script = command.split_first().filter(|_| !name.ends_with('x'));
+                if !script.is_some_and(|(script, arguments)| self.follow_script(folder, script, arguments)) {
+                    self.follow(folder, &command);
+                }
+            }
+            (name, _) if node::is_interpreter(name) => {
+                self.language = Some(Language::Js);
+                if let [program, rest @ ..] = node::program(rest, &mut self.preloads)
+                    && !(name == "bun" && self.follow_script(folder, program, rest))
+                {
+                    self.start(Program::Path(paths::follow(folder, program)), rest);
+                }
+            }
+            (name, _) if paths::has_extension(Path::new(name), &JS_EXTENSIONS) => {
+                self.language = Some(Language::Js);
+                self.start(Program::Path(paths::follow(folder, first)), rest);
+            }
             (name, _) if python::is_runner(name) => {
                 self.language = Some(Language::Python);
                 let wrapped = python::unwrap_runner(folder, rest, &mut self.additions);
@@ -106,6 +149,17 @@ impl Launch {
             }
             (name, _) => self.start(Program::Named(name.to_owned()), rest),
         }
+    }
+
+    /// Gives `false` if package.json has no such script.
+    fn follow_script(&mut self, folder: &Path, name: &str, arguments: &[String]) -> bool {
+        let package = JsonFile::read(&folder.join("package.json")).map(|file| file.value).unwrap_or_default();
+        let Some(line) = package["scripts"][name].as_str() else { return false };
+        self.script_depth += 1;
+        if self.script_depth <= MAX_SCRIPT_DEPTH {
+            self.follow(folder, &[&split(line), arguments].concat());
+        }
+        true
     }
 
     fn start(&mut self, program: Program, arguments: &[String]) {
@@ -158,20 +212,48 @@ mod tests {
             (json!(["poetry", "run", "python", "-m", "pkg"]), None, module("pkg"), &[]),
             (json!(["sh", "-c", "cd c && exec python x.py"]), Some("/a/b/c"), file("/a/b/c/x.py"), &[]),
         ] {
+            let found = Launch::of_command(Path::new("/a/b"), &command);
             let expected = Launch {
+                variables: found.variables.clone(),
                 language: Some(Language::Python),
                 project: project.map(PathBuf::from),
                 program: Some(program),
                 arguments: arguments.iter().map(ToString::to_string).collect(),
                 ..Launch::default()
             };
-            assert_eq!(Launch::of_command(Path::new("/a/b"), &command), expected, "{command}");
+            assert_eq!(found, expected, "{command}");
+        }
+    }
+
+    #[test]
+    fn node_commands_give_their_file_arguments_and_preloads() {
+        for (command, file, arguments, preloads) in [
+            (json!(["node", "x.js", "--stdio"]), "/a/x.js", &["--stdio"][..], &[][..]),
+            (json!("node --no-warnings --env-file .env -r dotenv/config x"), "/a/x", &[], &["dotenv/config"]),
+            (json!("node --import=tsx --import ./first.js src/x.ts"), "/a/src/x.ts", &[], &["./first.js"]),
+            (json!("npx --yes tsx watch x.ts -v"), "/a/x.ts", &["-v"], &[]),
+            (json!("pnpm --dir b exec ts-node -P other.json x.ts"), "/a/b/x.ts", &[], &[]),
+            (json!("sh -c 'tsc && cd b && node dist/x.js'"), "/a/b/dist/x.js", &[], &[]),
+            (json!("deno run --allow-all x.ts"), "/a/x.ts", &[], &[]),
+            (json!(["cross-env", "A=b", "./x.mjs"]), "/a/x.mjs", &[], &[]),
+        ] {
+            let found = Launch::of_command(Path::new("/a"), &command);
+            assert_eq!(found.language, Some(Language::Js), "{command}");
+            assert_eq!(found.program, Some(Program::Path(file.into())), "{command}");
+            assert!(found.arguments == arguments && found.preloads == preloads, "{command}: {found:?}");
         }
     }
 
     #[test]
     fn a_command_that_names_no_program_gives_none() {
-        for command in [json!(null), json!([]), json!("'"), json!(["python", "-c", "1"]), json!(["uv", "run", "-p"])] {
+        for command in [
+            json!(null),
+            json!([]),
+            json!("'"),
+            json!(["python", "-c", "1"]),
+            json!(["uv", "run", "-p"]),
+            json!("node -e 1"),
+        ] {
             assert_eq!(Launch::of_command(Path::new("/a"), &command).program, None, "{command}");
         }
     }

@@ -2,18 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
 use super::pyproject::PyProject;
 use super::source::Source;
 use super::sources::Sources;
 use super::start::Start;
+use crate::author::build::entries::{NAME_IT, undecided};
 use crate::author::build::launch::Program;
 use crate::author::build::project::Project;
-use crate::log::clean;
 
 pub(super) const MAIN: &str = "main.py";
-const NAME_IT: &str = "with `--entry`, or with `entry` in the config";
 
 pub(super) struct Chosen {
     pub(super) start: Start,
@@ -160,10 +159,4 @@ impl Chooser<'_> {
             .all()
             .filter(|source| source.path.starts_with(&self.project.dir) && !source.is_test_of(&self.project.dir))
     }
-}
-
-fn undecided(cause: &str, candidates: impl Iterator<Item = String>) -> anyhow::Error {
-    let listed: String = candidates.map(|candidate| format!("\n    {}", clean(&candidate))).collect();
-    let heading = if listed.is_empty() { "" } else { ". The candidates are:" };
-    anyhow!("{cause}. Name the program {NAME_IT}{heading}{listed}")
 }

@@ -2,21 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use walkdir::WalkDir;
 
 use super::interpreter::{self, Interpreter, run_job};
-use super::kept;
 use super::packages::Installed;
-use crate::artifact::files::{self, FilesError};
+use crate::artifact::files;
 use crate::author::build::job::Job;
+use super::kept;
 use crate::author::build::step::Step;
+use crate::author::build::trees::{self, Tree, unfit};
 use crate::log;
 use crate::protocol::RelativePath;
 
@@ -24,8 +24,6 @@ use crate::protocol::RelativePath;
 const CODE: &str = "code";
 const PACKAGES: &str = "packages";
 const PROGRAM_FILE: &str = "program";
-
-type Tree = BTreeMap<RelativePath, Vec<u8>>;
 
 pub(super) enum Entry {
     Script(String),
@@ -103,10 +101,6 @@ pub(super) fn assemble(job: &Job, mut program: Program) -> Result<Assembled> {
     Ok(Assembled { wasm: path, starts_threads, overlaps_calls: findings.overlaps_calls })
 }
 
-fn unfit(error: FilesError) -> anyhow::Error {
-    anyhow!("the module cannot be made: {error}")
-}
-
 fn compile_project(job: &Job, python: &Interpreter, program: &Program) -> Result<(Findings, Vec<u8>)> {
     let _step = Step::begin("Checking the source");
     let entry = match &program.entry {
@@ -152,8 +146,8 @@ fn compile_packages(job: &Job, python: &Interpreter, installed: &Installed) -> R
         let _step = Step::begin("Compiling the packages to bytecode, which later builds reuse");
         let (compiled, output): (Compiled, _) =
             run_job(job, python.wasm.clone(), "compile-packages", &Value::Null, Some(&installed.folder))?;
-        let mut tree = read_tree(&installed.folder)?;
-        tree.extend(read_tree(&output.join("bytecode"))?);
+        let mut tree = trees::read(&installed.folder)?;
+        tree.extend(trees::read(&output.join("bytecode"))?);
         Ok([files::pack(&tree).map_err(unfit)?, vec![compiled.starts_threads.into()]].concat())
     })?;
     Ok(Packages { starts_threads: packed.pop() == Some(1), packed })
@@ -197,19 +191,4 @@ fn check_native(
 
 fn cache_name(kind: &str, inputs: &Value) -> String {
     format!("{kind}-{:x}", Sha256::digest(inputs.to_string()))
-}
-
-fn read_tree(folder: &Path) -> Result<Tree> {
-    let mut tree = Tree::new();
-    for entry in WalkDir::new(folder).into_iter().filter(|_| folder.exists()) {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            let parts = Vec::from_iter(entry.path().strip_prefix(folder)?.iter().map(|part| part.to_string_lossy()));
-            let path = parts.join("/");
-            let portable =
-                RelativePath::portable(&path).with_context(|| format!("cannot take the package file {path:?}"))?;
-            tree.insert(portable, fs::read(entry.path())?);
-        }
-    }
-    Ok(tree)
 }

@@ -33,17 +33,7 @@ pub(super) fn add(
             return Ok(());
         }
         for Use { target, turn } in uses {
-            let is_known = target.starts_with(&project.dir) || selection.holds(&target);
-            if !is_known && selection.why_left_out(&target).is_none() && !selection.add_neighbour(&target)? {
-                let shown = project.show(&target);
-                note!(
-                    "warning: the source uses {shown}, which is outside the project and its git repository. \
-                     If the tool needs it, put this in the config: include = [{shown:?}]"
-                );
-            }
-            if selection.holds(&target) {
-                selection.reach(&turn)?;
-            }
+            selection.add_used_path(&target, &turn)?;
         }
         sources.update(selection.files());
     }

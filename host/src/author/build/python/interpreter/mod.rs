@@ -12,9 +12,9 @@ use include_dir::{Dir, File, include_dir};
 use sha2::{Digest, Sha256};
 
 pub(super) use self::jobs::run_job;
-use super::kept;
 use crate::artifact::stamp::{self, Recipe};
 use crate::author::build::job::Job;
+use super::kept;
 use crate::author::build::toolchain::Toolchain;
 
 /// The runtime relies on this version's libc and CPython.

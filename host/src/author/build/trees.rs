@@ -1,0 +1,32 @@
+//! The trees of a module's files section, as `build` gathers them for an interpreter.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use walkdir::WalkDir;
+
+use crate::artifact::files::FilesError;
+use crate::protocol::RelativePath;
+
+pub(super) type Tree = BTreeMap<RelativePath, Vec<u8>>;
+
+pub(super) fn unfit(error: FilesError) -> anyhow::Error {
+    anyhow!("the module cannot be made: {error}")
+}
+
+pub(super) fn read(folder: &Path) -> Result<Tree> {
+    let mut tree = Tree::new();
+    for entry in WalkDir::new(folder).into_iter().filter(|_| folder.exists()) {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            let parts = Vec::from_iter(entry.path().strip_prefix(folder)?.iter().map(|part| part.to_string_lossy()));
+            let path = parts.join("/");
+            let portable =
+                RelativePath::portable(&path).with_context(|| format!("cannot take the package file {path:?}"))?;
+            tree.insert(portable, fs::read(entry.path())?);
+        }
+    }
+    Ok(tree)
+}

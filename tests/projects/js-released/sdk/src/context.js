@@ -1,0 +1,44 @@
+// One call's context. services.d.ts documents it.
+
+import * as platform from "#platform";
+
+import { agent } from "./agent.js";
+import { files, uploader } from "./files.js";
+import { models } from "./models.js";
+import { storage } from "./storage.js";
+import { web } from "./web.js";
+
+/**
+ * @import { Context } from "./services.js"
+ * @import { Call, Json } from "./wire.js"
+ */
+
+/**
+ * @param {Json} invoke The request's params.
+ * @param {{call: Call, notify(method: string, params: Json): void, display(text: string): void}} anna
+ * @returns {Context}
+ */
+export function createContext(invoke, anna) {
+  const invokeId = invoke.context?.invoke_id ?? invoke.invoke_id ?? undefined;
+  /** @param {Json} params */
+  const stamp = (params) =>
+    invokeId ? { ...params, context: { ...params.context, invoke_id: invokeId } } : params;
+  /** @type {Context["call"] & Call} */
+  const call = (method, params = {}) => anna.call(method, stamp(params));
+  const fetch = platform.fetcher(call);
+  return {
+    invokeId,
+    credentials: invoke.context?.credentials ?? {},
+    deadline: invoke.context?.deadline_ms ?? invoke.deadline_ms ?? undefined,
+    call,
+    fetch,
+    progress: (data) => anna.notify("executa/progress", stamp({ type: "progress", data })),
+    display: anna.display,
+    ...models(call),
+    upload: uploader(call, fetch),
+    storage: storage(call),
+    files: files(call, fetch),
+    web: web(call),
+    agent: agent(call),
+  };
+}

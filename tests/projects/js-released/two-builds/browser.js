@@ -1,0 +1,1 @@
+self.twoBuilds = exports.build = "browser";
