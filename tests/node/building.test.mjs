@@ -97,6 +97,30 @@ test("edits reach the answer, and equal inputs give equal bytes", (t) => {
   assert.ok(moduleOf(edited).equals(moduleOf(new Project(t, "main.js", files(3, 4)).build())));
 });
 
+test("a failed destructuring names its pattern, unless two could be meant", (t) => {
+  const project = new Project(t, "main.js", {
+    "main.js": `function parameter({ text }) {}
+      function second(params) {
+        const { tool } = params;
+        const { text } = params.arguments;
+      }
+      const either = ({ a }, { b }) => {};
+      ${serving(`[() => parameter(), () => second({}), () => either({})].map((work) => {
+        try { work() } catch (error) { return error.message }
+      })`)}`,
+  });
+  assert.deepEqual(project.build().hosted(), [
+    "Cannot destructure property 'text' of 'undefined' as it is undefined or null.",
+    "Cannot destructure property 'text' of 'params.arguments' as it is undefined or null.",
+    "Cannot convert undefined or null to object",
+  ]);
+});
+
+test("a top-level await that never ends is reported", (t) => {
+  const project = new Project(t, "main.mjs", { "main.mjs": "await new Promise(() => {});" });
+  assert.match(project.tryToBuild().stderr, /unsettled top-level await/);
+});
+
 const ADDON = { "index.js": 'module.exports = () => require("./build/x.node")', "build/x.node": "" };
 const FAULTS = {
   "a syntax error": [{ "lib.js": "\n\nconst = 1;" }, /lib\.js.{1,8}3/],

@@ -16,8 +16,12 @@ export interface Frame {
 /** V8 shows no frame for these. */
 const UNSEEN = new Set<unknown>([Function.prototype.call, Function.prototype.apply, Reflect.apply, Reflect.construct]);
 
-export const isShown = (frame: Frame): boolean =>
-  !frame.isNative() || (frame.getFunctionName() !== null && !UNSEEN.has(frame.getFunction()));
+/** A native function is shown if the program called it. */
+export function isShown(frame: Frame, index: number, frames: Frame[]): boolean {
+  if (!frame.isNative()) return true;
+  const isOurs = frames[index + 1]?.getFileName()?.startsWith("node:");
+  return !isOurs && frame.getFunctionName() !== null && !UNSEEN.has(frame.getFunction());
+}
 
 /** The engine keeps no `this`, so no frame is a method's. */
 export class CallSite {

@@ -100,6 +100,8 @@ function ofCode(error: Error, frame: Frame): string | undefined {
       return "Cannot mix BigInt and other types, use explicit conversions";
     case "not a function":
       return blame(frame, { call: "a function", new: "a constructor" });
+    case "Cannot convert undefined or null to object":
+      return blamePattern(frame);
     case "not a constructor":
       return blame(frame, { new: "a constructor" });
     default:
@@ -107,12 +109,22 @@ function ofCode(error: Error, frame: Frame): string | undefined {
   }
 }
 
-/** In `f(g(x))` the engine's position is the same for both calls, so both are named. */
-function blame(frame: Frame, lacks: Partial<Record<Site[0], string>>): string | undefined {
+function sitesAt(frame: Frame): Site[] {
   const [name, line] = [frame.getFileName() ?? "", frame.getLineNumber()];
   const unit = unitNamed(name);
-  if (!unit?.notes) return undefined;
+  if (!unit?.notes) return [];
   const at = position(line, unwrapped(name, line, frame.getColumnNumber()));
-  const sites = notesFor(unit).sites?.filter(([kind, from, to]) => lacks[kind] && from <= at && at < to) ?? [];
+  return notesFor(unit).sites?.filter(([, from, to]) => from <= at && at < to) ?? [];
+}
+
+/** In `f(g(x))` the engine's position is the same for both calls, so both are named. */
+function blame(frame: Frame, lacks: Partial<Record<Site[0], string>>): string {
+  const sites = sitesAt(frame).filter(([kind]) => lacks[kind]);
   return sites.map(([kind, , , text]) => `${text} is not ${lacks[kind]}`).join(", or ");
+}
+
+function blamePattern(frame: Frame): string | undefined {
+  const sites = sitesAt(frame).filter(([kind]) => kind === "destructure");
+  const subject = sites.length === 1 ? sites[0]![3] : undefined;
+  return subject && `Cannot destructure ${subject} as it is undefined or null.`;
 }

@@ -35,6 +35,7 @@ export function findLoads(program) {
     usesCommonJs: false,
     usesMeta: false,
     namesAddon: false,
+    computesAddon: false,
     awaits: false,
   };
   /** @type {Call[]} */
@@ -161,6 +162,7 @@ export function findLoads(program) {
       const whole = place ? `./${"../".repeat(place.up - 1)}${place.down}` : value;
       const [prefix = ""] = whole.split(UNKNOWN);
       found.prefixes.push(prefix);
+      found.computesAddon ||= call.need > Need.optional && whole.endsWith(".node");
       if (prefix === whole && whole) found.loads.push({ ...call, need, specifier: whole, isComputed: true });
     }
   }

@@ -67,7 +67,7 @@ const loadsAddon = ({ load, target }) =>
 
 /** @param {Graph} graph @param {File} file */
 function needsAddon(graph, { path, source, edges }) {
-  if (edges.some((edge) => edge.load.need > Need.optional && loadsAddon(edge))) return true;
+  if (source.computesAddon || edges.some((edge) => edge.load.need > Need.optional && loadsAddon(edge))) return true;
   // Such a package tries each platform's addon under `try`, and throws when none loads.
   const optional = Object.keys(graph.scope(path)?.manifest.optionalDependencies ?? {});
   return source.namesAddon && optional.some((name) => PLATFORM_PACKAGE.test(name));

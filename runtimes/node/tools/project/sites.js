@@ -1,8 +1,8 @@
-// The expressions that V8 names in "x is not a function" and "x is not iterable". The engine names
+// The expressions that V8 names in "x is not a function" and its like. The engine names
 // none, and reports only where it last read a name.
 
 import { position } from "../../src/loader/shared/format.js";
-import { eachChild, isFunction, literal } from "./syntax.js";
+import { eachChild, isFunction, literal, nameOf } from "./syntax.js";
 
 /**
  * @typedef {import("./syntax.js").Node} Node
@@ -20,6 +20,9 @@ export function findSites(program, text) {
   const sites = [];
   const functions = new Set(program.body.flatMap(declaredFunctions));
   let lastRead = 0;
+  /** The start of the function, or the end of its last pattern. */
+  let lastEvaluated = 0;
+  let loopHeadEnd = 0;
 
   /** @param {Site[0]} kind @param {Node} subject @param {Node} whole @param {number} from */
   function add(kind, subject, whole, from) {
@@ -28,9 +31,25 @@ export function findSites(program, text) {
     sites.push([kind, positionOf(from), positionOf(whole.end), name]);
   }
 
+  /**
+   * The engine takes a pattern apart before it has read any name of that statement.
+   * @param {import("acorn").ObjectPattern} pattern @param {Node} parent
+   */
+  function addPattern({ properties: [first], start }, parent) {
+    const source = parent.type === "VariableDeclarator" ? parent.init : undefined;
+    if (source && spelled(source) === "require(...)") return;
+    const isNamed = first?.type === "Property" && !first.computed && (source || isFunction(parent));
+    const subject = isNamed ? `property '${nameOf(first.key)}' of '${source ? spelled(source) : "undefined"}'` : "";
+    // The pattern of a loop is taken apart after what the loop reads.
+    const end = parent.type === "VariableDeclarator" && !source ? loopHeadEnd : start;
+    sites.push(["destructure", positionOf(lastEvaluated), positionOf(end) + 1, subject]);
+  }
+
   /** @param {Node} node @param {Node} parent */
   function visit(node, parent) {
     if (node.type === "Identifier") lastRead = node.start;
+    if (node.type === "ForOfStatement") loopHeadEnd = node.right.end;
+    if (node.type === "ObjectPattern") addPattern(node, parent);
     if (node.type === "CallExpression" || node.type === "NewExpression") {
       visit(node.callee, node);
       const readsName = node.type === "CallExpression" && !("object" in node.callee && node.callee.computed);
@@ -46,7 +65,13 @@ export function findSites(program, text) {
         add(node.type === "NewExpression" ? "new" : "call", node.callee, node, from);
       }
     } else {
+      const outer = lastEvaluated;
+      if (isFunction(node))
+        lastEvaluated = /Property|Declarator|Definition/.test(parent.type) ? parent.start : node.start;
       eachChild(node, (child) => visit(child, node));
+      if (isFunction(node)) lastEvaluated = outer;
+      else if (node.type === "VariableDeclarator" && node.id.type === "ObjectPattern" && lastRead > node.id.end)
+        lastEvaluated = node.id.end;
     }
     if (parent.type === "ForOfStatement" && parent.right === node) {
       add("iterate", node, node, node.start);

@@ -22,7 +22,8 @@ import { findSites } from "./sites.js";
  * @property {true} [wasModule]
  * @property {boolean} awaits
  * @property {boolean} usesLocation
- * @property {boolean} namesAddon
+ * @property {boolean} namesAddon Some string ends as an addon's name does.
+ * @property {boolean} computesAddon It loads one by a computed path, and not under `try`.
  * @property {(import("./loads.js").Load & { line: number })[]} loads
  * @property {string[]} prefixes
  * @property {string[]} locales
@@ -150,6 +151,7 @@ export function describe({ text, map, program, isModule, found }, isOwn) {
     awaits: found.awaits,
     usesLocation: found.usesLocation,
     namesAddon: found.namesAddon,
+    computesAddon: found.computesAddon,
     loads: found.loads.map((load) => ({ ...load, line: lineOf(load.offset) })),
     prefixes: [...new Set(found.prefixes)],
     locales: localeNeeds(text, isOwn),

@@ -1,13 +1,16 @@
 // What the last build of a project learned of each file, so that an edit costs only that file.
 
 import { createHash } from "node:crypto";
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import { deserialize, serialize } from "node:v8";
 
 import { isInPackage } from "../../src/loader/shared/paths.js";
 
 /** @typedef {import("./source.js").Source} Source */
+
+/** A project that has not changed for this long starts afresh. */
+const MAX_AGE_MS = 30 * 24 * 3600 * 1000;
 
 /** @param {string} text */
 export const digest = (text) => createHash("sha256").update(text).digest("hex");
@@ -45,6 +48,14 @@ class Shelf {
 /** @param {Uint8Array} bytes */
 const checksum = (bytes) => createHash("sha1").update(bytes).digest();
 
+/** @param {string} cache */
+function removeOld(cache) {
+  for (const name of readdirSync(cache).filter((name) => /\.(own|packages)\b/.test(name))) {
+    const changed = statSync(`${cache}/${name}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (Date.now() - changed > MAX_AGE_MS) rmSync(`${cache}/${name}`, { force: true });
+  }
+}
+
 export class Store {
   #own;
   #packages;
@@ -54,6 +65,7 @@ export class Store {
     const stem = `${cache}/${digest(entry).slice(0, 32)}`;
     this.#own = new Shelf(`${stem}.own`);
     this.#packages = new Shelf(`${stem}.packages`);
+    if (this.#own.kept.size === 0) removeOld(cache);
   }
 
   /** @param {string} path @param {string} stamp @param {() => Promise<Source>} make */

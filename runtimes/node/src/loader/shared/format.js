@@ -46,7 +46,7 @@ export function forEngine(text, isModule) {
  * @property {string[]} [sources] Of a bundle's source map.
  * @property {Site[]} [sites]
  *
- * @typedef {[kind: "call" | "new" | "iterate", from: number, to: number, text: string]} Site
+ * @typedef {[kind: "call" | "new" | "iterate" | "destructure", from: number, to: number, text: string]} Site
  * An expression that V8 would name in a message, and the positions that the engine may report for it.
  */
 
