@@ -54,6 +54,9 @@ test("the folders above a mount lead to it, and cannot be changed", async (t) =>
     ["readFileSync", "/etc/hostname", "ENOENT"],
     ["rmdirSync", "/data", "EACCES"],
     ["rmdirSync", "/tmp", "EBUSY"],
+    ["writeFileSync", "/home/kept", "", DONE],
+    ["rmSync", "/", { recursive: true }, "EACCES"],
+    ["existsSync", "/home/kept", true],
   );
 });
 
@@ -124,6 +127,10 @@ test("a request can be read and answered through the descriptors", async (t) => 
     await probe("takes over the descriptors", reader);
     assert.equal(await probe("mode", "/"), `read by ${reader}`);
   }
+});
+
+test("the host answers a lookup", async (t) => {
+  assert.deepEqual(await start(t).probe("resolve4", "127.0.0.1"), ["127.0.0.1"]);
 });
 
 test("processes, sockets and threads fail with a code, and the log says so once", async (t) => {

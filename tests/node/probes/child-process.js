@@ -2,7 +2,8 @@
 
 const children = require("node:child_process");
 const { promisify } = require("node:util");
-const { called, outcomes } = require("../support/folders.js");
+const { called } = require("../support/folders.js");
+const { settled } = require("../support/outcomes.js");
 
 const MISSING = "/not/installed";
 
@@ -19,7 +20,7 @@ function thrownBy(call) {
 
 module.exports = {
   spawn: () =>
-    outcomes(
+    settled(
       ...[{}, { stdio: "ignore" }, { stdio: ["ignore", "pipe", "inherit"] }].map((options) => async () => {
         const child = children.spawn(MISSING, ["a"], options);
         const events = [];
@@ -30,7 +31,7 @@ module.exports = {
       }),
     ),
   "exec and execFile": () =>
-    outcomes(
+    settled(
       () => called((callback) => children.execFile(MISSING, ["a", "b"], callback)),
       () => called((callback) => children.execFile(MISSING, { encoding: "buffer" }, callback)),
       () => called((callback) => children.exec("a b", { shell: MISSING }, callback)),
@@ -43,7 +44,7 @@ module.exports = {
     thrownBy(() => children.execSync("a b", { shell: MISSING })),
   ],
   "bad arguments": () =>
-    outcomes(
+    settled(
       children.spawn,
       () => children.spawn(""),
       () => children.spawn(MISSING, "a"),

@@ -4,12 +4,11 @@ const { Readable } = require("node:stream");
 const { pipeline } = require("node:stream/promises");
 const { pathToFileURL } = require("node:url");
 const { promisify } = require("node:util");
-const { called, eventsOf, inNewFolders, outcomes } = require("../support/folders.js");
+const { called, eventsOf, inNewFolders, text } = require("../support/folders.js");
+const { settled } = require("../support/outcomes.js");
 
 const { promises } = fs;
 const EVENTS = ["open", "ready", "data", "end", "finish", "error"];
-
-const text = (path) => fs.readFileSync(path, "utf8");
 
 async function collect(items) {
   const all = [];
@@ -19,7 +18,7 @@ async function collect(items) {
 
 module.exports = inNewFolders({
   "what callbacks get": () =>
-    outcomes(
+    settled(
       ...[
         ["readFile", "file"],
         ["readFile", pathToFileURL("file"), "utf8"],
@@ -48,7 +47,7 @@ module.exports = inNewFolders({
     ),
 
   "bad arguments throw at once": () =>
-    outcomes(
+    settled(
       () => fs.readFile("file"),
       () => fs.readFile({}, () => {}),
       () => fs.writeFile("file", 5, () => {}),
@@ -74,7 +73,7 @@ module.exports = inNewFolders({
 
   "reads and writes with callbacks": async () => {
     const fd = await promisify(fs.open)("file", "r+");
-    return outcomes(
+    return settled(
       () => called((callback) => fs.read(fd, Buffer.alloc(2), 0, 2, null, callback)),
       () => called((callback) => fs.read(fd, { buffer: Buffer.alloc(2), position: 8 }, callback)),
       () => called((callback) => fs.write(fd, "é", callback)),
@@ -87,7 +86,7 @@ module.exports = inNewFolders({
   },
 
   promises: () =>
-    outcomes(
+    settled(
       () => promises.writeFile("new", ["a", Buffer.from("b")]),
       () => promises.appendFile("new", Readable.from(["c"])),
       () => promises.readFile("new", "utf8"),
@@ -110,7 +109,7 @@ module.exports = inNewFolders({
 
   FileHandle: async () => {
     const handle = await promises.open("file", "r+");
-    return outcomes(
+    return settled(
       () => handle.read(Buffer.alloc(3), 0, 3),
       () => handle.read({ buffer: Buffer.alloc(2), position: 0 }),
       () => handle.write("ab"),
@@ -138,7 +137,7 @@ module.exports = inNewFolders({
 
   Dir: async () => {
     const [iterated, stepped] = [await promises.opendir(".", { recursive: true }), fs.opendirSync("folder")];
-    return outcomes(
+    return settled(
       async () => (await collect(iterated)).map(({ name }) => name).sort(),
       () => iterated.close(),
       async () => [stepped.path, (await stepped.read()).name, stepped.readSync(), await stepped.close()],
@@ -148,7 +147,7 @@ module.exports = inNewFolders({
   },
 
   ReadStream: () =>
-    outcomes(
+    settled(
       () => eventsOf(fs.createReadStream("file", { highWaterMark: 4 }), EVENTS),
       () => eventsOf(fs.createReadStream("missing"), EVENTS),
       () => eventsOf(fs.createReadStream("folder"), EVENTS),
@@ -164,7 +163,7 @@ module.exports = inNewFolders({
     const stream = fs.createWriteStream("file", { flags: "r+", start: 2 });
     const before = [stream.pending, stream.path, stream instanceof fs.WriteStream];
     for (const piece of ["a", "b", "c"]) stream.write(piece);
-    return outcomes(
+    return settled(
       async () => [before, await eventsOf(stream.end(), EVENTS), stream.bytesWritten, stream.fd, text("file")],
       () => eventsOf(fs.createWriteStream("missing/x").end("x"), EVENTS),
       () =>
@@ -189,7 +188,7 @@ module.exports = inNewFolders({
     }
     watcher.close();
     await once(watcher, "close");
-    return [events, await outcomes(() => fs.watch("missing")).then(([{ code, syscall }]) => [code, syscall])];
+    return [events, await settled(() => fs.watch("missing")).then(([{ code, syscall }]) => [code, syscall])];
   },
 
   "watch as an iterator": async () => {

@@ -1,15 +1,12 @@
 const fs = require("node:fs");
-const { tmpdir } = require("node:os");
-const { join, resolve } = require("node:path");
-const { inNewFolders, outcomes } = require("../support/folders.js");
+const { resolve } = require("node:path");
+const { inNewFolders, mode, text, tree } = require("../support/folders.js");
+const { settled } = require("../support/outcomes.js");
 
-const text = (path) => fs.readFileSync(path, "utf8");
-const mode = (path) => fs.statSync(path).mode.toString(8);
-const tree = (path) => fs.readdirSync(path, { recursive: true }).sort();
 const BAD_PATHS = ["missing", "missing/x", "file/x", "file/", "missing/../file", "", "x".repeat(256)];
 
 /** What a function does with a file, a folder with entries, and each kind of bad path. */
-const onEachPath = (call) => () => outcomes(...[...BAD_PATHS, "folder", "file"].map((path) => () => call(path)));
+const onEachPath = (call) => () => settled(...[...BAD_PATHS, "folder", "file"].map((path) => () => call(path)));
 
 module.exports = inNewFolders({
   "its members": () => [Object.keys(fs).sort(), Object.keys(fs.promises).sort(), { ...fs.constants }],
@@ -58,7 +55,7 @@ module.exports = inNewFolders({
     ["r", "r+", "w", "w+", "wx", "a", "a+", "ax", "as+"].reduce(async (earlier, flag) => {
       const all = await earlier;
       fs.writeFileSync("file", "0123456789");
-      const [fd] = await outcomes(() => fs.openSync("file", flag));
+      const [fd] = await settled(() => fs.openSync("file", flag));
       if (typeof fd !== "number") return [...all, fd];
       const read = () => fs.readSync(fd, Buffer.alloc(3));
       const steps = [
@@ -68,7 +65,7 @@ module.exports = inNewFolders({
         read,
         () => fs.ftruncateSync(fd, 20),
       ];
-      return [...all, await outcomes(...steps, () => fs.closeSync(fd)), text("file")];
+      return [...all, await settled(...steps, () => fs.closeSync(fd)), text("file")];
     }, []),
 
   "two descriptors append in turn": () => {
@@ -81,7 +78,7 @@ module.exports = inNewFolders({
   "ranges and vectors": () => {
     const [fd, buffer] = [fs.openSync("file", "r+"), Buffer.alloc(6, ".")];
     const pieces = [Buffer.alloc(4), new Uint8Array(20)];
-    return outcomes(
+    return settled(
       () => [fs.readSync(fd, buffer, 1, 2, 7n), fs.readSync(fd, buffer, { offset: 4 }), `${buffer}`],
       () => fs.writeSync(fd, Buffer.from("abcd"), { offset: 1, length: 2, position: 0 }),
       () => fs.writevSync(fd, [Buffer.from("x"), Buffer.from("y")]),
@@ -99,7 +96,7 @@ module.exports = inNewFolders({
   },
 
   "bad arguments": () =>
-    outcomes(
+    settled(
       () => fs.readFileSync(),
       () => fs.readFileSync("a\0b"),
       () => fs.readFileSync("file", "utf9"),
@@ -145,52 +142,11 @@ module.exports = inNewFolders({
     ["a/b/c", "a/b/c", "a/b/d/", resolve("e/f"), "./g/../h"].map((path) => fs.mkdirSync(path, { recursive: true })),
 
   mkdtemp: () =>
-    outcomes(
+    settled(
       () => /^x-\w{6}$/.test(fs.mkdtempSync("x-")),
       () => mode(fs.mkdtempSync("x-")),
       () => fs.mkdtempSync("missing/x-"),
     ).then(([isRandom, permissions, { code, syscall }]) => [isRandom, permissions, code, syscall]),
-
-  "symbolic links": () => {
-    const links = { relative: "folder", absolute: resolve("folder/inner"), dangling: "nowhere", circle: "circle" };
-    for (const [name, target] of Object.entries(links)) fs.symlinkSync(target, name);
-    fs.symlinkSync("../folder", "empty/up");
-    return outcomes(
-      ...Object.keys(links).flatMap((name) => [
-        () => [fs.readlinkSync(name), fs.lstatSync(name).isSymbolicLink(), fs.existsSync(name)],
-        () => text(name),
-        () => fs.realpathSync(name),
-      ]),
-      () => [text("empty/up/../file"), fs.realpathSync.native("empty/up/..")],
-      () => fs.realpathSync("folder/missing/deeper"),
-      () => fs.symlinkSync("x", "file"),
-      () => fs.openSync("relative", fs.constants.O_NOFOLLOW),
-      () => [fs.writeFileSync("dangling", "made"), text("nowhere")],
-      () => [fs.rmSync("relative", { recursive: true }), tree("folder")],
-    );
-  },
-
-  "links and renames between the home and the temporary folder": () => {
-    const other = fs.mkdtempSync(join(tmpdir(), "probe-"));
-    fs.symlinkSync(other, "there");
-    fs.symlinkSync(resolve("file"), "there/back");
-    fs.writeFileSync("there/new", "new", { mode: 0o600 });
-    const seen = [text("there/back"), fs.readlinkSync("there") === other, fs.realpathSync("there/back"), tree(other)];
-    fs.renameSync("there/new", "file");
-    fs.renameSync("folder", join(other, "moved"));
-    return [seen, text("file"), mode("file"), tree("there"), fs.readdirSync(".")];
-  },
-
-  "hard links": () =>
-    outcomes(
-      () => [
-        fs.linkSync("file", "second"),
-        fs.statSync("file").nlink,
-        fs.statSync("second").ino === fs.statSync("file").ino,
-      ],
-      () => fs.linkSync("file", "second"),
-      () => fs.linkSync("missing", "third"),
-    ),
 
   "modes follow a file and end with it": () => {
     fs.writeFileSync("secret.tmp", "", { mode: 0o600 });
@@ -205,14 +161,14 @@ module.exports = inNewFolders({
     fs.writeFileSync("masked", "");
     process.umask(mask);
     fs.chownSync("next", process.getuid(), -1);
-    return outcomes(
+    return settled(
       () => [modes, mode("next"), mode("masked")],
       () => fs.accessSync("next", fs.constants.X_OK),
     );
   },
 
   locks: () =>
-    outcomes(
+    settled(
       () => fs.writeFileSync("pid", "1", { flag: "wx" }),
       () => fs.writeFileSync("pid", "2", { flag: "wx" }),
       () => fs.mkdirSync("file.lock"),
@@ -222,54 +178,9 @@ module.exports = inNewFolders({
       () => [fs.fsyncSync(fs.openSync(".")), fs.readSync(fs.openSync("."), Buffer.alloc(1))],
     ),
 
-  cp: async () => {
-    fs.symlinkSync("inner", "folder/link");
-    fs.utimesSync("folder/inner", 5, 5);
-    const all = await outcomes(
-      () => [
-        fs.cpSync("folder", "a/b", { recursive: true, preserveTimestamps: true }),
-        fs.statSync("a/b/inner").mtimeMs,
-      ],
-      () => [tree("a"), fs.readlinkSync("a/b/link")],
-      () => [fs.cpSync("folder", "c", { recursive: true, verbatimSymlinks: true }), fs.readlinkSync("c/link")],
-      () => [fs.cpSync("folder", "d", { recursive: true, filter: (path) => !path.endsWith("link") }), tree("d")],
-      () => [fs.cpSync("file", "folder/inner", { force: false }), text("folder/inner")],
-      () => fs.cpSync("file", "folder/inner", { force: false, errorOnExist: true }),
-      () => fs.cpSync("folder", "e"),
-      () => fs.cpSync("file", "file"),
-      () => fs.cpSync("file", "folder"),
-      () => fs.cpSync("folder", "file", { recursive: true }),
-      () => fs.cpSync("folder", "folder/in", { recursive: true }),
-      () => fs.cpSync("missing", "f"),
-    );
-    return all.map((each) => each.code ?? each);
-  },
-
-  glob: () => {
-    for (const path of ["a/b/c.js", "a/d.ts", "a/.hidden/e.js", "f.js"]) fs.cpSync("file", path);
-    const patterns = [
-      "*",
-      "**",
-      "**/*.js",
-      "a/**",
-      "a/*/",
-      "a/{d,b/c}.?s",
-      "a/.*/*",
-      "a/b/../*",
-      "missing/*",
-      resolve("a/*"),
-    ];
-    return [
-      ...patterns.map((pattern) => fs.globSync(pattern).sort()),
-      fs.globSync(["*.ts", "*/*.js"], { cwd: "a" }).sort(),
-      fs.globSync("**/*.js", { exclude: ["a/**"] }),
-      fs.globSync("a/*.ts", { withFileTypes: true }).map((each) => [each.name, each.parentPath, each.isFile()]),
-    ];
-  },
-
   "the working directory": () => {
     fs.symlinkSync("folder", "link");
-    return outcomes(
+    return settled(
       ...["missing", "file", 5].map((path) => () => process.chdir(path)),
       () => [process.chdir("link/"), process.cwd(), text("inner"), resolve("x"), text("../file")],
       () => [process.chdir("/"), process.cwd(), fs.statSync(".").isDirectory(), fs.mkdirSync("/", { recursive: true })],
@@ -277,7 +188,7 @@ module.exports = inNewFolders({
   },
 
   devices: () =>
-    outcomes(
+    settled(
       () => [fs.writeFileSync("/dev/null", "x"), text("/dev/null"), fs.statSync("/dev/null").isCharacterDevice()],
       () => fs.readSync(fs.openSync("/dev/urandom"), Buffer.alloc(16)),
       () => fs.writeSync(2, ""),

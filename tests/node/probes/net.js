@@ -3,7 +3,8 @@
 const dns = require("node:dns");
 const net = require("node:net");
 const { promisify } = require("node:util");
-const { called, outcomes } = require("../support/folders.js");
+const { called } = require("../support/folders.js");
+const { settled } = require("../support/outcomes.js");
 
 // prettier-ignore
 const ADDRESSES = [
@@ -18,7 +19,7 @@ module.exports = {
     [...ADDRESSES, "fe80::1%eth0", undefined, 5].map((text) => [net.isIP(text), net.isIPv4(text), net.isIPv6(text)]),
 
   SocketAddress: () =>
-    outcomes(
+    settled(
       ...ADDRESSES.filter(net.isIP).map(
         (address) => () => new net.SocketAddress({ address, family: `ipv${net.isIP(address)}` }).toJSON(),
       ),
@@ -38,7 +39,7 @@ module.exports = {
 
   "a socket and a server that are never used": () => {
     const [socket, server] = [new net.Socket(), net.createServer()];
-    return outcomes(
+    return settled(
       () => [socket.connecting, socket.pending, socket.address(), socket.setNoDelay().unref() === socket],
       () => called((callback) => socket.on("error", callback).write("x")),
       () => [server.listening, server.address()],
@@ -49,7 +50,7 @@ module.exports = {
   },
 
   "looking up addresses and localhost": () =>
-    outcomes(
+    settled(
       () => called((callback) => dns.lookup("127.0.0.1", callback)),
       () => called((callback) => dns.lookup("localhost", 4, callback)),
       () => dns.promises.lookup("::1", { all: true }),

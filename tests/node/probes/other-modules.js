@@ -3,7 +3,8 @@ const channels = require("node:diagnostics_channel");
 const EventEmitter = require("node:events");
 const v8 = require("node:v8");
 const threads = require("node:worker_threads");
-const { called, outcomes } = require("../support/folders.js");
+const { called } = require("../support/folders.js");
+const { settled } = require("../support/outcomes.js");
 
 // prettier-ignore
 const MODULES = [
@@ -50,7 +51,7 @@ module.exports = {
     threads.markAsUncloneable(uncloneable);
     threads.markAsUntransferable(untransferable);
     port1.postMessage({ a: 1 });
-    return outcomes(
+    return settled(
       () => [threads.receiveMessageOnPort(port2), threads.isMarkedAsUntransferable(untransferable)],
       () => structuredClone(uncloneable),
       () => port1.postMessage(1, [untransferable]),
@@ -64,7 +65,7 @@ module.exports = {
 
   "v8.deserialize undoes it": () => {
     deepStrictEqual(v8.deserialize(v8.serialize(samples())), samples());
-    return outcomes(
+    return settled(
       () => v8.deserialize(v8.serialize(new RangeError("far", { cause: 1 }))),
       () => v8.deserialize(Buffer.from("text")),
       () => v8.deserialize(v8.serialize([1, 2]).subarray(0, 5)),
@@ -92,7 +93,7 @@ module.exports = {
     const fail = () => {
       throw new Error("thrown later");
     };
-    return outcomes(
+    return settled(
       caught(() => domain.run(() => setImmediate(fail))),
       caught(() => emitter.emit("error", new Error("emitted"))),
       caught(() => domain.intercept(fail)(new Error("passed"))),

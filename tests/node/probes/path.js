@@ -1,5 +1,5 @@
 const path = require("node:path");
-const { outcomes } = require("../support/folders.js");
+const { settled } = require("../support/outcomes.js");
 
 const PIECES = ["", "/", ".", "..", "a", ".b", "c.d"];
 const PATHS = [
@@ -29,7 +29,7 @@ module.exports = {
   matchesGlob: () => ["*.js", "**/*.js", "a/{b,c}.js"].map((pattern) => path.matchesGlob("a/b.js", pattern)),
   "its forms": () => [path.posix === path, require("node:path/win32") === path.win32, Object.keys(path).sort()],
   "bad arguments": () =>
-    outcomes(
+    settled(
       () => path.join("a", 1),
       () => path.resolve("a", undefined),
       () => path.dirname(null),

@@ -29,13 +29,6 @@ function hide(folder, value) {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, hide(folder, item)]));
 }
 
-/** What each gives or throws, one after the other. */
-async function outcomes(...calls) {
-  const all = [];
-  for (const call of calls) all.push(await (async () => call())().catch((error) => error));
-  return all;
-}
-
 /** The arguments that the callback of `start` gets. */
 const called = (start) => new Promise((resolve) => start((...args) => resolve(args)));
 
@@ -46,4 +39,8 @@ function eventsOf(emitter, names) {
   return new Promise((resolve) => emitter.on("close", () => resolve(events)));
 }
 
-module.exports = { called, eventsOf, inNewFolders, outcomes };
+const text = (path) => fs.readFileSync(path, "utf8");
+const mode = (path) => fs.statSync(path).mode.toString(8);
+const tree = (path) => fs.readdirSync(path, { recursive: true }).sort();
+
+module.exports = { called, eventsOf, inNewFolders, mode, text, tree };

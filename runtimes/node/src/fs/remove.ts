@@ -4,13 +4,29 @@ import { validateBoolean, validateInt32, validateObject, validateUint32 } from "
 import { filesystem, type Status } from "../native/filesystem";
 import { toPath } from "./arguments";
 import { constants } from "./constants";
-import { check, EACCES, EBUSY, EISDIR, ENOENT, ENOTDIR, EPERM, ruleError, unwrap } from "./failures";
+import {
+  check,
+  EACCES,
+  EBUSY,
+  EEXIST,
+  EINVAL,
+  EISDIR,
+  ENOENT,
+  ENOTDIR,
+  ENOTEMPTY,
+  EPERM,
+  ruleError,
+  unwrap,
+} from "./failures";
 import { list } from "./folders";
 import { childOf } from "./mounts";
 import { forgetting } from "./permissions";
 import { changeAt, kindOf } from "./resolve";
 
-const { S_IFDIR } = constants;
+const { S_IFDIR, S_IFLNK } = constants;
+const ENDS_IN_DOT = /(?:^|\/)\.\/*$/;
+/** The top of a mount is busy. It can be emptied, though not removed. */
+const MAY_BE_FULL = [ENOTEMPTY, EEXIST, EBUSY];
 
 interface Removal {
   force?: boolean;
@@ -32,6 +48,8 @@ export function unlink(path: string): Status {
 }
 
 function removeFolder(path: string): Status {
+  if (ENDS_IN_DOT.test(path)) return EINVAL;
+  if (path.endsWith("/") && kindOf(path.replace(/\/+$/, ""), false) === S_IFLNK) return ENOTDIR;
   const status = changeAt(path, (place) =>
     place.relative === "." ? EBUSY : forgetting(place, () => filesystem.removeFolder(place.base, place.relative)),
   );
@@ -40,12 +58,14 @@ function removeFolder(path: string): Status {
 
 /** What is gone by the time it is reached is no failure. */
 export function removeTree(path: string, kind: number): void {
-  if (kind === S_IFDIR) {
+  let status = kind === S_IFDIR ? removeFolder(path) : unlink(path);
+  // As in Node, any other failure leaves the entries alone. That spares `/`, `.` and what a link leads to.
+  if (kind === S_IFDIR && MAY_BE_FULL.includes(status)) {
     const entries = list(path);
     if (entries === ENOENT) return;
     for (const [name, its] of unwrap(entries, "scandir", path)) removeTree(childOf(path, name), its);
+    status = removeFolder(path);
   }
-  const status = kind === S_IFDIR ? removeFolder(path) : unlink(path);
   if (status !== ENOENT) check(status, kind === S_IFDIR ? "rmdir" : "unlink", path);
 }
 

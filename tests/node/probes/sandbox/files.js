@@ -2,7 +2,8 @@
 
 const fs = require("node:fs");
 const { once } = require("node:events");
-const { called, eventsOf, outcomes } = require("../../support/folders.js");
+const { called, eventsOf, mode } = require("../../support/folders.js");
+const { settled } = require("../../support/outcomes.js");
 
 const codeOf = (outcome) => outcome?.code ?? outcome;
 
@@ -22,7 +23,7 @@ module.exports = {
   /** Each call is the name of a function of fs and its arguments. */
   calls: async (calls) =>
     (
-      await outcomes(
+      await settled(
         ...calls.map(
           ([name, ...args]) =>
             () =>
@@ -31,11 +32,13 @@ module.exports = {
       )
     ).map(codeOf),
 
-  mode: (path) => fs.statSync(path).mode.toString(8),
+  mode,
+
+  resolve4: (name) => require("node:dns").promises.resolve4(name),
 
   "opens until it cannot": async () => {
     const opened = [];
-    const [error] = await outcomes(() => {
+    const [error] = await settled(() => {
       for (;;) opened.push(fs.openSync("/tmp"));
     });
     const canRead = fs.readdirSync("/tmp").length === 0;
@@ -64,7 +67,7 @@ module.exports = {
   refusals: async () => {
     const [children, dns, net] = [require("node:child_process"), require("node:dns"), require("node:net")];
     const firstError = async (emitter) => (await once(emitter, "error"))[0];
-    const all = await outcomes(
+    const all = await settled(
       () => children.execSync("TOKEN=hidden git push hidden"),
       () => firstError(children.spawn("git", ["hidden"])),
       () => firstError(children.fork("other.js")),
