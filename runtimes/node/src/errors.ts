@@ -4,7 +4,17 @@ import { inspect } from "./util/inspect";
 
 const LONGEST_RECEIVED_STRING = 28;
 const LONGEST_RECEIVED_VALUE = 128;
-const TYPE_NAMES = new Set(["string", "function", "number", "object", "Function", "Object", "boolean", "bigint", "symbol"]);
+const TYPE_NAMES = new Set([
+  "string",
+  "function",
+  "number",
+  "object",
+  "Function",
+  "Object",
+  "boolean",
+  "bigint",
+  "symbol",
+]);
 const CLASS_NAME = /^[A-Z][a-zA-Z0-9]*$/;
 
 export type CodedError<E extends Error = Error> = E & { code: string };
@@ -14,18 +24,32 @@ function toString(this: CodedError): string {
 }
 
 /** An error as Node's JavaScript makes it: `code` is a property, and shows in `stack` and `toString()`. */
-export function codedError<E extends Error>(Base: new (message: string) => E, code: string, message: string, properties?: object): CodedError<E> {
+export function codedError<E extends Error>(
+  Base: new (message: string) => E,
+  code: string,
+  message: string,
+  properties?: object,
+): CodedError<E> {
   const error = Object.assign(new Base(message), { code }, properties);
   Object.defineProperty(error, "toString", { value: toString, writable: true, configurable: true });
   const { name, stack } = error;
   if (typeof stack === "string" && stack.startsWith(name)) {
-    Object.defineProperty(error, "stack", { value: `${name} [${code}]${stack.slice(name.length)}`, writable: true, configurable: true });
+    Object.defineProperty(error, "stack", {
+      value: `${name} [${code}]${stack.slice(name.length)}`,
+      writable: true,
+      configurable: true,
+    });
   }
   return error;
 }
 
 /** An error as Node's C++ makes it: `code` is only a property. */
-export function plainCodedError<E extends Error>(Base: new (message: string) => E, code: string, message: string, properties?: object): CodedError<E> {
+export function plainCodedError<E extends Error>(
+  Base: new (message: string) => E,
+  code: string,
+  message: string,
+  properties?: object,
+): CodedError<E> {
   return Object.assign(new Base(message), { code }, properties);
 }
 
@@ -79,13 +103,26 @@ function describeExpected(expected: readonly string[]): string {
 
 const roleOf = (name: string) => (name.includes(".") ? "property" : "argument");
 
-export function invalidArgType(name: string, expected: string | readonly string[], actual: unknown): CodedError<TypeError> {
+export function invalidArgType(
+  name: string,
+  expected: string | readonly string[],
+  actual: unknown,
+): CodedError<TypeError> {
   const subject = name.endsWith(" argument") ? name : `"${name}" ${roleOf(name)}`;
   const wanted = describeExpected(typeof expected === "string" ? [expected] : expected);
-  return codedError(TypeError, "ERR_INVALID_ARG_TYPE", `The ${subject} must be ${wanted}. Received ${describeType(actual)}`);
+  return codedError(
+    TypeError,
+    "ERR_INVALID_ARG_TYPE",
+    `The ${subject} must be ${wanted}. Received ${describeType(actual)}`,
+  );
 }
 
-export function invalidArgValue(name: string, value: unknown, reason = "is invalid", Base: new (message: string) => Error = TypeError): CodedError {
+export function invalidArgValue(
+  name: string,
+  value: unknown,
+  reason = "is invalid",
+  Base: new (message: string) => Error = TypeError,
+): CodedError {
   const shown = inspect(value);
   const received = shown.length > LONGEST_RECEIVED_VALUE ? `${shown.slice(0, LONGEST_RECEIVED_VALUE)}...` : shown;
   return codedError(Base, "ERR_INVALID_ARG_VALUE", `The ${roleOf(name)} '${name}' ${reason}. Received ${received}`);
@@ -95,23 +132,48 @@ export function outOfRange(name: string, range: string, value: unknown): CodedEr
   const isWhole = typeof value === "bigint" || Number.isInteger(value);
   const isLarge = isWhole && Math.abs(Number(value)) > 2 ** 32;
   const received = isLarge ? inspect(value, { numericSeparator: true }) : inspect(value);
-  return codedError(RangeError, "ERR_OUT_OF_RANGE", `The value of "${name}" is out of range. It must be ${range}. Received ${received}`);
+  return codedError(
+    RangeError,
+    "ERR_OUT_OF_RANGE",
+    `The value of "${name}" is out of range. It must be ${range}. Received ${received}`,
+  );
 }
 
 export function missingArgs(...names: (string | string[])[]): CodedError<TypeError> {
-  const quoted = names.map((name) => [name].flat().map((one) => `"${one}"`).join(" or "));
-  return codedError(TypeError, "ERR_MISSING_ARGS", `The ${list(quoted, "and")} argument${names.length > 1 ? "s" : ""} must be specified`);
+  const quoted = names.map((name) =>
+    [name]
+      .flat()
+      .map((one) => `"${one}"`)
+      .join(" or "),
+  );
+  return codedError(
+    TypeError,
+    "ERR_MISSING_ARGS",
+    `The ${list(quoted, "and")} argument${names.length > 1 ? "s" : ""} must be specified`,
+  );
 }
 
 export function invalidReturnValue(expected: string, name: string, value: unknown): CodedError<TypeError> {
-  return codedError(TypeError, "ERR_INVALID_RETURN_VALUE", `Expected ${expected} to be returned from the "${name}" function but got ${describeType(value)}.`);
+  return codedError(
+    TypeError,
+    "ERR_INVALID_RETURN_VALUE",
+    `Expected ${expected} to be returned from the "${name}" function but got ${describeType(value)}.`,
+  );
 }
 
-export const invalidThis = (type: string) => codedError(TypeError, "ERR_INVALID_THIS", `Value of "this" must be of type ${type}`);
-export const invalidState = (why: string, Base: new (message: string) => Error = Error) => codedError(Base, "ERR_INVALID_STATE", `Invalid state: ${why}`);
+export const invalidThis = (type: string) =>
+  codedError(TypeError, "ERR_INVALID_THIS", `Value of "this" must be of type ${type}`);
+export const invalidState = (why: string, Base: new (message: string) => Error = Error) =>
+  codedError(Base, "ERR_INVALID_STATE", `Invalid state: ${why}`);
 export const illegalConstructor = () => codedError(TypeError, "ERR_ILLEGAL_CONSTRUCTOR", "Illegal constructor");
-export const methodNotImplemented = (name: string) => codedError(Error, "ERR_METHOD_NOT_IMPLEMENTED", `The ${name} method is not implemented`);
-export const unknownEncoding = (encoding: unknown) => codedError(TypeError, "ERR_UNKNOWN_ENCODING", `Unknown encoding: ${typeof encoding === "string" ? encoding : inspect(encoding)}`);
+export const methodNotImplemented = (name: string) =>
+  codedError(Error, "ERR_METHOD_NOT_IMPLEMENTED", `The ${name} method is not implemented`);
+export const unknownEncoding = (encoding: unknown) =>
+  codedError(
+    TypeError,
+    "ERR_UNKNOWN_ENCODING",
+    `Unknown encoding: ${typeof encoding === "string" ? encoding : inspect(encoding)}`,
+  );
 
 export function validateString(value: unknown, name: string): asserts value is string {
   if (typeof value !== "string") throw invalidArgType(name, "string", value);
@@ -145,13 +207,23 @@ export function validateNumber(value: unknown, name: string, min?: number, max?:
   throw outOfRange(name, bounds.filter(Boolean).join(" && "), value);
 }
 
-export function validateInteger(value: unknown, name: string, min = Number.MIN_SAFE_INTEGER, max = Number.MAX_SAFE_INTEGER): asserts value is number {
+export function validateInteger(
+  value: unknown,
+  name: string,
+  min = Number.MIN_SAFE_INTEGER,
+  max = Number.MAX_SAFE_INTEGER,
+): asserts value is number {
   if (typeof value !== "number") throw invalidArgType(name, "number", value);
   if (!Number.isInteger(value)) throw outOfRange(name, "an integer", value);
   if (value < min || value > max) throw outOfRange(name, `>= ${min} && <= ${max}`, value);
 }
 
-export function validateInt32(value: unknown, name: string, min = -(2 ** 31), max = 2 ** 31 - 1): asserts value is number {
+export function validateInt32(
+  value: unknown,
+  name: string,
+  min = -(2 ** 31),
+  max = 2 ** 31 - 1,
+): asserts value is number {
   validateInteger(value, name, min, max);
 }
 

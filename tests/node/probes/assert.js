@@ -2,7 +2,8 @@ const assert = require("assert");
 const { isDeepStrictEqual } = require("util");
 const { outcomes, settled } = require("../support/outcomes.js");
 
-const told = (results) => results.map((error) => error && [error.name, error.code, error.message, error.operator, error.generatedMessage]);
+const told = (results) =>
+  results.map((error) => error && [error.name, error.code, error.message, error.operator, error.generatedMessage]);
 const failures = (...checks) => told(outcomes(...checks));
 const thrower = (error) => () => {
   throw error;
@@ -11,14 +12,63 @@ const cycle = (name) => ((self) => Object.assign(self, { self }))({ name });
 const range = (length, changed) => Array.from({ length }, (_, i) => (changed.includes(i) ? -i : i));
 
 const values = () => [
-  ...[0, -0, NaN, "1", 1, null, undefined, [1], ["1"], [1, 2], [, 1], [undefined, 1], { 0: 1 }, { a: 1 }, { a: 1, b: 2 }, { a: undefined }, {}],
-  ...[{ [Symbol.for("s")]: 1 }, Object.create(null), new (class A {})(), new Date(0), new Date(1), /a/, /a/g, Object(1), new Error("a"), new TypeError("a")],
-  ...[new Error("a", { cause: 1 }), new Set([1, {}]), new Set([{}, "1"]), new Set([1]), new Map([[{}, 1]]), new Map([[{}, 2]]), Buffer.of(1), Uint8Array.of(1)],
-  ...[Float32Array.of(0), Float32Array.of(-0), new ArrayBuffer(1), new URL("a:b"), new URL("a:c"), cycle("a"), cycle("b"), new WeakSet()],
+  ...[
+    0,
+    -0,
+    NaN,
+    "1",
+    1,
+    null,
+    undefined,
+    [1],
+    ["1"],
+    [1, 2],
+    [, 1],
+    [undefined, 1],
+    { 0: 1 },
+    { a: 1 },
+    { a: 1, b: 2 },
+    { a: undefined },
+    {},
+  ],
+  ...[
+    { [Symbol.for("s")]: 1 },
+    Object.create(null),
+    new (class A {})(),
+    new Date(0),
+    new Date(1),
+    /a/,
+    /a/g,
+    Object(1),
+    new Error("a"),
+    new TypeError("a"),
+  ],
+  ...[
+    new Error("a", { cause: 1 }),
+    new Set([1, {}]),
+    new Set([{}, "1"]),
+    new Set([1]),
+    new Map([[{}, 1]]),
+    new Map([[{}, 2]]),
+    Buffer.of(1),
+    Uint8Array.of(1),
+  ],
+  ...[
+    Float32Array.of(0),
+    Float32Array.of(-0),
+    new ArrayBuffer(1),
+    new URL("a:b"),
+    new URL("a:c"),
+    cycle("a"),
+    cycle("b"),
+    new WeakSet(),
+  ],
 ];
 
 function equalPairs(check) {
-  return values().flatMap((left, i) => values().flatMap((right, k) => (outcomes(() => check(left, right, "no"))[0] ? [] : `${i} ${k}`)));
+  return values().flatMap((left, i) =>
+    values().flatMap((right, k) => (outcomes(() => check(left, right, "no"))[0] ? [] : `${i} ${k}`)),
+  );
 }
 
 module.exports = {
@@ -27,8 +77,14 @@ module.exports = {
   "partial equality": () =>
     [
       [{ a: { b: 1, c: 2 } }, { a: { b: 1 } }],
-      [[1, 2, 3], [1, 3]],
-      [[1, 2, 3], [3, 1]],
+      [
+        [1, 2, 3],
+        [1, 3],
+      ],
+      [
+        [1, 2, 3],
+        [3, 1],
+      ],
       [new Set([{ a: 1, b: 2 }, 3]), new Set([{ a: 1 }])],
       [{ a: 1 }, { a: "1" }],
     ].map((pair) => outcomes(() => assert.partialDeepStrictEqual(...pair))[0]?.code),
@@ -39,12 +95,19 @@ module.exports = {
         [0, -0],
         ["a longer text", "a longer test"],
         ["two\nlines ".repeat(9), "two\nlanes ".repeat(9)],
-        [{ a: 1, b: [1, 2] }, { a: 1, b: [1, 2, 3], c: 0 }],
+        [
+          { a: 1, b: [1, 2] },
+          { a: 1, b: [1, 2, 3], c: 0 },
+        ],
         [range(40, [3, 11, 30]), range(40, [])],
         [{}, []],
         [{ a: 1 }, { a: 1 }],
         [new Error("a"), new Error("b")],
-      ].flatMap((pair) => ["strictEqual", "deepStrictEqual", "notStrictEqual", "notDeepStrictEqual", "notDeepEqual"].map((name) => () => assert[name](...pair))),
+      ].flatMap((pair) =>
+        ["strictEqual", "deepStrictEqual", "notStrictEqual", "notDeepStrictEqual", "notDeepEqual"].map(
+          (name) => () => assert[name](...pair),
+        ),
+      ),
       () => assert.equal(1, "2"),
       () => assert.notEqual(1, "1"),
       () => assert.deepEqual({ a: 1 }, { a: 2 }),
@@ -73,9 +136,22 @@ module.exports = {
     ),
   throws: () =>
     failures(
-      ...[undefined, TypeError, RangeError, /bad/, /good/, () => true, () => 1, { message: /bad/, name: "TypeError" }, { message: "good", code: 1 }, {}, "bad"].flatMap(
-        (expected) => [() => assert.throws(thrower(new TypeError("bad")), expected), () => assert.throws(() => {}, expected)],
-      ),
+      ...[
+        undefined,
+        TypeError,
+        RangeError,
+        /bad/,
+        /good/,
+        () => true,
+        () => 1,
+        { message: /bad/, name: "TypeError" },
+        { message: "good", code: 1 },
+        {},
+        "bad",
+      ].flatMap((expected) => [
+        () => assert.throws(thrower(new TypeError("bad")), expected),
+        () => assert.throws(() => {}, expected),
+      ]),
       () => assert.doesNotThrow(thrower(new TypeError("bad")), TypeError, "note"),
       () => assert.doesNotThrow(thrower(new TypeError("bad")), RangeError),
     ),

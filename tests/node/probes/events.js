@@ -8,12 +8,18 @@ module.exports = {
   "listeners run in order, as they were when the event came": () => {
     const [emitter, seen] = [new EventEmitter(), []];
     const late = () => seen.push("late");
-    emitter.on("removeListener", (name) => seen.push(`removed ${name}`)).on("newListener", (name) => seen.push(`new ${name}`));
+    emitter
+      .on("removeListener", (name) => seen.push(`removed ${name}`))
+      .on("newListener", (name) => seen.push(`new ${name}`));
     emitter.on("a", (...args) => (seen.push(args), emitter.off("a", late))).on("a", late);
     emitter.prependOnceListener("a", function () {
       seen.push(this === emitter);
     });
-    seen.push(emitter.listenerCount("a"), emitter.listenerCount("a", late), typeof emitter.rawListeners("a")[0].listener);
+    seen.push(
+      emitter.listenerCount("a"),
+      emitter.listenerCount("a", late),
+      typeof emitter.rawListeners("a")[0].listener,
+    );
     seen.push(emitter.emit("a", 1, 2), emitter.emit("a"), emitter.emit("b"), emitter.eventNames());
     return [seen, emitter.removeAllListeners().eventNames(), emitter._eventsCount];
   },
@@ -21,11 +27,17 @@ module.exports = {
     function Old() {}
     require("util").inherits(Old, EventEmitter);
     const mixed = Object.assign({}, EventEmitter.prototype);
-    return [new Old(), mixed].map((emitter) => [emitter.on("a", () => {}).emit("a"), new Old().emit("a"), emitter.getMaxListeners()]);
+    return [new Old(), mixed].map((emitter) => [
+      emitter.on("a", () => {}).emit("a"),
+      new Old().emit("a"),
+      emitter.getMaxListeners(),
+    ]);
   },
   errors: () =>
     outcomes(
-      ...[new Error("plain"), "text", { a: 1 }, undefined].map((error) => () => new EventEmitter().emit("error", error)),
+      ...[new Error("plain"), "text", { a: 1 }, undefined].map(
+        (error) => () => new EventEmitter().emit("error", error),
+      ),
       () => new EventEmitter().on("a", 1),
       () => new EventEmitter().setMaxListeners(-1),
       () => getEventListeners({}, "a"),
@@ -69,7 +81,15 @@ module.exports = {
     seen.push(target.dispatchEvent(new CustomEvent("a", { detail: 1, cancelable: true })));
     controller.abort();
     seen.push(target.dispatchEvent(new Event("a", { cancelable: true })), getEventListeners(target, "a").length);
-    return [seen, outcomes(() => new Event(), () => target.dispatchEvent({}), () => target.addEventListener("a"), () => `${target}`)];
+    return [
+      seen,
+      outcomes(
+        () => new Event(),
+        () => target.dispatchEvent({}),
+        () => target.addEventListener("a"),
+        () => `${target}`,
+      ),
+    ];
   },
   "signals abort once, with a reason": () => {
     const [controller, seen] = [new AbortController(), []];
@@ -78,12 +98,24 @@ module.exports = {
     any.addEventListener("abort", () => seen.push("follower"));
     controller.abort();
     controller.abort("again");
-    const failures = outcomes(() => any.throwIfAborted(), () => new AbortSignal(), () => AbortSignal.timeout(-1), () => AbortSignal.any([1]));
-    return [seen, any.reason instanceof DOMException, failures.map(described), AbortSignal.any([AbortSignal.abort(0)]).reason];
+    const failures = outcomes(
+      () => any.throwIfAborted(),
+      () => new AbortSignal(),
+      () => AbortSignal.timeout(-1),
+      () => AbortSignal.any([1]),
+    );
+    return [
+      seen,
+      any.reason instanceof DOMException,
+      failures.map(described),
+      AbortSignal.any([AbortSignal.abort(0)]).reason,
+    ];
   },
   "a timeout reaches a signal that only has listeners": async () => {
     const keepAlive = setInterval(() => {}, 1000);
-    const reason = await new Promise((resolve) => AbortSignal.any([AbortSignal.timeout(1)]).addEventListener("abort", ({ target }) => resolve(target.reason)));
+    const reason = await new Promise((resolve) =>
+      AbortSignal.any([AbortSignal.timeout(1)]).addEventListener("abort", ({ target }) => resolve(target.reason)),
+    );
     clearInterval(keepAlive);
     return described(reason);
   },

@@ -9,11 +9,18 @@ const { Duplex, PassThrough, Readable, Transform, Writable } = stream;
 const EVENTS = ["data", "end", "finish", "close", "error", "drain"];
 
 const upper = () => new Transform({ transform: (chunk, _, done) => done(null, `${chunk}`.toUpperCase()) });
-const sink = (into, options) => new Writable({ ...options, write: (chunk, _, done) => (into.push(chunk), setImmediate(done)) });
-const linesOf = (...chunks) => Array.fromAsync(readline.createInterface({ input: Readable.from(chunks), crlfDelay: Infinity }));
+const sink = (into, options) =>
+  new Writable({ ...options, write: (chunk, _, done) => (into.push(chunk), setImmediate(done)) });
+const linesOf = (...chunks) =>
+  Array.fromAsync(readline.createInterface({ input: Readable.from(chunks), crlfDelay: Infinity }));
 
 module.exports = {
-  "the module's shape": () => [Object.keys(stream).sort(), stream.getDefaultHighWaterMark(), new PassThrough() instanceof stream, Object.keys(require("stream/web")).sort()],
+  "the module's shape": () => [
+    Object.keys(stream).sort(),
+    stream.getDefaultHighWaterMark(),
+    new PassThrough() instanceof stream,
+    Object.keys(require("stream/web")).sort(),
+  ],
   "events of a pipe come in order": async () => {
     const [seen, streams] = [[], [Readable.from(["a", "b", "c"]), upper(), sink([], { highWaterMark: 1 })]];
     streams.forEach((one, i) => EVENTS.forEach((name) => one.on(name, () => seen.push(`${i} ${name}`))));
@@ -35,7 +42,12 @@ module.exports = {
       () => sink([]).write(null),
       () => once(sink([]).end().end("late"), "close"),
       () => finished(new PassThrough().destroy()),
-      () => pipeline(Readable.from(["a"]), new Transform({ transform: (_, __, done) => done(new Error("broken")) }), sink([])),
+      () =>
+        pipeline(
+          Readable.from(["a"]),
+          new Transform({ transform: (_, __, done) => done(new Error("broken")) }),
+          sink([]),
+        ),
       () => pipeline(new PassThrough(), sink([]), { signal: AbortSignal.abort() }),
       () => new Readable().toArray(),
       () => Readable.from(5),
@@ -44,8 +56,20 @@ module.exports = {
     ),
   "generators, operators and pairs": () =>
     settled(
-      () => pipeline(Readable.from(["a", "b"]), async function* (source) { for await (const chunk of source) yield chunk + chunk; }, upper(), consumers.text),
-      () => Readable.from([1, 2, 3, 4]).filter((n) => n % 2 === 0).map(async (n) => n * 2, { concurrency: 2 }).toArray(),
+      () =>
+        pipeline(
+          Readable.from(["a", "b"]),
+          async function* (source) {
+            for await (const chunk of source) yield chunk + chunk;
+          },
+          upper(),
+          consumers.text,
+        ),
+      () =>
+        Readable.from([1, 2, 3, 4])
+          .filter((n) => n % 2 === 0)
+          .map(async (n) => n * 2, { concurrency: 2 })
+          .toArray(),
       () => consumers.text(stream.compose(upper(), new PassThrough()).end("x")),
       () => consumers.json(Readable.from([Buffer.from('{"a"'), ":1}"])),
       () => consumers.buffer(Readable.from(["a", Buffer.of(0)])),
@@ -53,14 +77,35 @@ module.exports = {
     ),
   "to and from the web's streams": () =>
     settled(
-      () => Array.fromAsync(Readable.toWeb(Readable.from([Buffer.from("a"), Buffer.from("b")], { objectMode: false }))).then(Buffer.concat),
+      () =>
+        Array.fromAsync(
+          Readable.toWeb(Readable.from([Buffer.from("a"), Buffer.from("b")], { objectMode: false })),
+        ).then(Buffer.concat),
       () => consumers.text(Readable.fromWeb(new Blob(["a", "b"]).stream())),
-      () => Readable.fromWeb(new ReadableStream({ pull: (controller) => controller.error(new Error("lost")) })).toArray(),
-      () => Array.fromAsync(Readable.toWeb(new Readable({ read() { this.destroy(new Error("lost")); } }))),
+      () =>
+        Readable.fromWeb(new ReadableStream({ pull: (controller) => controller.error(new Error("lost")) })).toArray(),
+      () =>
+        Array.fromAsync(
+          Readable.toWeb(
+            new Readable({
+              read() {
+                this.destroy(new Error("lost"));
+              },
+            }),
+          ),
+        ),
       async () => {
         const written = [];
         await ReadableStream.from(["a", "b"]).pipeTo(Writable.toWeb(sink(written, { highWaterMark: 1 })));
-        await pipeline(Readable.from(["c"]), Writable.fromWeb(new WritableStream({ write: (chunk) => void written.push(chunk), close: () => void written.push("closed") })));
+        await pipeline(
+          Readable.from(["c"]),
+          Writable.fromWeb(
+            new WritableStream({
+              write: (chunk) => void written.push(chunk),
+              close: () => void written.push("closed"),
+            }),
+          ),
+        );
         await pipeline(ReadableStream.from(["d"]), new TransformStream(), sink(written));
         return written;
       },
@@ -80,9 +125,24 @@ module.exports = {
     ),
   "the web's streams": () =>
     settled(
-      () => Array.fromAsync(ReadableStream.from(["é\ud83d", "\ude00"]).pipeThrough(new TextEncoderStream()).pipeThrough(new TextDecoderStream())),
-      () => Promise.all(ReadableStream.from([1, 2]).tee().map((branch) => Array.fromAsync(branch))),
-      () => new Blob(["abc"]).stream().getReader({ mode: "byob" }).read(new Uint8Array(2)).then(({ value }) => value),
+      () =>
+        Array.fromAsync(
+          ReadableStream.from(["é\ud83d", "\ude00"])
+            .pipeThrough(new TextEncoderStream())
+            .pipeThrough(new TextDecoderStream()),
+        ),
+      () =>
+        Promise.all(
+          ReadableStream.from([1, 2])
+            .tee()
+            .map((branch) => Array.fromAsync(branch)),
+        ),
+      () =>
+        new Blob(["abc"])
+          .stream()
+          .getReader({ mode: "byob" })
+          .read(new Uint8Array(2))
+          .then(({ value }) => value),
       () => ((web) => (web.getReader(), web.getReader()))(new ReadableStream()),
       () => new ReadableStream({ start: (controller) => (controller.close(), controller.enqueue(1)) }),
       () => [ReadableStream.name, `${new WritableStream()}`],
@@ -104,7 +164,14 @@ module.exports = {
     lines.pause().prompt();
     input.end("second\nrest");
     await once(lines, "close");
-    return [seen, `${output.read()}`, lines instanceof readline.Interface, lines.terminal, input.listenerCount("data"), outcomes(() => lines.question("?", () => {}))];
+    return [
+      seen,
+      `${output.read()}`,
+      lines instanceof readline.Interface,
+      lines.terminal,
+      input.listenerCount("data"),
+      outcomes(() => lines.question("?", () => {})),
+    ];
   },
   "readline's promises": () => {
     const input = new PassThrough();

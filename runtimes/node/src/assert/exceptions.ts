@@ -15,7 +15,8 @@ type Call = Required<Pick<Failure, "operator" | "stackStartFn">>;
 const nounOf = ({ operator }: Call) => (/reject/i.test(operator) ? "rejection" : "exception");
 const isErrorClass = (check: Check) => Object.prototype.isPrototypeOf.call(Error, check);
 const isInstance = (error: unknown, check: Check) => check.prototype !== undefined && error instanceof check;
-const isPromise = (value: unknown) => typeof (value as Promise<unknown>)?.then === "function" && typeof (value as Promise<unknown>).catch === "function";
+const isPromise = (value: unknown) =>
+  typeof (value as Promise<unknown>)?.then === "function" && typeof (value as Promise<unknown>).catch === "function";
 
 function run(block: unknown): Outcome {
   validateFunction(block, "fn");
@@ -29,7 +30,10 @@ function run(block: unknown): Outcome {
 
 async function runAsync(block: unknown): Promise<Outcome> {
   const promise = typeof block === "function" ? block() : block;
-  if (!isPromise(promise)) throw promise === block ? invalidArgType("promiseFn", ["Function", "Promise"], block) : invalidReturnValue("instance of Promise", "promiseFn", promise);
+  if (!isPromise(promise))
+    throw promise === block
+      ? invalidArgType("promiseFn", ["Function", "Promise"], block)
+      : invalidReturnValue("instance of Promise", "promiseFn", promise);
   return promise.then(
     () => undefined,
     (error: unknown) => ({ error }),
@@ -64,10 +68,18 @@ const { Comparison } = { Comparison: class {} };
 function checkProperties(actual: Record<string, unknown>, expected: Record<string, unknown>, failure: Failure): void {
   const keys = [...Object.keys(expected), ...(expected instanceof Error ? ["name", "message"] : [])];
   if (keys.length === 0) throw invalidArgValue("error", expected, "may not be an empty object");
-  const matches = (key: string) => typeof actual[key] === "string" && isRegExp(expected[key]) && expected[key].test(actual[key]);
+  const matches = (key: string) =>
+    typeof actual[key] === "string" && isRegExp(expected[key]) && expected[key].test(actual[key]);
   if (keys.every((key) => matches(key) || (key in actual && isDeepEqual(actual[key], expected[key], "strict")))) return;
-  const pick = (source: typeof actual) => Object.assign(new Comparison(), ...keys.filter((key) => key in source).map((key) => ({ [key]: (matches(key) ? actual : source)[key] })));
-  raise(failure, () => new AssertionError({ actual: pick(actual), expected: pick(expected), operator: "deepStrictEqual" }).message);
+  const pick = (source: typeof actual) =>
+    Object.assign(
+      new Comparison(),
+      ...keys.filter((key) => key in source).map((key) => ({ [key]: (matches(key) ? actual : source)[key] })),
+    );
+  raise(
+    failure,
+    () => new AssertionError({ actual: pick(actual), expected: pick(expected), operator: "deepStrictEqual" }).message,
+  );
 }
 
 function expectError(call: Call, outcome: Outcome, args: unknown[]): void {
@@ -78,12 +90,20 @@ function expectError(call: Call, outcome: Outcome, args: unknown[]): void {
   }
   if (!outcome) {
     const name = (expected as Partial<Error> | undefined)?.name;
-    raise({ ...call, expected, message: `Missing expected ${nounOf(call)}${name ? ` (${name})` : ""}${message ? `: ${message}` : "."}` });
+    raise({
+      ...call,
+      expected,
+      message: `Missing expected ${nounOf(call)}${name ? ` (${name})` : ""}${message ? `: ${message}` : "."}`,
+    });
   }
   const actual = outcome.error;
   if (isMessageOnly && (actual === message || (actual as Error | undefined)?.message === message)) {
     const what = actual === message ? "error" : "error message";
-    throw codedError(TypeError, "ERR_AMBIGUOUS_ARGUMENT", `The "error/message" argument is ambiguous. The ${what} "${message}" is identical to the message.`);
+    throw codedError(
+      TypeError,
+      "ERR_AMBIGUOUS_ARGUMENT",
+      `The "error/message" argument is ambiguous. The ${what} "${message}" is identical to the message.`,
+    );
   }
   if (!expected) return;
   const failure = { ...call, actual, expected, message };
@@ -101,7 +121,8 @@ function expectNoError(call: Call, outcome: Outcome, args: unknown[]): void {
   if (!outcome) return;
   const [expected, message] = typeof args[0] === "string" ? [undefined, args[0]] : args;
   const actual = outcome.error;
-  if (expected && typeof expected !== "function" && !isRegExp(expected)) throw invalidArgType("expected", ["Function", "RegExp"], expected);
+  if (expected && typeof expected !== "function" && !isRegExp(expected))
+    throw invalidArgType("expected", ["Function", "RegExp"], expected);
   if (expected && objection(actual, expected as Check | RegExp)) throw actual;
   const details = `${message ? `: ${message}` : "."}\nActual message: "${(actual as Error | undefined)?.message}"`;
   raise({ ...call, actual, expected, message: `Got unwanted ${nounOf(call)}${details}` });

@@ -17,7 +17,15 @@ const DIFF_HEADINGS: Record<string, string | undefined> = {
 };
 
 const isObject = (value: unknown) => typeof value === "object" && value !== null;
-const show = (value: unknown) => inspect(value, { compact: false, customInspect: false, depth: 1000, maxArrayLength: null, sorted: true, getters: true });
+const show = (value: unknown) =>
+  inspect(value, {
+    compact: false,
+    customInspect: false,
+    depth: 1000,
+    maxArrayLength: null,
+    sorted: true,
+    getters: true,
+  });
 const shorten = (text: string, most: number) => (text.length > most ? `${text.slice(0, most - 3)}...` : text);
 
 /** Stacks always differ, and would hide the difference that matters. */
@@ -39,7 +47,8 @@ function compareLines(actual: string[], expected: string[]): string {
       unchanged.push(`  ${left.endsWith(",") ? left : right}`);
       continue;
     }
-    if (unchanged.length > UNCHANGED_LINES_SHOWN + 2) unchanged.splice(UNCHANGED_LINES_SHOWN, unchanged.length - UNCHANGED_LINES_SHOWN - 1, "...");
+    if (unchanged.length > UNCHANGED_LINES_SHOWN + 2)
+      unchanged.splice(UNCHANGED_LINES_SHOWN, unchanged.length - UNCHANGED_LINES_SHOWN - 1, "...");
     output.push(...unchanged, side > 0 ? `+ ${actualLeft.next().value}` : `- ${expectedLeft.next().value}`);
     unchanged = [];
   }
@@ -59,8 +68,13 @@ function compareWords(actual: unknown, expected: unknown, left: string, right: s
 function difference(actual: unknown, expected: unknown, operator: string, message: string | undefined): string {
   const [left, right] = [show(actual), show(expected)];
   const areReferences = typeof actual === typeof expected && Object(actual) === actual && Object(expected) === expected;
-  const heading = message || (operator === "strictEqual" && areReferences ? 'Expected "actual" to be reference-equal to "expected":' : DIFF_HEADINGS[operator]);
-  if (!(left + right).includes("\n") && !(isObject(actual) && isObject(expected))) return `${heading}\n${compareWords(actual, expected, left, right)}\n`;
+  const heading =
+    message ||
+    (operator === "strictEqual" && areReferences
+      ? 'Expected "actual" to be reference-equal to "expected":'
+      : DIFF_HEADINGS[operator]);
+  if (!(left + right).includes("\n") && !(isObject(actual) && isObject(expected)))
+    return `${heading}\n${compareWords(actual, expected, left, right)}\n`;
   const lines = left.split("\n");
   if (left !== right) return `${heading}\n${compareLines(lines, right.split("\n"))}\n`;
   const body = lines.length > MOST_LINES ? ["... Skipped lines", ...lines.slice(0, MOST_LINES), "...}"] : lines;
@@ -78,12 +92,14 @@ function sameness(value: unknown, operator: string): string {
 
 export function describeFailure(actual: unknown, expected: unknown, operator: string, message: unknown): string {
   const hasMessage = message !== undefined && message !== null;
-  if (!hasMessage && actual instanceof Error && expected instanceof Error) [actual, expected] = [withoutStack(actual), withoutStack(expected)];
+  if (!hasMessage && actual instanceof Error && expected instanceof Error)
+    [actual, expected] = [withoutStack(actual), withoutStack(expected)];
   if (DIFF_HEADINGS[operator]) return difference(actual, expected, operator, hasMessage ? String(message) : undefined);
   if (hasMessage) return String(message);
   if (operator === "notStrictEqual" || operator === "notDeepStrictEqual") return sameness(actual, operator);
   const [left, right] = [actual, expected].map((value) => shorten(show(value), LONGEST_LOOSE_VALUE));
-  if (operator === "deepEqual") return `Expected values to be loosely deep-equal:\n\n${left}\n\nshould loosely deep-equal\n\n${right}`;
+  if (operator === "deepEqual")
+    return `Expected values to be loosely deep-equal:\n\n${left}\n\nshould loosely deep-equal\n\n${right}`;
   if (operator !== "notDeepEqual") return `${left} ${operator} ${right}`;
   if (left === right) return `Expected "actual" not to be loosely deep-equal to:\n\n${left}`;
   return `Expected values not to be loosely deep-equal:\n\n${left}\n\nshould not loosely deep-equal\n\n${right}`;

@@ -10,7 +10,9 @@ const STRING_OR_BRACKET = /(["'`])(?:\\.|(?!\1).)*\1|[()]/g;
 function lineAt(site: NodeJS.CallSite): string | undefined {
   const file = site.getFileName() ?? "";
   try {
-    return readFileSync(file.startsWith("file:") ? new URL(file) : file, "utf8").split(/\r?\n/)[site.getLineNumber()! - 1];
+    return readFileSync(file.startsWith("file:") ? new URL(file) : file, "utf8").split(/\r?\n/)[
+      site.getLineNumber()! - 1
+    ];
   } catch {
     // Code from `eval` has no file.
     return undefined;

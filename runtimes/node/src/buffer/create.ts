@@ -31,8 +31,15 @@ function fromObject(value: object, encodingOrOffset: unknown, length: unknown): 
   if (isAnyArrayBuffer(value)) return fromArrayBuffer(value, encodingOrOffset, length);
   if (isTypedArray(value)) return new Bytes(value as Uint8Array);
   const inner: unknown = value.valueOf?.();
-  if (inner && inner !== value && (typeof inner === "string" || typeof inner === "object")) return from(inner, encodingOrOffset, length);
-  const like = value as { length?: unknown; buffer?: unknown; type?: unknown; data?: unknown; [Symbol.toPrimitive]?: (hint: string) => unknown };
+  if (inner && inner !== value && (typeof inner === "string" || typeof inner === "object"))
+    return from(inner, encodingOrOffset, length);
+  const like = value as {
+    length?: unknown;
+    buffer?: unknown;
+    type?: unknown;
+    data?: unknown;
+    [Symbol.toPrimitive]?: (hint: string) => unknown;
+  };
   if (typeof like.length === "number") {
     const copy = new Bytes(Math.max(like.length || 0, 0));
     copy.set(like as ArrayLike<number>);
@@ -113,7 +120,10 @@ function construct(value: unknown, encodingOrOffset?: unknown, length?: unknown)
 
 construct.prototype = Bytes.prototype;
 Object.defineProperty(Bytes.prototype, "constructor", { value: construct, enumerable: true });
-Object.defineProperties(construct, { name: { value: "Buffer" }, [Symbol.species]: { value: Bytes, configurable: true } });
+Object.defineProperties(construct, {
+  name: { value: "Buffer" },
+  [Symbol.species]: { value: Bytes, configurable: true },
+});
 Object.setPrototypeOf(construct, Uint8Array);
 
 export const Buffer = Object.assign(construct, {

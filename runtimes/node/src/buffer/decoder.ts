@@ -4,7 +4,8 @@ import { bytes, Encoding } from "../native/bytes";
 
 const NOTHING = new Uint8Array(0);
 
-const sequenceLength = (lead: number) => (lead >= 0xf8 ? 0 : lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 0);
+const sequenceLength = (lead: number) =>
+  lead >= 0xf8 ? 0 : lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 0;
 
 /** How many bytes at the end belong to a character that is not complete, and how long that one will be. */
 function unfinished(data: Uint8Array, encoding: Encoding): [count: number, total: number] {
@@ -37,7 +38,8 @@ export class Decoder {
 
   write(piece: Uint8Array): string {
     const { encoding } = this;
-    if (this.total === 0 && encoding === Encoding.utf8 && piece[piece.length - 1]! < 0x80) return bytes.decode(piece, 0, piece.length, encoding);
+    if (this.total === 0 && encoding === Encoding.utf8 && piece[piece.length - 1]! < 0x80)
+      return bytes.decode(piece, 0, piece.length, encoding);
     const complete = this.take(piece);
     return bytes.decode(complete, 0, complete.length, encoding);
   }

@@ -29,7 +29,12 @@ function subarray(this: Uint8Array, start?: unknown, end?: unknown): Buffer {
 }
 
 function toString(this: Uint8Array, encoding?: unknown, start?: unknown, end?: unknown): string {
-  return bytes.decode(this, start === undefined ? 0 : whole(start), end === undefined ? this.length : whole(end), toEncoding(encoding));
+  return bytes.decode(
+    this,
+    start === undefined ? 0 : whole(start),
+    end === undefined ? this.length : whole(end),
+    toEncoding(encoding),
+  );
 }
 
 function write(this: Uint8Array, text: unknown, offset?: unknown, length?: unknown, encoding?: unknown): number {
@@ -65,7 +70,13 @@ function fill(this: Uint8Array, value: unknown, offset?: unknown, end?: unknown,
   return this;
 }
 
-function copy(this: Uint8Array, target: unknown, targetStart?: unknown, sourceStart?: unknown, sourceEnd?: unknown): number {
+function copy(
+  this: Uint8Array,
+  target: unknown,
+  targetStart?: unknown,
+  sourceStart?: unknown,
+  sourceEnd?: unknown,
+): number {
   if (!ArrayBuffer.isView(target)) throw invalidArgType("target", ["Buffer", "Uint8Array"], target);
   const at = whole(targetStart);
   const start = whole(sourceStart);
@@ -79,7 +90,14 @@ function copy(this: Uint8Array, target: unknown, targetStart?: unknown, sourceSt
   return count;
 }
 
-function compare(this: Uint8Array, target: unknown, targetStart: unknown = 0, targetEnd?: unknown, sourceStart: unknown = 0, sourceEnd: unknown = this.length): number {
+function compare(
+  this: Uint8Array,
+  target: unknown,
+  targetStart: unknown = 0,
+  targetEnd?: unknown,
+  sourceStart: unknown = 0,
+  sourceEnd: unknown = this.length,
+): number {
   validateBytes(target, "target");
   if (targetEnd === undefined) targetEnd = target.length;
   validateOffset(targetStart, "targetStart");
@@ -89,7 +107,13 @@ function compare(this: Uint8Array, target: unknown, targetStart: unknown = 0, ta
   return arrays.compare(this.subarray(sourceStart, sourceEnd), target.subarray(targetStart, targetEnd));
 }
 
-function search(haystack: Uint8Array, value: unknown, byteOffset: unknown, encodingName: unknown, direction: 1 | -1): number {
+function search(
+  haystack: Uint8Array,
+  value: unknown,
+  byteOffset: unknown,
+  encodingName: unknown,
+  direction: 1 | -1,
+): number {
   if (typeof byteOffset === "string") [encodingName, byteOffset] = [byteOffset, undefined];
   let needle: Uint8Array;
   let stride = 1;
@@ -113,14 +137,17 @@ function search(haystack: Uint8Array, value: unknown, byteOffset: unknown, encod
 }
 
 function swap(target: Uint8Array, size: number): Uint8Array {
-  if (target.length % size !== 0) throw codedError(RangeError, "ERR_INVALID_BUFFER_SIZE", `Buffer size must be a multiple of ${size * 8}-bits`);
+  if (target.length % size !== 0)
+    throw codedError(RangeError, "ERR_INVALID_BUFFER_SIZE", `Buffer size must be a multiple of ${size * 8}-bits`);
   arrays.swap(target, size);
   return target;
 }
 
 function show(this: Uint8Array, _depth?: number, options?: InspectOptions): string {
   const hidden = this.length - settings.inspectMaxBytes;
-  let text = bytes.decode(this, 0, Math.min(settings.inspectMaxBytes, this.length), Encoding.hex).replace(/..(?!$)/g, "$& ");
+  let text = bytes
+    .decode(this, 0, Math.min(settings.inspectMaxBytes, this.length), Encoding.hex)
+    .replace(/..(?!$)/g, "$& ");
   if (hidden > 0) text += ` ... ${hidden} more byte${hidden > 1 ? "s" : ""}`;
   const extras = options ? namedKeys(this, options.showHidden) : [];
   if (extras.length > 0) {
@@ -181,4 +208,5 @@ export const methods = {
   },
 };
 
-for (const [name, encoding] of Object.entries(Encoding)) Object.assign(methods, methodsOf(name === "utf16le" ? "ucs2" : name, encoding));
+for (const [name, encoding] of Object.entries(Encoding))
+  Object.assign(methods, methodsOf(name === "utf16le" ? "ucs2" : name, encoding));

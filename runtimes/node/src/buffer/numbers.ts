@@ -19,7 +19,8 @@ function badPosition(value: unknown, name: string, min: number, max: number): Er
 
 function reader(size: number, read: Read) {
   return function (this: Uint8Array, at = 0) {
-    if (typeof at !== "number" || this[at] === undefined || at + size > this.length) throw badPosition(at, "offset", 0, this.length - size);
+    if (typeof at !== "number" || this[at] === undefined || at + size > this.length)
+      throw badPosition(at, "offset", 0, this.length - size);
     return read(this, at);
   };
 }
@@ -33,7 +34,11 @@ interface Range<T> {
 function rangeOf(size: number, isSigned: boolean): Range<number> {
   const bits = size * 8 - Number(isSigned);
   const [min, max] = [isSigned ? -(2 ** bits) : 0, 2 ** bits - 1];
-  return { min, max, text: size > 4 ? `>= ${isSigned ? `-(2 ** ${bits})` : 0} and < 2 ** ${bits}` : `>= ${min} and <= ${max}` };
+  return {
+    min,
+    max,
+    text: size > 4 ? `>= ${isSigned ? `-(2 ** ${bits})` : 0} and < 2 ** ${bits}` : `>= ${min} and <= ${max}`,
+  };
 }
 
 const SIGNED_64 = { min: -(2n ** 63n), max: 2n ** 63n - 1n, text: ">= -(2n ** 63n) and < 2n ** 63n" };
@@ -43,9 +48,10 @@ const ANY_NUMBER = { min: -Infinity, max: Infinity, text: "" };
 function writer<T extends number | bigint>(size: number, { min, max, text }: Range<T>, write: Write<T>) {
   const isNumber = typeof min === "number";
   return function (this: Uint8Array, value: T, at = 0) {
-    if (isNumber) value = +value as T;
+    if (isNumber) value = +(value as number) as T;
     if (value < min || value > max) throw outOfRange("value", text, value);
-    if (typeof at !== "number" || this[at] === undefined || at + size > this.length) throw badPosition(at, "offset", 0, this.length - size);
+    if (typeof at !== "number" || this[at] === undefined || at + size > this.length)
+      throw badPosition(at, "offset", 0, this.length - size);
     write(this, at, value);
     return at + size;
   };
@@ -128,7 +134,12 @@ function defineIntegers(type: "Int" | "UInt", order: "LE" | "BE"): void {
   );
 }
 
-function defineWide<T extends number | bigint>(name: string, type: "Float32" | "Float64" | "BigInt64" | "BigUint64", size: number, range: Range<T>): void {
+function defineWide<T extends number | bigint>(
+  name: string,
+  type: "Float32" | "Float64" | "BigInt64" | "BigUint64",
+  size: number,
+  range: Range<T>,
+): void {
   for (const isLittle of [true, false]) {
     const [get, set] = [`get${type}`, `set${type}`] as const;
     define(

@@ -26,11 +26,17 @@ function duration(ms: number): string {
   if (ms < 60_000) return `${(ms / 1000).toFixed(3)}s`;
   const [hours, minutes] = [Math.floor(ms / 3_600_000), Math.floor(ms / 60_000) % 60];
   const seconds = ((ms % 60_000) / 1000).toFixed(3).padStart(6, "0");
-  return hours > 0 ? `${hours}:${String(minutes).padStart(2, "0")}:${seconds} (h:mm:ss.mmm)` : `${minutes}:${seconds} (m:ss.mmm)`;
+  return hours > 0
+    ? `${hours}:${String(minutes).padStart(2, "0")}:${seconds} (h:mm:ss.mmm)`
+    : `${minutes}:${seconds} (m:ss.mmm)`;
 }
 
 /** Gives `self` its methods, bound to it as in Node. Some call `self.log`, so that they follow a program that replaces it. */
-export function addMethods<Self extends Outputs>(self: Self, options: InspectOptions | undefined, groupIndentation = GROUP_INDENTATION) {
+export function addMethods<Self extends Outputs>(
+  self: Self,
+  options: InspectOptions | undefined,
+  groupIndentation = GROUP_INDENTATION,
+) {
   const counts = new Map<string, number>();
   const starts = new Map<string, number>();
   let indent = "";
@@ -56,7 +62,8 @@ export function addMethods<Self extends Outputs>(self: Self, options: InspectOpt
     debug: (...args: unknown[]) => print(self._stdout, formatList(options, args)),
     warn: (...args: unknown[]) => print(self._stderr, formatList(options, args)),
     error: (...args: unknown[]) => print(self._stderr, formatList(options, args)),
-    dir: (value: unknown, own?: InspectOptions) => print(self._stdout, inspect(value, { customInspect: false, ...options, ...own })),
+    dir: (value: unknown, own?: InspectOptions) =>
+      print(self._stdout, inspect(value, { customInspect: false, ...options, ...own })),
     time(label: unknown = "default") {
       if (starts.has(`${label}`)) process.emitWarning(`Label '${label}' already exists for console.time()`);
       else starts.set(`${label}`, performance.now());
@@ -98,12 +105,21 @@ export function addMethods<Self extends Outputs>(self: Self, options: InspectOpt
     dirxml: (...args: unknown[]) => print(self._stdout, formatList(options, args)),
     groupCollapsed: group,
   };
-  const console: Self & { log(...args: unknown[]): void; warn(...args: unknown[]): void; error(...args: unknown[]): void } = Object.assign(self, methods);
+  const console: Self & {
+    log(...args: unknown[]): void;
+    warn(...args: unknown[]): void;
+    error(...args: unknown[]): void;
+  } = Object.assign(self, methods);
   return console;
 }
 
 function checkOutput(output: Output | undefined, name: string): void {
-  if (typeof output?.write !== "function") throw codedError(TypeError, "ERR_CONSOLE_WRITABLE_STREAM", `Console expects a writable stream instance for ${name}`);
+  if (typeof output?.write !== "function")
+    throw codedError(
+      TypeError,
+      "ERR_CONSOLE_WRITABLE_STREAM",
+      `Console expects a writable stream instance for ${name}`,
+    );
 }
 
 // A function and not a class, as it may be called without `new`.
@@ -122,6 +138,7 @@ export function Console(this: Outputs | undefined, first: Options | Output, seco
   const overridden = Object.getPrototypeOf(self) as Record<string, unknown>;
   addMethods(self, colors ? { colors: true, ...inspectOptions } : inspectOptions, groupIndentation);
   // A subclass's methods come first.
-  for (const name of Object.keys(self)) if (typeof overridden[name] === "function") Reflect.set(self, name, overridden[name].bind(self));
+  for (const name of Object.keys(self))
+    if (typeof overridden[name] === "function") Reflect.set(self, name, overridden[name].bind(self));
   return self;
 }

@@ -93,7 +93,8 @@ function onlyOnce(emitter: Emitter, name: Name, listener: Listener): Listener {
 }
 
 function reportRejection(emitter: Emitter, error: unknown, name: Name, args: unknown[]): void {
-  if (typeof emitter[captureRejectionSymbol] === "function") return emitter[captureRejectionSymbol](error, name, ...args);
+  if (typeof emitter[captureRejectionSymbol] === "function")
+    return emitter[captureRejectionSymbol](error, name, ...args);
   // An `error` listener that rejects must not come back here.
   const wasCapturing = emitter[capturing];
   emitter[capturing] = false;
@@ -107,7 +108,8 @@ function reportRejection(emitter: Emitter, error: unknown, name: Name, args: unk
 function captureRejection(emitter: Emitter, result: unknown, name: Name, args: unknown[]): void {
   try {
     const then = (result as Partial<PromiseLike<unknown>> | null)?.then;
-    if (typeof then === "function") then.call(result, undefined, (error) => nextTick(reportRejection, emitter, error, name, args));
+    if (typeof then === "function")
+      then.call(result, undefined, (error) => nextTick(reportRejection, emitter, error, name, args));
   } catch (error) {
     emitter.emit("error", error);
   }

@@ -1,6 +1,13 @@
 // Events as promises and async iterators.
 
-import { abortError, invalidArgType, validateAbortSignal, validateFunction, validateInteger, validateObject } from "../errors";
+import {
+  abortError,
+  invalidArgType,
+  validateAbortSignal,
+  validateFunction,
+  validateInteger,
+  validateObject,
+} from "../errors";
 import { Queue } from "../loop/queue";
 import { UNSTOPPABLE } from "../web/event-target";
 
@@ -46,7 +53,13 @@ function signalOf(options: { signal?: AbortSignal }): AbortSignal | undefined {
 }
 
 /** Listens for `name`, and for what ends the wait: an error and the signal. */
-function listenOrFail(source: Source, name: Name, signal: AbortSignal | undefined, onEvent: Listener, onFailure: Listener): (() => void)[] {
+function listenOrFail(
+  source: Source,
+  name: Name,
+  signal: AbortSignal | undefined,
+  onEvent: Listener,
+  onFailure: Listener,
+): (() => void)[] {
   const stops = [listen(source, name, onEvent)];
   if (name !== "error" && typeof source.on === "function") stops.push(listen(source, "error", onFailure));
   if (signal) stops.push(listen(signal, "abort", () => onFailure(abortError(signal))));
@@ -57,12 +70,23 @@ export async function once(source: Source, name: Name, options: { signal?: Abort
   const signal = signalOf(options);
   return new Promise((resolve, reject) => {
     const stop = () => stops.splice(0).forEach((stopOne) => stopOne());
-    const stops = listenOrFail(source, name, signal, (...args) => (stop(), resolve(args)), (error) => (stop(), reject(error)));
+    const stops = listenOrFail(
+      source,
+      name,
+      signal,
+      (...args) => (stop(), resolve(args)),
+      (error) => (stop(), reject(error)),
+    );
   });
 }
 
 /** Gives each event's arguments, or with `firstOnly` the first of them. */
-export function iterate(source: Source, name: Name, options: IterationOptions, firstOnly: boolean): AsyncIterableIterator<unknown> {
+export function iterate(
+  source: Source,
+  name: Name,
+  options: IterationOptions,
+  firstOnly: boolean,
+): AsyncIterableIterator<unknown> {
   const signal = signalOf(options);
   const { highWaterMark = Number.MAX_SAFE_INTEGER, lowWaterMark = 1, close = [] } = options;
   validateInteger(highWaterMark, "options.highWaterMark", 1);

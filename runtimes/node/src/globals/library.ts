@@ -17,7 +17,17 @@ function lazyFrom(load: () => Record<string, unknown>, names: string[]): void {
   lazyGlobals(Object.fromEntries(names.map((name) => [name, () => load()[name]])));
 }
 
-defineGlobals({ console, Buffer: buffer.Buffer, TextEncoder, TextDecoder, URL, URLSearchParams, Blob, File, Navigator });
+defineGlobals({
+  console,
+  Buffer: buffer.Buffer,
+  TextEncoder,
+  TextDecoder,
+  URL,
+  URLSearchParams,
+  Blob,
+  File,
+  Navigator,
+});
 defineGlobals({ Event, CustomEvent, EventTarget, AbortController, AbortSignal });
 Object.assign(globalThis, { structuredClone, navigator });
 

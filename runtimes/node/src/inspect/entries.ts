@@ -31,7 +31,14 @@ function showSlot(context: Context, receiver: object, slot: PropertyDescriptor, 
   return slot.get || slot.set ? showAccessor(context, receiver, slot, level) : context.show(slot.value, level, indent);
 }
 
-export function showProperty(context: Context, receiver: object, key: string | symbol, slot: PropertyDescriptor, level: number, isInList: boolean): string {
+export function showProperty(
+  context: Context,
+  receiver: object,
+  key: string | symbol,
+  slot: PropertyDescriptor,
+  level: number,
+  isInList: boolean,
+): string {
   const isDense = context.compact === true && !isInList;
   const indent = isDense ? STEP + 1 : STEP;
   const shown = showSlot(context, receiver, slot, level, indent);
@@ -43,7 +50,8 @@ export function showProperty(context: Context, receiver: object, key: string | s
 function limited<T>(context: Context, items: Iterable<T>, size: number, show: (item: T) => string): string[] {
   const entries: string[] = [];
   for (const item of items) {
-    if (entries.length >= context.maxArrayLength) return [...entries, `... ${counted(size - entries.length, "more item")}`];
+    if (entries.length >= context.maxArrayLength)
+      return [...entries, `... ${counted(size - entries.length, "more item")}`];
     entries.push(show(item));
   }
   return entries;
@@ -60,7 +68,11 @@ export function arrayEntries(context: Context, array: unknown[], level: number):
       filled ??= Object.keys(array).filter(isIndex).map(Number);
       next = filled.find((other) => other > index) ?? array.length;
     }
-    entries.push(slot ? showSlot(context, array, slot, level) : context.stylize(`<${counted(next - index, "empty item")}>`, "undefined"));
+    entries.push(
+      slot
+        ? showSlot(context, array, slot, level)
+        : context.stylize(`<${counted(next - index, "empty item")}>`, "undefined"),
+    );
     index = next;
   }
   if (index < array.length) entries.push(`... ${counted(array.length - index, "more item")}`);
@@ -68,7 +80,9 @@ export function arrayEntries(context: Context, array: unknown[], level: number):
 }
 
 export function typedArrayEntries(context: Context, array: NodeJS.TypedArray): string[] {
-  return limited<unknown>(context, Uint8Array.prototype.values.call(array), array.length, (item) => showPrimitive(context, item));
+  return limited<unknown>(context, Uint8Array.prototype.values.call(array), array.length, (item) =>
+    showPrimitive(context, item),
+  );
 }
 
 export function setEntries(context: Context, items: unknown[], level: number): string[] {
@@ -76,7 +90,12 @@ export function setEntries(context: Context, items: unknown[], level: number): s
 }
 
 export function mapEntries(context: Context, pairs: [unknown, unknown][], level: number): string[] {
-  return limited(context, pairs, pairs.length, ([key, value]) => `${context.show(key, level, STEP)} => ${context.show(value, level, STEP)}`);
+  return limited(
+    context,
+    pairs,
+    pairs.length,
+    ([key, value]) => `${context.show(key, level, STEP)} => ${context.show(value, level, STEP)}`,
+  );
 }
 
 export const unknownEntries = (context: Context) => [context.stylize("<items unknown>", "special")];
@@ -86,7 +105,8 @@ export function iteratorEntries(context: Context, iterator: object, level: numbe
   const [collection, kind, hasStarted] = values.iteratorDetails(iterator);
   if (!collection) return [];
   if (hasStarted) return unknownEntries(context);
-  if (kind !== IteratorKind.entries) return setEntries(context, [...(kind === IteratorKind.keys ? collection.keys() : collection.values())], level);
+  if (kind !== IteratorKind.entries)
+    return setEntries(context, [...(kind === IteratorKind.keys ? collection.keys() : collection.values())], level);
   return limited(context, collection.entries(), collection.size, (pair) => {
     const halves = pair.map((half) => context.show(half, level, STEP));
     return layOut({ ...context, indent: context.indent + STEP }, halves, { head: "", open: "[", close: "]" }, level);
@@ -102,7 +122,12 @@ export function promiseEntries(context: Context, promise: object, level: number)
 
 export function contentsEntry(context: Context, buffer: ArrayBufferLike): string {
   if (Reflect.get(buffer, "detached")) return context.stylize("(detached)", "special");
-  const hex = bytes.decode(new Uint8Array(buffer), 0, Math.min(context.maxArrayLength, buffer.byteLength), Encoding.hex);
+  const hex = bytes.decode(
+    new Uint8Array(buffer),
+    0,
+    Math.min(context.maxArrayLength, buffer.byteLength),
+    Encoding.hex,
+  );
   const omitted = buffer.byteLength - context.maxArrayLength;
   const rest = omitted > 0 ? ` ... ${counted(omitted, "more byte")}` : "";
   return `${context.stylize("[Uint8Contents]", "special")}: <${hex.replace(/..(?!$)/g, "$& ")}${rest}>`;
@@ -110,5 +135,7 @@ export function contentsEntry(context: Context, buffer: ArrayBufferLike): string
 
 /** Values that getters of the prototype give. */
 export function inheritedEntries(context: Context, value: object, keys: string[], level: number): string[] {
-  return keys.map((key) => `${context.stylize(`[${key}]`, "string")}: ${context.show(Reflect.get(value, key), level, STEP)}`);
+  return keys.map(
+    (key) => `${context.stylize(`[${key}]`, "string")}: ${context.show(Reflect.get(value, key), level, STEP)}`,
+  );
 }

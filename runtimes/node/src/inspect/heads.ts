@@ -73,7 +73,11 @@ function withoutFramesOfCause(context: Context, frames: string[], cause: unknown
     let count = 0;
     while (match >= 0 && first + count < frames.length && frames[first + count] === causeFrames[match + count]) count++;
     if (count < FEWEST_SHARED_FRAMES) continue;
-    return frames.toSpliced(first + 1, count - 2, context.stylize(`    ... ${count - 2} lines matching cause stack trace ...`, "undefined"));
+    return frames.toSpliced(
+      first + 1,
+      count - 2,
+      context.stylize(`    ... ${count - 2} lines matching cause stack trace ...`, "undefined"),
+    );
   }
   return frames;
 }
@@ -84,7 +88,11 @@ export function errorHead(context: Context, error: Error, identity: Identity): s
   const messageAt = typeof message === "string" ? text.indexOf(message) : -1;
   const framesAt = text.indexOf(FIRST_FRAME, messageAt > 0 ? messageAt + (message as string).length : 0);
   if (framesAt < 0) text = `[${text}]`;
-  else text = [text.slice(0, framesAt), ...withoutFramesOfCause(context, text.slice(framesAt + 1).split("\n"), peek(error, "cause"))].join("\n");
+  else
+    text = [
+      text.slice(0, framesAt),
+      ...withoutFramesOfCause(context, text.slice(framesAt + 1).split("\n"), peek(error, "cause")),
+    ].join("\n");
   return text.replaceAll("\n", `\n${" ".repeat(context.indent)}`);
 }
 

@@ -63,7 +63,8 @@ export const colors: Record<string, [on: number, off: number] | undefined> = Obj
   palette(100, 49, (hue) => (hue === "Black" ? "bgGray" : `bg${hue}Bright`)),
 );
 for (const [name, aliases] of Object.entries(ALIASES)) {
-  for (const alias of aliases) Object.defineProperty(colors, alias, { value: colors[name], writable: true, configurable: true });
+  for (const alias of aliases)
+    Object.defineProperty(colors, alias, { value: colors[name], writable: true, configurable: true });
 }
 
 export const styles: Record<string, string | undefined> = Object.assign(Object.create(null), {

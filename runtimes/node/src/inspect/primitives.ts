@@ -3,7 +3,14 @@
 import type { Context } from "./options";
 
 const SHORTEST_SPLIT_STRING = 17;
-const ESCAPES: Record<string, string> = { "\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", "\r": "\\r", "\\": "\\\\" };
+const ESCAPES: Record<string, string> = {
+  "\b": "\\b",
+  "\t": "\\t",
+  "\n": "\\n",
+  "\f": "\\f",
+  "\r": "\\r",
+  "\\": "\\\\",
+};
 const NEEDS_ESCAPE = /[\p{Cc}\p{Cs}\\]/gu;
 const IDENTIFIER = /^[a-zA-Z_][a-zA-Z_0-9]*$/;
 
@@ -45,7 +52,10 @@ function showString(context: Context, whole: string): string {
 export function showPrimitive(context: Context, value: unknown): string {
   if (typeof value === "string") return showString(context, value);
   const isNumeric = typeof value === "number" || typeof value === "bigint";
-  return context.stylize(isNumeric ? showNumber(value, context.numericSeparator) : String(value), value === null ? "null" : typeof value);
+  return context.stylize(
+    isNumeric ? showNumber(value, context.numericSeparator) : String(value),
+    value === null ? "null" : typeof value,
+  );
 }
 
 export function showKey({ stylize }: Context, key: string | symbol, isEnumerable: boolean): string {

@@ -20,14 +20,27 @@ const VIEW_KEYS = ["byteLength", "byteOffset", "buffer"];
 
 function listShape(context: Context, value: object, identity: Identity): Shape | undefined {
   const list = value as unknown[];
-  const shape = (name: string, contents: Shape["contents"]) => ({ head: "", open: `${name}[`, close: "]", list, keys: namedKeys(value, context.showHidden), contents });
+  const shape = (name: string, contents: Shape["contents"]) => ({
+    head: "",
+    open: `${name}[`,
+    close: "]",
+    list,
+    keys: namedKeys(value, context.showHidden),
+    contents,
+  });
   if (Array.isArray(value)) {
     const isPlain = identity.className === "Array" && !identity.tag;
-    return shape(isPlain ? "" : `${title(identity, "Array", list.length)} `, list.length > 0 && ((level) => entries.arrayEntries(context, list, level)));
+    return shape(
+      isPlain ? "" : `${title(identity, "Array", list.length)} `,
+      list.length > 0 && ((level) => entries.arrayEntries(context, list, level)),
+    );
   }
   if (!types.isTypedArray(value)) return undefined;
   const hidden = context.showHidden ? ["BYTES_PER_ELEMENT", "length", ...VIEW_KEYS] : [];
-  const contents = (level: number) => [...entries.typedArrayEntries(context, value), ...entries.inheritedEntries(context, value, hidden, level)];
+  const contents = (level: number) => [
+    ...entries.typedArrayEntries(context, value),
+    ...entries.inheritedEntries(context, value, hidden, level),
+  ];
   return shape(`${title(identity, identity.tag, list.length)} `, list.length + hidden.length > 0 && contents);
 }
 
@@ -44,18 +57,34 @@ function headedShape(context: Context, value: object, identity: Identity, keys: 
   if (isError(value)) return shape(errorHead(context, value, identity), undefined, errorKeys(context, value, keys));
   if (!types.isBoxedPrimitive(value)) return undefined;
   const inner = unbox(value);
-  return shape(boxHead(context, value, identity), typeof inner, keys.slice(typeof inner === "string" ? inner.length : 0));
+  return shape(
+    boxHead(context, value, identity),
+    typeof inner,
+    keys.slice(typeof inner === "string" ? inner.length : 0),
+  );
 }
 
 function containerShape(context: Context, value: object, identity: Identity, keys: Shape["keys"]): Shape {
-  const shape = (name: string, contents?: Shape["contents"]) => ({ head: "", open: `${name} {`, close: "}", keys, contents });
+  const shape = (name: string, contents?: Shape["contents"]) => ({
+    head: "",
+    open: `${name} {`,
+    close: "}",
+    keys,
+    contents,
+  });
   if (types.isSet(value)) {
     const items = [...Set.prototype.values.call(value)];
-    return shape(title(identity, "Set", items.length), items.length > 0 && ((level) => entries.setEntries(context, items, level)));
+    return shape(
+      title(identity, "Set", items.length),
+      items.length > 0 && ((level) => entries.setEntries(context, items, level)),
+    );
   }
   if (types.isMap(value)) {
     const pairs = [...Map.prototype.entries.call(value)];
-    return shape(title(identity, "Map", pairs.length), pairs.length > 0 && ((level) => entries.mapEntries(context, pairs, level)));
+    return shape(
+      title(identity, "Map", pairs.length),
+      pairs.length > 0 && ((level) => entries.mapEntries(context, pairs, level)),
+    );
   }
   if (types.isMapIterator(value) || types.isSetIterator(value)) {
     const name = `[${types.isMapIterator(value) ? "Map" : "Set"} ${entries.yieldsPairs(value) ? "Entries" : "Iterator"}]`;
@@ -68,8 +97,10 @@ function containerShape(context: Context, value: object, identity: Identity, key
       ...entries.inheritedEntries(context, value, ["byteLength"], level),
     ]);
   }
-  if (types.isDataView(value)) return shape(title(identity, "DataView"), (level) => entries.inheritedEntries(context, value, VIEW_KEYS, level));
-  if (types.isPromise(value)) return shape(title(identity, "Promise"), (level) => entries.promiseEntries(context, value, level));
+  if (types.isDataView(value))
+    return shape(title(identity, "DataView"), (level) => entries.inheritedEntries(context, value, VIEW_KEYS, level));
+  if (types.isPromise(value))
+    return shape(title(identity, "Promise"), (level) => entries.promiseEntries(context, value, level));
   if (types.isWeakSet(value)) return shape(title(identity, "WeakSet"), () => entries.unknownEntries(context));
   if (types.isWeakMap(value)) return shape(title(identity, "WeakMap"), () => entries.unknownEntries(context));
   if (types.isArgumentsObject(value)) return shape("[Arguments]");
@@ -80,7 +111,8 @@ export function shapeOf(context: Context, value: object, identity: Identity): Sh
   const list = listShape(context, value, identity);
   if (list) return list;
   const keys = ownKeys(value, context.showHidden);
-  const isPlain = identity.className === "Object" && !identity.tag && typeof value === "object" && !types.isArgumentsObject(value);
+  const isPlain =
+    identity.className === "Object" && !identity.tag && typeof value === "object" && !types.isArgumentsObject(value);
   if (isPlain) return { head: "", open: "{", close: "}", keys };
   return headedShape(context, value, identity, keys) ?? containerShape(context, value, identity, keys);
 }

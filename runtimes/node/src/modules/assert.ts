@@ -32,7 +32,8 @@ function matching(operator: string, wanted: boolean) {
     if (!isRegExp(expected)) throw invalidArgType("regexp", "RegExp", expected);
     if (typeof actual === "string" && expected.test(actual) === wanted) return;
     raise({ actual, expected, message, operator, stackStartFn: match }, () => {
-      if (typeof actual !== "string") return `The "string" argument must be of type string. Received type ${typeof actual} (${inspect(actual)})`;
+      if (typeof actual !== "string")
+        return `The "string" argument must be of type string. Received type ${typeof actual} (${inspect(actual)})`;
       return `The input ${wanted ? "did not" : "was expected to not"} match the regular expression ${inspect(expected)}. Input:\n\n${inspect(actual)}\n`;
     });
   };
@@ -47,7 +48,13 @@ function fail(...args: unknown[]): never {
 function ifError(actual?: Partial<Error> | null): void {
   if (actual === undefined || actual === null) return;
   const what = typeof actual.message === "string" ? actual.message || actual.constructor.name : inspect(actual);
-  raise({ actual, expected: null, operator: "ifError", message: `ifError got unwanted exception: ${what}`, stackStartFn: ifError });
+  raise({
+    actual,
+    expected: null,
+    operator: "ifError",
+    message: `ifError got unwanted exception: ${what}`,
+    stackStartFn: ifError,
+  });
 }
 
 const isLooselyEqual: Test = (actual, expected) => actual == expected || Object.is(actual, expected);
@@ -68,7 +75,9 @@ const members = {
   notDeepStrictEqual: comparison("notDeepStrictEqual", isStrictlyAlike, false),
   strictEqual: comparison("strictEqual", Object.is),
   notStrictEqual: comparison("notStrictEqual", Object.is, false),
-  partialDeepStrictEqual: comparison("partialDeepStrictEqual", (actual, expected) => isDeepEqual(actual, expected, "partial")),
+  partialDeepStrictEqual: comparison("partialDeepStrictEqual", (actual, expected) =>
+    isDeepEqual(actual, expected, "partial"),
+  ),
   match: matching("match", true),
   doesNotMatch: matching("doesNotMatch", false),
   ...exceptions,

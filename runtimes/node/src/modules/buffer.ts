@@ -33,7 +33,9 @@ function transcode(source: unknown, fromName: unknown, toName: unknown) {
   validateBytes(source, "source");
   const [from, to] = [findEncoding(fromName), findEncoding(toName)];
   if (from === undefined || to === undefined || from > Encoding.ascii || to > Encoding.ascii) {
-    throw plainCodedError(Error, "U_ILLEGAL_ARGUMENT_ERROR", "Unable to transcode Buffer [U_ILLEGAL_ARGUMENT_ERROR]", { errno: 1 });
+    throw plainCodedError(Error, "U_ILLEGAL_ARGUMENT_ERROR", "Unable to transcode Buffer [U_ILLEGAL_ARGUMENT_ERROR]", {
+      errno: 1,
+    });
   }
   let text = bytes.decode(source, 0, source.length, from);
   if (to === Encoding.ascii) text = text.replace(/\P{ASCII}/gu, "?");

@@ -10,9 +10,11 @@ const notASource = (name: string, value: unknown) => invalidArgType(name, ["Even
 const functions = {
   addAbortListener,
   once,
-  on: (source: NodeJS.ReadableStream, name: string | symbol, options: IterationOptions = {}) => iterate(source, name, options, false),
+  on: (source: NodeJS.ReadableStream, name: string | symbol, options: IterationOptions = {}) =>
+    iterate(source, name, options, false),
   getEventListeners(source: Source, name: string): unknown[] {
-    if (source instanceof EventTarget) return (stateOf(source).listeners.get(name) ?? []).map(({ callback }) => callback);
+    if (source instanceof EventTarget)
+      return (stateOf(source).listeners.get(name) ?? []).map(({ callback }) => callback);
     if (typeof source?.listeners !== "function") throw notASource("emitter", source);
     return source.listeners(name);
   },

@@ -16,7 +16,12 @@ function Interface(...args: Arguments): LineReader {
 Object.setPrototypeOf(Interface, LineReader);
 Object.setPrototypeOf(Interface.prototype, LineReader.prototype);
 
-function question(this: LineReader, query: string, options?: { signal?: AbortSignal } | Answer, callback?: Answer): void {
+function question(
+  this: LineReader,
+  query: string,
+  options?: { signal?: AbortSignal } | Answer,
+  callback?: Answer,
+): void {
   const answer = typeof options === "function" ? options : callback;
   const signal = typeof options === "object" ? options?.signal : undefined;
   if (signal) validateAbortSignal(signal, "options.signal");
@@ -27,7 +32,9 @@ function question(this: LineReader, query: string, options?: { signal?: AbortSig
     answer(line);
   });
 }
-Interface.prototype.question = Object.assign(question, { [Symbol.for("nodejs.util.promisify.custom")]: promises.Interface.prototype.question });
+Interface.prototype.question = Object.assign(question, {
+  [Symbol.for("nodejs.util.promisify.custom")]: promises.Interface.prototype.question,
+});
 
 function send(output: Output, code: string, callback?: Callback): boolean {
   if (callback !== undefined) validateFunction(callback, "callback");
@@ -38,11 +45,15 @@ function send(output: Output, code: string, callback?: Callback): boolean {
 
 export default {
   Interface,
-  clearLine: (output: Output, direction: number, callback?: Callback) => send(output, clearLineCode(direction), callback),
+  clearLine: (output: Output, direction: number, callback?: Callback) =>
+    send(output, clearLineCode(direction), callback),
   clearScreenDown: (output: Output, callback?: Callback) => send(output, CLEAR_SCREEN_DOWN, callback),
   createInterface: (...args: Arguments) => Interface(...args),
-  cursorTo: (output: Output, x: unknown, y?: unknown, callback?: Callback) => send(output, cursorToCode(x, y), typeof y === "function" ? (y as Callback) : callback),
-  emitKeypressEvents: (input: NodeJS.ReadableStream) => (require("../readline/keys") as typeof import("../readline/keys")).emitKeypressEvents(input),
-  moveCursor: (output: Output, dx: number, dy: number, callback?: Callback) => send(output, moveCursorCode(dx, dy), callback),
+  cursorTo: (output: Output, x: unknown, y?: unknown, callback?: Callback) =>
+    send(output, cursorToCode(x, y), typeof y === "function" ? (y as Callback) : callback),
+  emitKeypressEvents: (input: NodeJS.ReadableStream) =>
+    (require("../readline/keys") as typeof import("../readline/keys")).emitKeypressEvents(input),
+  moveCursor: (output: Output, dx: number, dy: number, callback?: Callback) =>
+    send(output, moveCursorCode(dx, dy), callback),
   promises,
 };

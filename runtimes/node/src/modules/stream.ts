@@ -15,7 +15,7 @@ const HIGH_WATER_MARK_BYTES = 64 * 1024;
 type Adapters = typeof import("../stream/adapters");
 
 function adapter(name: keyof Adapters) {
-  return (stream: never, options: never) => (require("../stream/adapters") as Adapters)[name](stream, options);
+  return (stream: never, options: never) => Reflect.apply((require("../stream/adapters") as Adapters)[name], undefined, [stream, options]);
 }
 
 const { Readable, Writable, Duplex } = Stream;
@@ -36,7 +36,9 @@ Object.assign(Stream, {
 Object.assign(Writable.prototype, {
   [Symbol.asyncDispose](this: InstanceType<typeof Writable>) {
     if (!this.destroyed) this.destroy(this.writableFinished ? undefined : new AbortError());
-    return new Promise((resolve, reject) => Stream.finished(this, (error) => (error && error.name !== "AbortError" ? reject(error) : resolve(null))));
+    return new Promise((resolve, reject) =>
+      Stream.finished(this, (error) => (error && error.name !== "AbortError" ? reject(error) : resolve(null))),
+    );
   },
 });
 

@@ -1,5 +1,5 @@
 import punycode from "punycode/punycode.js";
-import legacy from "unenv/node/url";
+import unenv from "unenv/node/url";
 
 import { invalidArgType, validateObject, validateString } from "../errors";
 import { fileURLToPath, fileURLToPathBuffer, pathToFileURL } from "../url/files";
@@ -7,6 +7,8 @@ import { parse as parseRecord, serialize } from "../url/record";
 import { URLSearchParams } from "../url/search-params";
 import { URL } from "../url/url";
 import { requireArguments } from "../web/interfaces";
+
+const legacy = unenv as typeof import("node:url") & { Url: new () => object; resolveObject: unknown };
 
 interface FormatOptions {
   auth?: boolean;
@@ -21,7 +23,8 @@ function domainToASCII(domain: unknown): string {
 }
 
 function format(url: unknown, options?: FormatOptions): string {
-  if (typeof url !== "string" && (typeof url !== "object" || url === null)) throw invalidArgType("urlObject", ["Object", "string"], url);
+  if (typeof url !== "string" && (typeof url !== "object" || url === null))
+    throw invalidArgType("urlObject", ["Object", "string"], url);
   if (!(url instanceof URL)) return legacy.format(url as string);
   if (options) validateObject(options, "options");
   const record = parseRecord(url.href)!;
@@ -37,7 +40,16 @@ function urlToHttpOptions(url: URL): object {
   const { protocol, hostname, hash, search, pathname, href, port, username, password } = url;
   return Object.assign(
     Object.create(null),
-    { ...url, protocol, hostname: hostname?.replace(/^\[(.*)\]$/, "$1"), hash, search, pathname, path: `${pathname || ""}${search || ""}`, href },
+    {
+      ...url,
+      protocol,
+      hostname: hostname?.replace(/^\[(.*)\]$/, "$1"),
+      hash,
+      search,
+      pathname,
+      path: `${pathname || ""}${search || ""}`,
+      href,
+    },
     port !== "" && { port: Number(port) },
     (username || password) && { auth: `${decodeURIComponent(username)}:${decodeURIComponent(password)}` },
   );
@@ -51,7 +63,7 @@ export default {
     return legacy.parse(url, parsesQuery as boolean, slashesDenoteHost);
   },
   resolve: legacy.resolve,
-  resolveObject: Reflect.get(legacy, "resolveObject") as unknown,
+  resolveObject: legacy.resolveObject,
   format,
   URL,
   URLSearchParams,

@@ -9,5 +9,7 @@ export const values = binding<{
   /** Throws if the proxy is revoked. */
   proxyDetails(proxy: object): [target: object, handler: object];
   /** For an iterator of a Map or Set. The collection is gone once it has ended; the kind is 0 for keys, 1 for values and 2 for entries. */
-  iteratorDetails(iterator: object): [collection: Map<unknown, unknown> | Set<unknown> | undefined, kind: number, hasStarted: boolean];
+  iteratorDetails(
+    iterator: object,
+  ): [collection: Map<unknown, unknown> | Set<unknown> | undefined, kind: number, hasStarted: boolean];
 }>("values");

@@ -17,6 +17,7 @@ export function cursorToCode(x: unknown, y: unknown): string {
 }
 
 export function moveCursorCode(dx: number, dy: number): string {
-  const move = (distance: number, back: string, forth: string) => (distance ? `${START}${Math.abs(distance)}${distance < 0 ? back : forth}` : "");
+  const move = (distance: number, back: string, forth: string) =>
+    distance ? `${START}${Math.abs(distance)}${distance < 0 ? back : forth}` : "";
   return move(dx, "D", "C") + move(dy, "A", "B");
 }

@@ -2,7 +2,14 @@
 
 import { Decoder } from "../buffer/decoder";
 import { viewBytes } from "../buffer/encodings";
-import { codedError, invalidArgType, invalidArgValue, validateAbortSignal, validateArray, validateNumber } from "../errors";
+import {
+  codedError,
+  invalidArgType,
+  invalidArgValue,
+  validateAbortSignal,
+  validateArray,
+  validateNumber,
+} from "../errors";
 import { addAbortListener, iterate } from "../events/waiting";
 import { nextTick } from "../loop/tasks";
 import EventEmitter from "../modules/events";
@@ -54,18 +61,30 @@ export class LineReader extends EventEmitter {
 
   constructor(...[first, ...rest]: Arguments) {
     super();
-    const options = (first as Options | undefined)?.input ? (first as Options) : { input: first as Input, output: rest[0], completer: rest[1], terminal: rest[2] };
+    const options = (first as Options | undefined)?.input
+      ? (first as Options)
+      : { input: first as Input, output: rest[0], completer: rest[1], terminal: rest[2] };
     const { input, output, completer, signal, history = [], historySize = HISTORY_SIZE, prompt = "> " } = options;
     if (signal) validateAbortSignal(signal, "options.signal");
     if (completer !== undefined && typeof completer !== "function") throw invalidArgValue("completer", completer);
     validateArray(history, "history");
     validateNumber(historySize, "historySize", 0);
-    [this.input, this.output, this.completer, this.history, this.historySize] = [input, output, completer, history, historySize];
+    [this.input, this.output, this.completer, this.history, this.historySize] = [
+      input,
+      output,
+      completer,
+      history,
+      historySize,
+    ];
     this.terminal = Boolean(options.terminal ?? output?.isTTY);
     this.crlfDelay = Math.max(options.crlfDelay || 0, SHORTEST_CRLF_DELAY_MS);
     this.#prompt = prompt;
 
-    const listeners = Object.entries({ error: (error: unknown) => this.emit("error", error), data: this.#read.bind(this), end: () => this.#end() });
+    const listeners = Object.entries({
+      error: (error: unknown) => this.emit("error", error),
+      data: this.#read.bind(this),
+      end: () => this.#end(),
+    });
     for (const [name, listener] of listeners) input.on(name, listener);
     this.once("close", () => listeners.forEach(([name, listener]) => input.removeListener(name, listener)));
     if (signal?.aborted) nextTick(() => this.close());
@@ -78,7 +97,10 @@ export class LineReader extends EventEmitter {
       if (chunk === undefined) return;
       throw invalidArgType("buf", ["Buffer", "TypedArray", "DataView"], chunk);
     }
-    const lines = this.#splitter.split(typeof chunk === "string" ? chunk : this.#decoder.write(viewBytes(chunk)), this.crlfDelay);
+    const lines = this.#splitter.split(
+      typeof chunk === "string" ? chunk : this.#decoder.write(viewBytes(chunk)),
+      this.crlfDelay,
+    );
     for (let i = 0; i < lines.length; i++) {
       const line = lines[i]!;
       if (this.terminal) this.#echo(line);
@@ -174,6 +196,11 @@ export class LineReader extends EventEmitter {
   }
 
   [Symbol.asyncIterator](): AsyncIterableIterator<unknown> {
-    return (this.#lines ??= iterate(this as never, "line", { close: ["close"], highWaterMark: MOST_UNREAD_LINES }, true));
+    return (this.#lines ??= iterate(
+      this as never,
+      "line",
+      { close: ["close"], highWaterMark: MOST_UNREAD_LINES },
+      true,
+    ));
   }
 }

@@ -4,8 +4,27 @@ import { StringDecoder } from "node:string_decoder";
 
 // eslint-disable-next-line no-control-regex
 const KEY = /\x1b[[O][\d;]*[A-Za-z~]|\x1b?[^]/gu;
-const NAMES: Record<string, string> = { "\r": "return", "\n": "enter", "\t": "tab", "\b": "backspace", "\x7f": "backspace", "\x1b": "escape", " ": "space" };
-const SEQUENCES: Record<string, string> = { A: "up", B: "down", C: "right", D: "left", F: "end", H: "home", "2~": "insert", "3~": "delete", "5~": "pageup", "6~": "pagedown" };
+const NAMES: Record<string, string> = {
+  "\r": "return",
+  "\n": "enter",
+  "\t": "tab",
+  "\b": "backspace",
+  "\x7f": "backspace",
+  "\x1b": "escape",
+  " ": "space",
+};
+const SEQUENCES: Record<string, string> = {
+  A: "up",
+  B: "down",
+  C: "right",
+  D: "left",
+  F: "end",
+  H: "home",
+  "2~": "insert",
+  "3~": "delete",
+  "5~": "pageup",
+  "6~": "pagedown",
+};
 const LAST_CONTROL_LETTER = "\x1a";
 
 const watched = new WeakSet<object>();
@@ -26,7 +45,8 @@ export function emitKeypressEvents(input: NodeJS.ReadableStream): void {
   watched.add(input);
   const decoder = new StringDecoder();
   function onData(chunk: Buffer): void {
-    for (const [sequence] of decoder.write(chunk).matchAll(KEY)) input.emit("keypress", sequence.startsWith("\x1b") ? undefined : sequence, describe(sequence));
+    for (const [sequence] of decoder.write(chunk).matchAll(KEY))
+      input.emit("keypress", sequence.startsWith("\x1b") ? undefined : sequence, describe(sequence));
   }
   // Listening for data starts the flow, so that waits until someone wants keys.
   function onNewListener(name: string): void {

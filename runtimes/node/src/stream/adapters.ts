@@ -24,7 +24,8 @@ function settle(promise: Promise<unknown>, done: Done, error?: Error | null): vo
 }
 
 export function readableToWeb(source: Readable, options?: { strategy?: QueuingStrategy }): ReadableStream {
-  if (typeof Reflect.get(Object(source), "_readableState") !== "object") throw invalidArgType("streamReadable", "stream.Readable", source);
+  if (typeof Reflect.get(Object(source), "_readableState") !== "object")
+    throw invalidArgType("streamReadable", "stream.Readable", source);
   if (source.destroyed || !source.readable) return new ReadableStream({ start: (controller) => controller.close() });
   const { readableObjectMode: isObjectMode, readableHighWaterMark: highWaterMark } = source;
   let isCancelled = false;
@@ -53,7 +54,8 @@ export function readableToWeb(source: Readable, options?: { strategy?: QueuingSt
 }
 
 export function writableToWeb(sink: Writable): WritableStream {
-  if (typeof sink?.write !== "function" || typeof sink.on !== "function") throw invalidArgType("streamWritable", "stream.Writable", sink);
+  if (typeof sink?.write !== "function" || typeof sink.on !== "function")
+    throw invalidArgType("streamWritable", "stream.Writable", sink);
   if (sink.destroyed || sink.writable === false) {
     const closed = new WritableStream();
     void closed.close();
@@ -118,7 +120,11 @@ function writingSide(sink: unknown, name: string): Side {
   }
   return {
     methods: {
-      write: (chunk, _encoding, done) => settle(writer.ready.then(() => writer.write(chunk)), done),
+      write: (chunk, _encoding, done) =>
+        settle(
+          writer.ready.then(() => writer.write(chunk)),
+          done,
+        ),
       final: (done) => settle(close(), done),
     },
     watch: (stream) =>
@@ -130,21 +136,32 @@ function writingSide(sink: unknown, name: string): Side {
   };
 }
 
-function fromSides<Made extends Readable | Writable>(Type: new (options: never) => Made, sides: Side[], options: DuplexOptions): Made {
+function fromSides<Made extends Readable | Writable>(
+  Type: new (options: never) => Made,
+  sides: Side[],
+  options: DuplexOptions,
+): Made {
   validateObject(options, "options");
   const { highWaterMark, encoding, objectMode, decodeStrings, signal, allowHalfOpen = false } = options;
-  const destroy = (error: Error | null, done: Done) => settle(Promise.all(sides.map((side) => side.stop(error))), done, error);
+  const destroy = (error: Error | null, done: Done) =>
+    settle(Promise.all(sides.map((side) => side.stop(error))), done, error);
   const settings = { highWaterMark, encoding, objectMode, decodeStrings, signal, allowHalfOpen, destroy };
   const stream = new Type(Object.assign(settings, ...sides.map((side) => side.methods)) as never);
   for (const side of sides) side.watch(stream);
   return stream;
 }
 
-export const readableFromWeb = (source: unknown, options = {}) => fromSides(Readable, [readingSide(source, "readableStream")], options);
-export const writableFromWeb = (sink: unknown, options = {}) => fromSides(Writable, [writingSide(sink, "writableStream")], options);
+export const readableFromWeb = (source: unknown, options = {}) =>
+  fromSides(Readable, [readingSide(source, "readableStream")], options);
+export const writableFromWeb = (sink: unknown, options = {}) =>
+  fromSides(Writable, [writingSide(sink, "writableStream")], options);
 export const duplexToWeb = (duplex: Duplex) => ({ writable: writableToWeb(duplex), readable: readableToWeb(duplex) });
 
 export function duplexFromWeb(pair: { readable: unknown; writable: unknown }, options = {}): Duplex {
   validateObject(pair, "pair");
-  return fromSides(Duplex, [readingSide(pair.readable, "pair.readable"), writingSide(pair.writable, "pair.writable")], options);
+  return fromSides(
+    Duplex,
+    [readingSide(pair.readable, "pair.readable"), writingSide(pair.writable, "pair.writable")],
+    options,
+  );
 }

@@ -11,7 +11,8 @@ const makers = {
   ERR_MISSING_ARGS: errors.missingArgs,
   ERR_OUT_OF_RANGE: errors.outOfRange,
   ERR_ILLEGAL_CONSTRUCTOR: errors.illegalConstructor,
-  ERR_STREAM_UNABLE_TO_PIPE: () => errors.codedError(Error, "ERR_STREAM_UNABLE_TO_PIPE", "Cannot pipe to a closed or destroyed stream"),
+  ERR_STREAM_UNABLE_TO_PIPE: () =>
+    errors.codedError(Error, "ERR_STREAM_UNABLE_TO_PIPE", "Cannot pipe to a closed or destroyed stream"),
 } as Record<string, (...args: unknown[]) => Error>;
 
 // The package's messages are right, but it keeps `code` on the prototype.
@@ -22,7 +23,8 @@ for (const [code, Original] of Object.entries(packageErrors.codes)) {
 
 for (const [code, make] of Object.entries(makers)) {
   packageErrors.codes[code] = function (...args: unknown[]) {
-    if (code === "ERR_INVALID_ARG_TYPE" && args[0] === "chunk") args[1] = ["string", "Buffer", "TypedArray", "DataView"];
+    if (code === "ERR_INVALID_ARG_TYPE" && args[0] === "chunk")
+      args[1] = ["string", "Buffer", "TypedArray", "DataView"];
     return make(...args);
   } as never;
 }

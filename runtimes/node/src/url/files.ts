@@ -14,7 +14,8 @@ export function isUrl(value: unknown): value is URL {
   return Boolean(url?.href && url.protocol && url.auth === undefined && url.path === undefined);
 }
 
-const badPath = (why: string, input: URL) => codedError(TypeError, "ERR_INVALID_FILE_URL_PATH", `File URL path ${why}`, { input });
+const badPath = (why: string, input: URL) =>
+  codedError(TypeError, "ERR_INVALID_FILE_URL_PATH", `File URL path ${why}`, { input });
 
 function toFileUrl(given: unknown): URL {
   const url = typeof given === "string" ? new URL(given) : given;
@@ -25,7 +26,11 @@ function toFileUrl(given: unknown): URL {
 
 function encodedPath(url: URL): string {
   if (url.hostname === "") return url.pathname;
-  throw codedError(TypeError, "ERR_INVALID_FILE_URL_HOST", `File URL host must be "localhost" or empty on ${process.platform}`);
+  throw codedError(
+    TypeError,
+    "ERR_INVALID_FILE_URL_HOST",
+    `File URL host must be "localhost" or empty on ${process.platform}`,
+  );
 }
 
 function windowsPath(url: URL): string {
@@ -54,6 +59,8 @@ export function pathToFileURL(path: unknown, options?: Options): URL {
   const isShare = options?.windows && slashed.startsWith("//");
   const absolute = isShare ? slashed.slice(2) : resolve(options?.windows ? `/${slashed}` : slashed);
   const ending = slashed.endsWith("/") && !absolute.endsWith("/") ? "/" : "";
-  const encoded = encodeURI(absolute.toWellFormed()).replace(/[?#~]/g, (character) => (character === "~" ? "%7E" : encodeURIComponent(character)));
+  const encoded = encodeURI(absolute.toWellFormed()).replace(/[?#~]/g, (character) =>
+    character === "~" ? "%7E" : encodeURIComponent(character),
+  );
   return new URL(`file://${encoded}${ending}`);
 }

@@ -21,12 +21,15 @@ const HOST = `(?:[a-z\\d-]+\\.)*[a-z][a-z\\d-]*|(?:${OCTET}\\.){3}${OCTET}`;
 const PATH = /\/[\w\-.~!$&'()*+,;=:@%/]*/.source;
 const QUERY = /[!$-&(-;=?-~]*/.source;
 const FRAGMENT = /[!#-;=?-_a-~]*/.source;
-const FINAL_FORM = new RegExp(`^(?:(https?|wss?)://(${HOST})(?::(\\d{1,5}))?|file://)(${PATH})?(?:\\?(${QUERY}))?(?:#(${FRAGMENT}))?$`);
+const FINAL_FORM = new RegExp(
+  `^(?:(https?|wss?)://(${HOST})(?::(\\d{1,5}))?|file://)(${PATH})?(?:\\?(${QUERY}))?(?:#(${FRAGMENT}))?$`,
+);
 const DOT_SEGMENT = /\/(?:\.|%2e){1,2}(?:\/|$)/i;
 const FROM_ROOT = /^\/(?!\/)/;
 const FROM_FOLDER = /^(?:\.\/)?(\w[^:]*)$/;
 
-export const machine = () => require("whatwg-url/lib/url-state-machine.js") as typeof import("whatwg-url/lib/url-state-machine.js");
+export const machine = () =>
+  require("whatwg-url/lib/url-state-machine.js") as typeof import("whatwg-url/lib/url-state-machine.js");
 
 function cutUp(input: string): UrlRecord | undefined {
   const match = FINAL_FORM.exec(input);
@@ -68,7 +71,8 @@ export function parsePart(url: UrlRecord, input: string, stateOverride: string):
 }
 
 export const hostOf = ({ host, port }: UrlRecord) => (port === null ? (host ?? "") : `${host}:${port}`);
-export const pathOf = ({ path }: UrlRecord) => (typeof path === "string" ? path : path.length > 0 ? `/${path.join("/")}` : "");
+export const pathOf = ({ path }: UrlRecord) =>
+  typeof path === "string" ? path : path.length > 0 ? `/${path.join("/")}` : "";
 
 export function serialize(url: UrlRecord): string {
   const { username, password, query, fragment } = url;

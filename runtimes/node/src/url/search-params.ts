@@ -7,13 +7,18 @@ import { defineInterface, requireArguments, toUsvString } from "../web/interface
 type Pair = [name: string, value: string];
 
 const UNRESERVED = /^[\w*.-]*$/;
-const ITERATOR_PROTOTYPE = Object.create(Iterator.prototype, { [Symbol.toStringTag]: { value: "URLSearchParams Iterator", configurable: true } });
+const ITERATOR_PROTOTYPE = Object.create(Iterator.prototype, {
+  [Symbol.toStringTag]: { value: "URLSearchParams Iterator", configurable: true },
+});
 
-export const percentEncode = (character: string) => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
+export const percentEncode = (character: string) =>
+  `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
 
 function encode(text: string): string {
   if (UNRESERVED.test(text)) return text;
-  return encodeURIComponent(text).replace(/[!'()~]/g, percentEncode).replaceAll("%20", "+");
+  return encodeURIComponent(text)
+    .replace(/[!'()~]/g, percentEncode)
+    .replaceAll("%20", "+");
 }
 
 /** Unlike `decodeURIComponent`, this keeps a stray `%` and replaces what is not UTF-8. */
@@ -27,18 +32,23 @@ function decode(text: string): string {
 }
 
 function parse(query: string): Pair[] {
-  return query.split("&").filter(Boolean).map((part) => {
-    const at = part.indexOf("=");
-    return at < 0 ? [decode(part), ""] : [decode(part.slice(0, at)), decode(part.slice(at + 1))];
-  });
+  return query
+    .split("&")
+    .filter(Boolean)
+    .map((part) => {
+      const at = part.indexOf("=");
+      return at < 0 ? [decode(part), ""] : [decode(part.slice(0, at)), decode(part.slice(at + 1))];
+    });
 }
 
 function toPairs(init: unknown): Pair[] {
   if (init === undefined || init === null) return [];
   if (Object(init) !== init) return parse(toUsvString(init).replace(/^\?/, ""));
   const iterate = (init as Partial<Iterable<unknown>>)[Symbol.iterator];
-  if (iterate === undefined || iterate === null) return Object.entries(init as object).map((pair) => pair.map(toUsvString) as Pair);
-  if (typeof iterate !== "function") throw codedError(TypeError, "ERR_ARG_NOT_ITERABLE", "Query pairs must be iterable");
+  if (iterate === undefined || iterate === null)
+    return Object.entries(init as object).map((pair) => pair.map(toUsvString) as Pair);
+  if (typeof iterate !== "function")
+    throw codedError(TypeError, "ERR_ARG_NOT_ITERABLE", "Query pairs must be iterable");
   return Array.from(init as Iterable<Iterable<unknown>>, (given) => {
     const pair = Object(given) === given && Symbol.iterator in given ? Array.from(given, toUsvString) : [];
     if (pair.length === 2) return pair as Pair;
@@ -115,7 +125,10 @@ export class URLSearchParams {
   /** Sees changes made on the way, as the standard asks. */
   #iterate<Item>(pick: (pair: Pair) => Item): IterableIterator<Item> {
     let index = 0;
-    const next = () => (index < this.#pairs.length ? { value: pick(this.#pairs[index++]!), done: false } : { value: undefined, done: true });
+    const next = () =>
+      index < this.#pairs.length
+        ? { value: pick(this.#pairs[index++]!), done: false }
+        : { value: undefined, done: true };
     return Object.create(ITERATOR_PROTOTYPE, { next: { value: next, writable: true, configurable: true } });
   }
 
@@ -150,4 +163,8 @@ export class URLSearchParams {
 }
 
 defineInterface(URLSearchParams, "URLSearchParams");
-Object.defineProperty(URLSearchParams.prototype, Symbol.iterator, { value: URLSearchParams.prototype.entries, writable: true, configurable: true });
+Object.defineProperty(URLSearchParams.prototype, Symbol.iterator, {
+  value: URLSearchParams.prototype.entries,
+  writable: true,
+  configurable: true,
+});

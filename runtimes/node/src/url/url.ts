@@ -4,7 +4,20 @@ import { defineInterface, requireArguments, toUsvString } from "../web/interface
 import { hostOf, machine, originOf, parse, parsePart, pathOf, serialize, type UrlRecord } from "./record";
 import { attach, URLSearchParams } from "./search-params";
 
-const SHOWN = ["href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "searchParams", "hash"];
+const SHOWN = [
+  "href",
+  "origin",
+  "protocol",
+  "username",
+  "password",
+  "host",
+  "hostname",
+  "port",
+  "pathname",
+  "search",
+  "searchParams",
+  "hash",
+];
 
 function parseWithBase(input: unknown, base: unknown): UrlRecord | null {
   const text = toUsvString(input);
@@ -16,7 +29,10 @@ function parseWithBase(input: unknown, base: unknown): UrlRecord | null {
 function parseOrThrow(input: unknown, base?: unknown): UrlRecord {
   const record = parseWithBase(input, base);
   if (record) return record;
-  throw plainCodedError(TypeError, "ERR_INVALID_URL", "Invalid URL", { input: `${input}`, ...(base !== undefined && { base: `${base}` }) });
+  throw plainCodedError(TypeError, "ERR_INVALID_URL", "Invalid URL", {
+    input: `${input}`,
+    ...(base !== undefined && { base: `${base}` }),
+  });
 }
 
 export class URL {

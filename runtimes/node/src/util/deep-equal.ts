@@ -25,7 +25,8 @@ class Comparison {
 
   equal(actual: unknown, expected: unknown): boolean {
     if (Object.is(actual, expected)) return true;
-    if (!isObject(actual) || !isObject(expected)) return this.#mode === "loose" && !isObject(actual) && !isObject(expected) && actual == expected;
+    if (!isObject(actual) || !isObject(expected))
+      return this.#mode === "loose" && !isObject(actual) && !isObject(expected) && actual == expected;
     if (this.#open.some(([left, right]) => left === actual && right === expected)) return true;
     if (!this.#sameKind(actual, expected)) return false;
     this.#open.push([actual, expected]);
@@ -53,14 +54,17 @@ class Comparison {
       return this.#mode === "partial" ? this.#sameItems(left, right) : arrays.compare(left, right) === 0;
     }
     if (types.isDate(actual)) return Date.prototype.getTime.call(actual) === Date.prototype.getTime.call(expected);
-    if (types.isRegExp(actual)) return ["source", "flags", "lastIndex"].every((key) => Reflect.get(actual, key) === other[key]);
+    if (types.isRegExp(actual))
+      return ["source", "flags", "lastIndex"].every((key) => Reflect.get(actual, key) === other[key]);
     if (types.isSet(actual) || types.isMap(actual)) return this.#sameMembers(actual, other);
     if (types.isBoxedPrimitive(actual)) return Object.is(unbox(actual), unbox(expected));
     if (actual instanceof URL) return actual.href === (expected as URL).href;
     if (types.isKeyObject(actual)) return (actual as { equals(other: object): boolean }).equals(expected);
     if (!isError(actual)) return !types.isWeakMap(actual) && !types.isWeakSet(actual);
     const isAsked = (key: string) => this.#mode !== "partial" || Boolean(other[key]);
-    return ["message", "name", "cause", "errors"].filter(isAsked).every((key) => this.equal(Reflect.get(actual, key), other[key]));
+    return ["message", "name", "cause", "errors"]
+      .filter(isAsked)
+      .every((key) => this.equal(Reflect.get(actual, key), other[key]));
   }
 
   #sameItems(actual: ArrayLike<unknown>, expected: ArrayLike<unknown>): boolean {
@@ -78,8 +82,10 @@ class Comparison {
     const isMap = types.isMap(actual);
     const unmatched = new Map<unknown, unknown>(actual.entries());
     for (const [key, value] of expected.entries()) {
-      const matches = ([otherKey, otherValue]: [unknown, unknown]) => this.equal(otherKey, key) && (!isMap || this.equal(otherValue, value));
-      const match = unmatched.has(key) && matches([key, unmatched.get(key)]) ? [key] : unmatched.entries().find(matches);
+      const matches = ([otherKey, otherValue]: [unknown, unknown]) =>
+        this.equal(otherKey, key) && (!isMap || this.equal(otherValue, value));
+      const match =
+        unmatched.has(key) && matches([key, unmatched.get(key)]) ? [key] : unmatched.entries().find(matches);
       if (!match) return false;
       unmatched.delete(match[0]);
     }
@@ -94,8 +100,11 @@ class Comparison {
   #sameProperties(actual: object, expected: object): boolean {
     const keys = this.#keysOf(expected);
     if (!this.#sizesFit(this.#keysOf(actual).length, keys.length)) return false;
-    return keys.every((key) => isEnumerable(actual, key) && this.equal(Reflect.get(actual, key), Reflect.get(expected, key)));
+    return keys.every(
+      (key) => isEnumerable(actual, key) && this.equal(Reflect.get(actual, key), Reflect.get(expected, key)),
+    );
   }
 }
 
-export const isDeepEqual = (actual: unknown, expected: unknown, mode: Mode) => new Comparison(mode).equal(actual, expected);
+export const isDeepEqual = (actual: unknown, expected: unknown, mode: Mode) =>
+  new Comparison(mode).equal(actual, expected);

@@ -7,7 +7,8 @@ const isOfType = (type: string) => (value: unknown) => typeof value === type;
 const isObject = (value: unknown) => value !== null && typeof value === "object";
 
 export const deprecated = {
-  _extend: (target: Record<string, unknown>, source: unknown) => (isObject(source) ? Object.assign(target, source) : target),
+  _extend: (target: Record<string, unknown>, source: unknown) =>
+    isObject(source) ? Object.assign(target, source) : target,
   isArray: Array.isArray,
   isBoolean: isOfType("boolean"),
   isBuffer: (value: unknown) => Buffer.isBuffer(value),

@@ -9,7 +9,8 @@ import { inspect, type InspectOptions } from "./inspect";
 function hasOwnConversion(value: object): boolean {
   for (let holder: object | null = value; holder; holder = Object.getPrototypeOf(holder)) {
     const converts = (key: PropertyKey) => Object.hasOwn(holder, key) && typeof Reflect.get(value, key) === "function";
-    if (converts("toString") || converts(Symbol.toPrimitive)) return holder === value || !BUILT_IN_CLASSES.has(ownConstructor(holder)?.name ?? "");
+    if (converts("toString") || converts(Symbol.toPrimitive))
+      return holder === value || !BUILT_IN_CLASSES.has(ownConstructor(holder)?.name ?? "");
   }
   return false;
 }
@@ -51,7 +52,8 @@ export function formatList(options: InspectOptions | undefined, args: unknown[])
   const parts: string[] = [];
   if (typeof first === "string") {
     next = 1;
-    const fill = (match: string, letter: string) => (letter === "%" ? "%" : next < args.length ? substitute(letter, args[next++], options) : match);
+    const fill = (match: string, letter: string) =>
+      letter === "%" ? "%" : next < args.length ? substitute(letter, args[next++], options) : match;
     parts.push(first.includes("%") ? first.replace(/%([sdifjoOc%])/g, fill) : first);
   }
   for (; next < args.length; next++) {

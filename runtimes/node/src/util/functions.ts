@@ -7,7 +7,8 @@ type AnyFunction = (...args: unknown[]) => unknown;
 
 const CUSTOM = Symbol.for("nodejs.util.promisify.custom");
 
-const markPromisified = (target: object) => Object.defineProperty(target, CUSTOM, { value: target, configurable: true });
+const markPromisified = (target: object) =>
+  Object.defineProperty(target, CUSTOM, { value: target, configurable: true });
 
 export function promisify(original: unknown): object {
   validateFunction(original, "original");
@@ -35,11 +36,18 @@ export function callbackify(original: unknown): object {
     const callback = (last as AnyFunction).bind(this);
     (Reflect.apply(original as AnyFunction, this, args) as Promise<unknown>).then(
       (value) => nextTick(callback, null, value),
-      (reason) => nextTick(callback, reason || codedError(Error, "ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value", { reason })),
+      (reason) =>
+        nextTick(
+          callback,
+          reason || codedError(Error, "ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value", { reason }),
+        ),
     );
   }
   Object.defineProperties(callbackified, Object.getOwnPropertyDescriptors(original));
-  return Object.defineProperties(callbackified, { length: { value: original.length + 1 }, name: { value: `${original.name}Callbackified` } });
+  return Object.defineProperties(callbackified, {
+    length: { value: original.length + 1 },
+    name: { value: `${original.name}Callbackified` },
+  });
 }
 
 const warnedCodes = new Set<string>();

@@ -3,7 +3,16 @@
 import { showProperty } from "../inspect/entries";
 import { layOut } from "../inspect/layout";
 import { BUILT_IN_CLASSES, identify, ownConstructor, title } from "../inspect/names";
-import { colored, colors, type Context, CUSTOM, defaults, type InspectOptions, plain, styles } from "../inspect/options";
+import {
+  colored,
+  colors,
+  type Context,
+  CUSTOM,
+  defaults,
+  type InspectOptions,
+  plain,
+  styles,
+} from "../inspect/options";
 import { showPrimitive } from "../inspect/primitives";
 import { type Shape, shapeOf } from "../inspect/shapes";
 import { values } from "../native/values";
@@ -26,10 +35,15 @@ function inheritedProperties(context: Context, value: object, level: number): st
   const entries: string[] = [];
   const seen = new Set<string | symbol>(["constructor", ...Reflect.ownKeys(value)]);
   let holder = Object.getPrototypeOf(value);
-  for (let i = 0; holder && i < INHERITED_LEVELS_SHOWN && !BUILT_IN_CLASSES.has(ownConstructor(holder)?.name ?? ""); i++) {
+  for (
+    let i = 0;
+    holder && i < INHERITED_LEVELS_SHOWN && !BUILT_IN_CLASSES.has(ownConstructor(holder)?.name ?? "");
+    i++
+  ) {
     for (const key of Reflect.ownKeys(holder)) {
       const slot = Object.getOwnPropertyDescriptor(holder, key)!;
-      if (!seen.has(key) && typeof slot.value !== "function") entries.push(showProperty(context, value, key, slot, level, false));
+      if (!seen.has(key) && typeof slot.value !== "function")
+        entries.push(showProperty(context, value, key, slot, level, false));
       seen.add(key);
     }
     holder = Object.getPrototypeOf(holder);
@@ -39,7 +53,9 @@ function inheritedProperties(context: Context, value: object, level: number): st
 
 function entriesOf(context: Context, value: object, shape: Shape, level: number): string[] {
   const contents = shape.contents ? shape.contents(level) : [];
-  const properties = shape.keys.map((key) => showProperty(context, value, key, Object.getOwnPropertyDescriptor(value, key) ?? {}, level, "list" in shape));
+  const properties = shape.keys.map((key) =>
+    showProperty(context, value, key, Object.getOwnPropertyDescriptor(value, key) ?? {}, level, "list" in shape),
+  );
   const { sorted } = context;
   if (!sorted) return contents.concat(properties);
   const order = sorted === true ? undefined : sorted;
@@ -55,7 +71,8 @@ function showObject(context: Context, value: object, level: number): string {
   try {
     const inherited = context.showHidden && !isTooDeep ? inheritedProperties(context, value, level) : [];
     const isEmpty = !shape.contents && shape.keys.length === 0 && inherited.length === 0;
-    if (isEmpty || (isTooDeep && isRegExp(value))) return shape.head ? stylize(shape.head, shape.style ?? "") : shape.open + shape.close;
+    if (isEmpty || (isTooDeep && isRegExp(value)))
+      return shape.head ? stylize(shape.head, shape.style ?? "") : shape.open + shape.close;
     if (isTooDeep) {
       const name = title(identity, Array.isArray(value) ? "Array" : "Object");
       return stylize(identity.className === null ? name : `[${name}]`, "special");
@@ -71,14 +88,18 @@ function showObject(context: Context, value: object, level: number): string {
     return layOut(context, entries, shape, level + 1);
   } catch (error) {
     if (!(error instanceof RangeError && error.message.includes("call stack"))) throw error;
-    return stylize(`[${identity.className}: Inspection interrupted prematurely. Maximum call stack size exceeded.]`, "special");
+    return stylize(
+      `[${identity.className}: Inspection interrupted prematurely. Maximum call stack size exceeded.]`,
+      "special",
+    );
   } finally {
     path.pop();
   }
 }
 
 function showValue(context: Context, given: unknown, level: number): string {
-  if (given === null || (typeof given !== "object" && typeof given !== "function")) return showPrimitive(context, given);
+  if (given === null || (typeof given !== "object" && typeof given !== "function"))
+    return showPrimitive(context, given);
   let value: object = given;
   if (isProxy(given)) {
     const parts = proxyParts(given);
@@ -113,7 +134,12 @@ function show(this: Context, value: unknown, level: number, extraIndent = 0): st
 }
 
 /** The older form is `inspect(value, showHidden, depth, colors)`. */
-export function inspect(value: unknown, options?: InspectOptions | boolean, depth?: number | null, withColors?: boolean): string {
+export function inspect(
+  value: unknown,
+  options?: InspectOptions | boolean,
+  depth?: number | null,
+  withColors?: boolean,
+): string {
   const given: InspectOptions = typeof options === "boolean" ? { showHidden: options } : { ...options };
   if (depth !== undefined && !("depth" in given)) given.depth = depth;
   if (withColors !== undefined) given.colors ??= withColors;
@@ -137,4 +163,7 @@ export function inspect(value: unknown, options?: InspectOptions | boolean, dept
 inspect.custom = CUSTOM;
 inspect.colors = colors;
 inspect.styles = styles;
-Object.defineProperty(inspect, "defaultOptions", { get: () => defaults, set: (options) => Object.assign(defaults, options) });
+Object.defineProperty(inspect, "defaultOptions", {
+  get: () => defaults,
+  set: (options) => Object.assign(defaults, options),
+});

@@ -9,7 +9,8 @@ const INDEX = /^(?:0|[1-9]\d{0,9})$/;
 const { propertyIsEnumerable } = Object.prototype;
 
 export const isEnumerable = (value: object, key: PropertyKey) => propertyIsEnumerable.call(value, key);
-export const isIndex = (key: string | symbol) => typeof key === "string" && INDEX.test(key) && Number(key) < 2 ** 32 - 1;
+export const isIndex = (key: string | symbol) =>
+  typeof key === "string" && INDEX.test(key) && Number(key) < 2 ** 32 - 1;
 
 export function ownKeys(value: object, withHidden = false): (string | symbol)[] {
   if (withHidden) return Reflect.ownKeys(value);

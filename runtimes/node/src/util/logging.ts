@@ -8,7 +8,9 @@ const RESET_INTENSITY = 22;
 
 /** NODE_DEBUG is a list of names, in which `*` stands for anything. */
 function isDebugged(section: string): boolean {
-  const patterns = (process.env.NODE_DEBUG ?? "").split(",").map((name) => name.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*"));
+  const patterns = (process.env.NODE_DEBUG ?? "")
+    .split(",")
+    .map((name) => name.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*"));
   return new RegExp(`^(?:${patterns.join("|")})$`, "i").test(section);
 }
 
@@ -26,10 +28,16 @@ export function debuglog(section: string, onFirstUse?: (log: unknown) => void): 
 
 function showsColors(stream: { isTTY?: boolean }): boolean {
   const { FORCE_COLOR, NO_COLOR } = process.env;
-  return FORCE_COLOR === undefined ? Boolean(stream.isTTY) && !NO_COLOR : ["", "1", "2", "3", "true"].includes(FORCE_COLOR);
+  return FORCE_COLOR === undefined
+    ? Boolean(stream.isTTY) && !NO_COLOR
+    : ["", "1", "2", "3", "true"].includes(FORCE_COLOR);
 }
 
-export function styleText(formats: string | string[], text: unknown, { validateStream = true, stream = process.stdout } = {}): string {
+export function styleText(
+  formats: string | string[],
+  text: unknown,
+  { validateStream = true, stream = process.stdout } = {},
+): string {
   validateString(text, "text");
   validateBoolean(validateStream, "options.validateStream");
   const names = [formats].flat().filter((name) => name !== "none");
@@ -38,7 +46,10 @@ export function styleText(formats: string | string[], text: unknown, { validateS
   return names.reduceRight((inner, name) => {
     const [on, off] = colors[name]!;
     // Styled text within this one must not turn the style off.
-    const resumed = inner.replace(new RegExp(`\x1b\\[${off}m(?!$)`, "g"), `${off === RESET_INTENSITY ? "$&" : ""}\x1b[${on}m`);
+    const resumed = inner.replace(
+      new RegExp(`\x1b\\[${off}m(?!$)`, "g"),
+      `${off === RESET_INTENSITY ? "$&" : ""}\x1b[${on}m`,
+    );
     return `\x1b[${on}m${resumed}\x1b[${off}m`;
   }, text);
 }

@@ -19,7 +19,9 @@ const NETWORK_DESCRIPTIONS = {
 };
 
 export function getSystemErrorMap(): Map<number, [name: string, description: string]> {
-  const network = Object.entries(NETWORK_DESCRIPTIONS).map((entry) => [-errno[entry[0] as keyof typeof errno], entry] as const);
+  const network = Object.entries(NETWORK_DESCRIPTIONS).map(
+    (entry) => [-errno[entry[0] as keyof typeof errno], entry] as const,
+  );
   return new Map([...DESCRIBED, ...network]);
 }
 
@@ -30,7 +32,11 @@ function check(status: unknown): asserts status is number {
 
 export function getSystemErrorName(status: unknown): string {
   check(status);
-  return getSystemErrorMap().get(status)?.[0] ?? Object.entries(errno).find(([, number]) => number === -status)?.[0] ?? `Unknown system error ${status}`;
+  return (
+    getSystemErrorMap().get(status)?.[0] ??
+    Object.entries(errno).find(([, number]) => number === -status)?.[0] ??
+    `Unknown system error ${status}`
+  );
 }
 
 export function getSystemErrorMessage(status: unknown): string {

@@ -13,8 +13,14 @@ function like<T = object>(sample: unknown, other: unknown = sample): (value: unk
   };
 }
 
-const typedArrayName = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), Symbol.toStringTag)!.get!;
-const named = <T>(name: string) => (value: unknown): value is T => typedArrayName.call(value) === name;
+const typedArrayName = Object.getOwnPropertyDescriptor(
+  Object.getPrototypeOf(Uint8Array.prototype),
+  Symbol.toStringTag,
+)!.get!;
+const named =
+  <T>(name: string) =>
+  (value: unknown): value is T =>
+    typedArrayName.call(value) === name;
 const PLAIN_OBJECT = classId({});
 
 // Sloppy functions have a class of `arguments` of their own, and this module is strict.
@@ -22,8 +28,14 @@ export const isArgumentsObject = like(Function("return arguments")(), Function("
 export const isArrayBuffer = like<ArrayBuffer>(new ArrayBuffer(0));
 export const isSharedArrayBuffer = like<SharedArrayBuffer>(new SharedArrayBuffer(0));
 export const isAnyArrayBuffer = like<ArrayBufferLike>(new ArrayBuffer(0), new SharedArrayBuffer(0));
-export const isAsyncFunction = like(async () => {}, async function* () {});
-export const isGeneratorFunction = like(function* () {}, async function* () {});
+export const isAsyncFunction = like(
+  async () => {},
+  async function* () {},
+);
+export const isGeneratorFunction = like(
+  function* () {},
+  async function* () {},
+);
 export const isGeneratorObject = like((function* () {})(), (async function* () {})());
 export const isBigIntObject = like(Object(0n));
 export const isBooleanObject = like(Object(false));
@@ -59,11 +71,19 @@ export const isBigInt64Array = named<BigInt64Array>("BigInt64Array");
 export const isBigUint64Array = named<BigUint64Array>("BigUint64Array");
 
 export function isBoxedPrimitive(value: unknown): boolean {
-  return isNumberObject(value) || isStringObject(value) || isBooleanObject(value) || isBigIntObject(value) || isSymbolObject(value);
+  return (
+    isNumberObject(value) ||
+    isStringObject(value) ||
+    isBooleanObject(value) ||
+    isBigIntObject(value) ||
+    isSymbolObject(value)
+  );
 }
 
 function hasTag(value: unknown, tag: string): boolean {
-  return typeof value === "object" && value !== null && !isProxy(value) && Reflect.get(value, Symbol.toStringTag) === tag;
+  return (
+    typeof value === "object" && value !== null && !isProxy(value) && Reflect.get(value, Symbol.toStringTag) === tag
+  );
 }
 
 export const isModuleNamespaceObject = (value: unknown) => hasTag(value, "Module") && classId(value) !== PLAIN_OBJECT;

@@ -43,7 +43,8 @@ export class Blob {
   }
 
   constructor(sources: Iterable<unknown> = [], options: Options | null = null) {
-    if (typeof sources !== "object" || typeof sources?.[Symbol.iterator] !== "function") throw invalidArgType("sources", "a sequence", sources);
+    if (typeof sources !== "object" || typeof sources?.[Symbol.iterator] !== "function")
+      throw invalidArgType("sources", "a sequence", sources);
     if (options !== null) validateObject(options, "options");
     this.#parts = [...sources].flatMap((source) => toParts(source, options)).filter((part) => part.length > 0);
     const type = options?.type === undefined ? "" : `${options.type}`;

@@ -20,7 +20,8 @@ type Copies = Map<unknown, unknown>;
 const cloneError = (message: string) => new DOMException(message, "DataCloneError");
 
 function uncloneable(value: unknown): Error {
-  const name = typeof value === "object" ? `#<${types.isProxy(value) ? "Object" : value?.constructor?.name}>` : String(value);
+  const name =
+    typeof value === "object" ? `#<${types.isProxy(value) ? "Object" : Object(value).constructor?.name}>` : String(value);
   return cloneError(`${name} could not be cloned.`);
 }
 
@@ -55,11 +56,13 @@ function copy(value: unknown, copies: Copies): unknown {
   if (marked.uncloneable.has(value)) throw cloneError("Cannot clone object of unsupported type.");
   const remember = <T>(made: T) => (copies.set(value, made), made);
   if (Array.isArray(value) || (values.classId(value) === PLAIN_OBJECT && !(value instanceof Blob))) {
-    if (TRANSFERABLE in value) throw cloneError("Object that needs transfer was found in message but not listed in transferList");
+    if (TRANSFERABLE in value)
+      throw cloneError("Object that needs transfer was found in message but not listed in transferList");
     const made = remember(Array.isArray(value) ? new Array(value.length) : {}) as Record<string, unknown>;
     for (const key of Object.keys(value)) {
       const item = copy(Reflect.get(value, key), copies);
-      if (key === "__proto__") Object.defineProperty(made, key, { value: item, writable: true, enumerable: true, configurable: true });
+      if (key === "__proto__")
+        Object.defineProperty(made, key, { value: item, writable: true, enumerable: true, configurable: true });
       else made[key] = item;
     }
     return made;
@@ -78,7 +81,8 @@ function copy(value: unknown, copies: Copies): unknown {
   const Type = ERROR_TYPES.find(({ name }) => name === value.name) ?? Error;
   const made = remember(new Type(Object.hasOwn(value, "message") ? value.message : undefined));
   Object.defineProperty(made, "stack", { value: value.stack, writable: true, configurable: true });
-  if (Object.hasOwn(value, "cause")) Object.defineProperty(made, "cause", { value: copy(value.cause, copies), writable: true, configurable: true });
+  if (Object.hasOwn(value, "cause"))
+    Object.defineProperty(made, "cause", { value: copy(value.cause, copies), writable: true, configurable: true });
   return made;
 }
 

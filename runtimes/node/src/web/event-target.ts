@@ -67,7 +67,13 @@ function store(target: EventTarget, type: string, list: readonly Listener[]): vo
 function remove(target: EventTarget, type: string, listener: Listener): void {
   listener.isRemoved = true;
   listener.release?.();
-  store(target, type, stateOf(target).listeners.get(type)?.filter((other) => other !== listener) ?? []);
+  store(
+    target,
+    type,
+    stateOf(target)
+      .listeners.get(type)
+      ?.filter((other) => other !== listener) ?? [],
+  );
 }
 
 export class EventTarget {
@@ -90,7 +96,12 @@ export class EventTarget {
     const [type, capture] = [`${givenType}`, Boolean(options.capture)];
     validateAbortSignal(signal, "options.signal");
     const list = state.listeners.get(type) ?? [];
-    if (!isCallback(callback) || signal?.aborted || list.some((other) => other.callback === callback && other.capture === capture)) return;
+    if (
+      !isCallback(callback) ||
+      signal?.aborted ||
+      list.some((other) => other.callback === callback && other.capture === capture)
+    )
+      return;
     const listener: Listener = { callback, capture, once, passive, [UNSTOPPABLE]: options[UNSTOPPABLE] };
     store(this, type, [...list, listener]);
     if (signal) {
@@ -110,7 +121,8 @@ export class EventTarget {
     const list = stateOf(this).listeners.get(`${type}`);
     requireArguments(arguments.length, "type", "listener");
     const capture = Boolean(typeof options === "object" ? options?.capture : options);
-    const listener = isCallback(callback) && list?.find((other) => other.callback === callback && other.capture === capture);
+    const listener =
+      isCallback(callback) && list?.find((other) => other.callback === callback && other.capture === capture);
     if (listener) remove(this, `${type}`, listener);
   }
 
@@ -119,7 +131,8 @@ export class EventTarget {
     requireArguments(arguments.length, "event");
     if (!(event instanceof Event)) throw invalidArgType("event", "Event", event);
     const dispatch = dispatchOf(event);
-    if (dispatch.isRunning) throw codedError(Error, "ERR_EVENT_RECURSION", `The event "${event.type}" is already being dispatched`);
+    if (dispatch.isRunning)
+      throw codedError(Error, "ERR_EVENT_RECURSION", `The event "${event.type}" is already being dispatched`);
     dispatch.target = this;
     dispatch.isRunning = true;
     for (const listener of listeners.get(event.type) ?? []) {

@@ -29,7 +29,13 @@ export class Event {
   #isPrevented = false;
   #stopsPropagation = false;
   readonly #timeStamp = now();
-  readonly #dispatch: Dispatch = { target: null, isRunning: false, isStopped: false, isPassive: false, isTrusted: false };
+  readonly #dispatch: Dispatch = {
+    target: null,
+    isRunning: false,
+    isStopped: false,
+    isPassive: false,
+    isTrusted: false,
+  };
 
   static {
     dispatchOf = (event) => event.#dispatch;
@@ -45,7 +51,8 @@ export class Event {
   }
 
   initEvent(type: string, bubbles = false, cancelable = false): void {
-    if (!this.#dispatch.isRunning) [this.#type, this.#bubbles, this.#cancelable] = [`${type}`, Boolean(bubbles), Boolean(cancelable)];
+    if (!this.#dispatch.isRunning)
+      [this.#type, this.#bubbles, this.#cancelable] = [`${type}`, Boolean(bubbles), Boolean(cancelable)];
   }
   stopImmediatePropagation(): void {
     this.#stopsPropagation = this.#dispatch.isStopped = true;

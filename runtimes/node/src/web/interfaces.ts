@@ -8,7 +8,8 @@ import { inspect } from "../util/inspect";
 export function defineInterface(type: { prototype: object }, name: string, shown?: readonly string[]): void {
   const { prototype } = type;
   Object.defineProperty(type, "name", { value: name });
-  for (const key of Object.getOwnPropertyNames(prototype)) if (key !== "constructor") Object.defineProperty(prototype, key, { enumerable: true });
+  for (const key of Object.getOwnPropertyNames(prototype))
+    if (key !== "constructor") Object.defineProperty(prototype, key, { enumerable: true });
   Object.defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
   if (!shown) return;
   function show(this: object, depth: number | null, options: InspectOptions): string {

@@ -138,13 +138,16 @@ export class MessagePort extends EventTarget {
     return this.#listen(type, listener, true);
   }
   off(type: string, listener: Listener): this {
-    const found = stateOf(this).listeners.get(type)?.find(({ callback }) => Reflect.get(callback, "listener") === listener);
+    const found = stateOf(this)
+      .listeners.get(type)
+      ?.find(({ callback }) => Reflect.get(callback, "listener") === listener);
     this.removeEventListener(type, found?.callback ?? listener);
     return this;
   }
   removeAllListeners(only?: string): this {
     for (const [type, list] of [...stateOf(this).listeners]) {
-      if (only === undefined || type === only) for (const listener of list) this.removeEventListener(type, listener.callback, listener);
+      if (only === undefined || type === only)
+        for (const listener of list) this.removeEventListener(type, listener.callback, listener);
     }
     return this;
   }
@@ -152,7 +155,11 @@ export class MessagePort extends EventTarget {
     return stateOf(this).listeners.get(type)?.length ?? 0;
   }
 }
-Object.assign(MessagePort.prototype, { addListener: MessagePort.prototype.on, removeListener: MessagePort.prototype.off, [TRANSFERABLE]: true });
+Object.assign(MessagePort.prototype, {
+  addListener: MessagePort.prototype.on,
+  removeListener: MessagePort.prototype.off,
+  [TRANSFERABLE]: true,
+});
 
 export class MessageChannel {
   port1 = new MessagePort(FROM_WITHIN);
@@ -199,5 +206,7 @@ export class BroadcastChannel extends EventTarget {
   }
 }
 
-for (const [name, type] of Object.entries({ MessageEvent, MessagePort, MessageChannel, BroadcastChannel })) defineInterface(type, name);
-for (const { prototype } of [MessagePort, BroadcastChannel]) for (const type of ["message", "messageerror"]) defineHandler(prototype, type);
+for (const [name, type] of Object.entries({ MessageEvent, MessagePort, MessageChannel, BroadcastChannel }))
+  defineInterface(type, name);
+for (const { prototype } of [MessagePort, BroadcastChannel])
+  for (const type of ["message", "messageerror"]) defineHandler(prototype, type);

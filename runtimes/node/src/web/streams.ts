@@ -40,7 +40,8 @@ const HOOKS: Record<string, (stream: Inner) => unknown> = {
   "stream.readable": (stream) => stream._state === "readable",
   "stream.writable": (stream) => stream._state === "writable",
   "webstream.isClosedPromise": (stream) => closings.get(stream) ?? watchClosing(stream),
-  "webstream.controllerErrorFunction": (stream) => (reason: unknown) => (stream._readableStreamController ?? stream._writableStreamController)?.error(reason),
+  "webstream.controllerErrorFunction": (stream) => (reason: unknown) =>
+    (stream._readableStreamController ?? stream._writableStreamController)?.error(reason),
 };
 
 for (const { prototype } of [polyfill.ReadableStream, polyfill.WritableStream]) {
@@ -69,10 +70,16 @@ function reword({ prototype }: { prototype: object }, methods: string[], origina
 
 reword(polyfill.ReadableStream, ["getReader", "tee", "values"], /locked/, "ReadableStream is locked");
 reword(polyfill.WritableStream, ["getWriter"], /locked/, "WritableStream is locked");
-reword(polyfill.ReadableStreamDefaultController, ["enqueue", "close"], /not in a state/, "Controller is already closed");
+reword(
+  polyfill.ReadableStreamDefaultController,
+  ["enqueue", "close"],
+  /not in a state/,
+  "Controller is already closed",
+);
 
 // The polyfill is minified.
-for (const [name, type] of Object.entries(polyfill)) if (typeof type === "function") defineInterface(type, name, name.endsWith("ableStream") ? ["locked"] : undefined);
+for (const [name, type] of Object.entries(polyfill))
+  if (typeof type === "function") defineInterface(type, name, name.endsWith("ableStream") ? ["locked"] : undefined);
 
 export const {
   ReadableStream,

@@ -6,7 +6,8 @@ const ENDS_IN_LEAD_SURROGATE = /^[\ud800-\udbff]$/;
 
 /** A stream that passes on what `convert` gives for each chunk and `flush` at the end, unless that is empty. */
 function converter<Out extends { length: number }>(convert: (chunk: unknown) => Out, flush: () => Out) {
-  const pass = (controller: { enqueue(chunk: Out): void }, chunk: Out) => (chunk.length > 0 ? controller.enqueue(chunk) : undefined);
+  const pass = (controller: { enqueue(chunk: Out): void }, chunk: Out) =>
+    chunk.length > 0 ? controller.enqueue(chunk) : undefined;
   return new TransformStream<unknown, Out>({
     transform: (chunk, controller) => pass(controller, convert(chunk)),
     flush: (controller) => pass(controller, flush()),

@@ -59,20 +59,34 @@ export class TextDecoder {
     const name = (this.#encoding = canonicalName(`${label}`));
     const fatal = (this.#fatal = Boolean(options?.fatal));
     this.#ignoreBOM = Boolean(options?.ignoreBOM);
-    this.#decode = name === "utf-8" ? utf8(fatal) : name.startsWith("utf-16") ? utf16(fatal, name === "utf-16be") : legacy().decoderFor(name, fatal);
+    this.#decode =
+      name === "utf-8"
+        ? utf8(fatal)
+        : name.startsWith("utf-16")
+          ? utf16(fatal, name === "utf-16be")
+          : legacy().decoderFor(name, fatal);
   }
 
   decode(input: unknown = NOTHING, options: { stream?: boolean } | null = null): string {
     if (!ArrayBuffer.isView(input) && !isAnyArrayBuffer(input)) {
       const name = this.#encoding === "utf-8" ? "list" : "input";
-      throw plainCodedError(TypeError, "ERR_INVALID_ARG_TYPE", `The "${name}" argument must be an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView.`);
+      throw plainCodedError(
+        TypeError,
+        "ERR_INVALID_ARG_TYPE",
+        `The "${name}" argument must be an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView.`,
+      );
     }
     if (options !== null) validateObject(options, "options");
     const isLast = !options?.stream;
     const text = this.#decode(viewBytes(input), isLast);
     const dropsMark = this.#isAtStart && !this.#ignoreBOM && this.#encoding.startsWith("utf-");
     this.#isAtStart = isLast || (this.#isAtStart && text === "");
-    if (text === undefined) throw codedError(TypeError, "ERR_ENCODING_INVALID_ENCODED_DATA", `The encoded data was not valid for encoding ${this.#encoding}`);
+    if (text === undefined)
+      throw codedError(
+        TypeError,
+        "ERR_ENCODING_INVALID_ENCODED_DATA",
+        `The encoded data was not valid for encoding ${this.#encoding}`,
+      );
     return dropsMark && text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text;
   }
 

@@ -18,7 +18,8 @@ async function arrayBuffer(source: Source): Promise<ArrayBuffer> {
 async function text(source: Source): Promise<string> {
   const decoder = new TextDecoder();
   const pieces = [];
-  for await (const chunk of source) pieces.push(typeof chunk === "string" ? chunk : decoder.decode(chunk, { stream: true }));
+  for await (const chunk of source)
+    pieces.push(typeof chunk === "string" ? chunk : decoder.decode(chunk, { stream: true }));
   return pieces.join("") + decoder.decode();
 }
 
