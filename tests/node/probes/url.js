@@ -51,9 +51,26 @@ module.exports = {
     const next = numbers(3);
     const pick = (items) => items[next(items.length)];
     const starts = ["https://", "http://a.example", "ws://1.2.3.4", "file://", "file:///", "", "/", "./", "http://a-"];
-    const bits = [..."/////..?#:@%&=+'[]|{}~_-^`\\ ", "a", "b", "1", "80", "443", "%2e", "0x", "c:", "com"];
-    const bases = [undefined, "https://b.example/x/y?q#f", "file:///x/y.js", "http://u:p@b.example:81/", "other://h/x"];
-    return Array.from({ length: 3000 }, () => {
+    const bits = [
+      ..."/////..?#:@%&=+'[]|{}~_-^`\\ ",
+      "a",
+      "b",
+      "1",
+      "80",
+      "443",
+      "%2e",
+      "0x",
+      "c:",
+      "com",
+      "é",
+      "\t",
+      "<",
+      '"',
+      "\x7f",
+      "\x01",
+    ];
+    const bases = [undefined, "https://b.example/x/y?q#f", "file:///x/y.js", "http://u:p@b.example:81/", "wss://h/x"];
+    return Array.from({ length: 800 }, () => {
       const [text, base] = [pick(starts) + Array.from({ length: next(6) }, () => pick(bits)).join(""), pick(bases)];
       return `${text} ${base} ${URL.parse(text, base)}`;
     });

@@ -1,7 +1,7 @@
 // What a failed comparison says.
 
+import util from "../modules/util";
 import { inspect } from "../util/inspect";
-import { diff } from "../util/parsers";
 
 const LONGEST_INLINE_PAIR = 12;
 const LONGEST_MARKED_PAIR = 80;
@@ -41,7 +41,7 @@ function compareLines(actual: string[], expected: string[]): string {
   const [actualLeft, expectedLeft] = [actual.values(), expected.values()];
   const output: string[] = [];
   let unchanged: string[] = [];
-  for (const [side] of diff(bare(actual), bare(expected))) {
+  for (const [side] of util.diff(bare(actual), bare(expected))) {
     if (side === 0) {
       const [left, right] = [actualLeft.next().value!, expectedLeft.next().value!];
       unchanged.push(`  ${left.endsWith(",") ? left : right}`);

@@ -95,11 +95,12 @@ function concat(list: unknown, totalLength?: unknown): Buffer {
   }
   if (totalLength !== undefined) validateOffset(totalLength, "length");
   const whole = new Bytes(totalLength ?? sum);
-  let filled = 0;
-  for (const part of list as Uint8Array[]) {
-    const room = whole.length - filled;
-    whole.set(part.length > room ? part.subarray(0, room) : part, filled);
-    filled += Math.min(part.length, room);
+  const { length } = whole;
+  for (let i = 0, filled = 0; i < list.length && filled < length; i++) {
+    const part = list[i] as Uint8Array;
+    const end = filled + part.length;
+    whole.set(end > length ? part.subarray(0, length - filled) : part, filled);
+    filled = end;
   }
   return whole;
 }

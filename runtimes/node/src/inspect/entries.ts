@@ -109,7 +109,12 @@ export function iteratorEntries(context: Context, iterator: object, level: numbe
     return setEntries(context, [...(kind === IteratorKind.keys ? collection.keys() : collection.values())], level);
   return limited(context, collection.entries(), collection.size, (pair) => {
     const halves = pair.map((half) => context.show(half, level, STEP));
-    return layOut({ ...context, indent: context.indent + STEP }, halves, { head: "", open: "[", close: "]" }, level);
+    return layOut(
+      Object.create(context, { indent: { value: context.indent + STEP } }),
+      halves,
+      { head: "", open: "[", close: "]" },
+      level,
+    );
   });
 }
 

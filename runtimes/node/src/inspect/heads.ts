@@ -40,7 +40,7 @@ export function unbox(value: object): unknown {
 export function boxHead(context: Context, value: object, identity: Identity): string {
   const { name } = BOXES.find(([test]) => test(value))![1];
   const subclass = identity.className === name ? "" : ` (${identity.className ?? "null prototype"})`;
-  return `[${name}${subclass}: ${showPrimitive({ ...context, stylize: plain }, unbox(value))}]${extraTag(identity)}`;
+  return `[${name}${subclass}: ${showPrimitive(Object.create(context, { stylize: { value: plain } }), unbox(value))}]${extraTag(identity)}`;
 }
 
 /** A getter of an error may throw, and showing the error should not. */

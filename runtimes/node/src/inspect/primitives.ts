@@ -12,6 +12,7 @@ const ESCAPES: Record<string, string> = {
   "\\": "\\\\",
 };
 const NEEDS_ESCAPE = /[\p{Cc}\p{Cs}\\]/gu;
+const PLAIN_TEXT = /^[ -&(-[\]-~]*$/;
 const IDENTIFIER = /^[a-zA-Z_][a-zA-Z_0-9]*$/;
 
 export const counted = (count: number, noun: string) => `${count} ${noun}${count > 1 ? "s" : ""}`;
@@ -25,6 +26,7 @@ function escape(text: string): string {
 
 /** Takes the first kind of quote that the text lacks. */
 function quote(text: string): string {
+  if (PLAIN_TEXT.test(text)) return `'${text}'`;
   const body = escape(text);
   if (!text.includes("'")) return `'${body}'`;
   if (!text.includes('"')) return `"${body}"`;

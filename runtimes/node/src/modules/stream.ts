@@ -15,7 +15,8 @@ const HIGH_WATER_MARK_BYTES = 64 * 1024;
 type Adapters = typeof import("../stream/adapters");
 
 function adapter(name: keyof Adapters) {
-  return (stream: never, options: never) => Reflect.apply((require("../stream/adapters") as Adapters)[name], undefined, [stream, options]);
+  return (stream: never, options: never) =>
+    Reflect.apply((require("../stream/adapters") as Adapters)[name], undefined, [stream, options]);
 }
 
 const { Readable, Writable, Duplex } = Stream;

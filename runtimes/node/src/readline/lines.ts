@@ -1,6 +1,6 @@
 // Cuts text that arrives in pieces into lines.
 
-const ANY_ENDING = /\r\n?|\n/;
+import { lines as native } from "../native/lines";
 
 export class LineSplitter {
   /** The line so far. Each piece is searched once and joined once, however long the line gets. */
@@ -14,9 +14,8 @@ export class LineSplitter {
       if (text[0] === "\n" && Date.now() - this.#returnAt <= crlfDelay) text = text.slice(1);
       this.#returnAt = undefined;
     }
-    const hasReturn = text.includes("\r");
-    if (hasReturn && text.endsWith("\r")) this.#returnAt = Date.now();
-    const lines = text.split(hasReturn ? ANY_ENDING : "\n");
+    if (text[text.length - 1] === "\r") this.#returnAt = Date.now();
+    const lines = native.split(text);
     const rest = lines.pop()!;
     if (lines.length > 0 && this.#pieces.length > 0) {
       this.#pieces.push(lines[0]!);

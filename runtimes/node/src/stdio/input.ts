@@ -1,9 +1,10 @@
 // `process.stdin`, as it is when stdin is a pipe.
 
-import { Buffer } from "node:buffer";
 import { Readable } from "node:stream";
 
+import { Bytes } from "../buffer/create";
 import { type Watch, nextTick, watch } from "../loop";
+import { emitData, isFlowingFreely } from "../stream/flowing";
 import { readAvailable, stdinPollable } from "./blocking";
 
 /** The most that a pipe gives at once. */
@@ -19,7 +20,9 @@ export class Input extends Readable {
   constructor() {
     super({ highWaterMark: CHUNK_BYTES });
     // A paused stdin lets the program end.
-    this.on("pause", () => nextTick(() => this.readableFlowing === false && this.listenerCount("readable") === 0 && this.#stop()));
+    this.on("pause", () =>
+      nextTick(() => this.readableFlowing === false && this.listenerCount("readable") === 0 && this.#stop()),
+    );
     this.on("resume", () => this.#isAsked && this._read());
   }
 
@@ -55,9 +58,14 @@ export class Input extends Readable {
     this.#watch = undefined;
     const bytes = readAvailable(CHUNK_BYTES);
     if (bytes?.length === 0) return this._read();
+    const chunk = bytes && new Bytes(bytes.buffer);
+    if (chunk && isFlowingFreely(this)) {
+      this._read();
+      return emitData(this, chunk);
+    }
     this.#isAsked = false;
     // Reading on at once, as libuv does, spares a tick for each chunk.
-    if (this.push(bytes && Buffer.from(bytes.buffer)) && !this.destroyed && this.readableFlowing !== false) this._read();
+    if (this.push(chunk) && !this.destroyed && this.readableFlowing !== false) this._read();
   };
 
   #stop(): void {

@@ -1,5 +1,5 @@
 // Parses and writes URLs. whatwg-url does the standard's whole algorithm, a character at a time and after
-// loading its Unicode tables, so a URL that is already in its final form is only cut up here.
+// loading its Unicode tables, so the usual URLs take a shorter way.
 
 export interface UrlRecord {
   scheme: string;
@@ -18,26 +18,40 @@ const LAST_PORT = 65535;
 
 const OCTET = /(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)/.source;
 const HOST = `(?:[a-z\\d-]+\\.)*[a-z][a-z\\d-]*|(?:${OCTET}\\.){3}${OCTET}`;
-const PATH = /\/[\w\-.~!$&'()*+,;=:@%/]*/.source;
-const QUERY = /[!$-&(-;=?-~]*/.source;
-const FRAGMENT = /[!#-;=?-_a-~]*/.source;
-const FINAL_FORM = new RegExp(
-  `^(?:(https?|wss?)://(${HOST})(?::(\\d{1,5}))?|file://)(${PATH})?(?:\\?(${QUERY}))?(?:#(${FRAGMENT}))?$`,
-);
+const ORIGIN = `(https?|wss?)://(${HOST})(?::(\\d{1,5}))?|file://`;
+const USUAL_FORM = new RegExp(`^(?:${ORIGIN})(/[^?#\\\\|]*)?(?:\\?([^#]*))?(?:#(.*))?$`);
+/** What the standard takes out before it parses. */
+const STRIPPED = /[\t\n\r]|[\0- ]$/;
+const ESCAPED_IN_PATH = /[^!$-;=@-_a-z|~]+/g;
+const ESCAPED_IN_QUERY = /[^!$-&(-;=?-~]+/g;
+const ESCAPED_IN_FRAGMENT = /[^!#-;=?-_a-~]+/g;
 const DOT_SEGMENT = /\/(?:\.|%2e){1,2}(?:\/|$)/i;
-const FROM_ROOT = /^\/(?!\/)/;
+const FROM_ROOT = /^\/(?![/\\])/;
 const FROM_FOLDER = /^(?:\.\/)?(\w[^:]*)$/;
 
 export const machine = () =>
   require("whatwg-url/lib/url-state-machine.js") as typeof import("whatwg-url/lib/url-state-machine.js");
 
+function escape(text: string, runs: RegExp): string {
+  return text.replace(runs, (run) => encodeURIComponent(run).replaceAll("'", "%27"));
+}
+
 function cutUp(input: string): UrlRecord | undefined {
-  const match = FINAL_FORM.exec(input);
-  if (!match) return undefined;
-  const [, scheme = "file", host = "", digits, path = "/", query = null, fragment = null] = match;
+  const match = USUAL_FORM.exec(input);
+  if (!match || STRIPPED.test(input)) return undefined;
+  const [, scheme = "file", host = "", digits, path = "/", query, fragment] = match;
   const port = digits === undefined || Number(digits) === DEFAULT_PORTS[scheme] ? null : Number(digits);
   if (host.includes("xn--") || DOT_SEGMENT.test(path) || (port ?? 0) > LAST_PORT) return undefined;
-  return { scheme, username: "", password: "", host, port, path: path.slice(1).split("/"), query, fragment };
+  return {
+    scheme,
+    username: "",
+    password: "",
+    host,
+    port,
+    path: escape(path, ESCAPED_IN_PATH).slice(1).split("/"),
+    query: query === undefined ? null : escape(query, ESCAPED_IN_QUERY),
+    fragment: fragment === undefined ? null : escape(fragment, ESCAPED_IN_FRAGMENT),
+  };
 }
 
 function cutUpRelative(input: string, base: UrlRecord): UrlRecord | undefined {

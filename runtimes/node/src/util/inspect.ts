@@ -143,9 +143,9 @@ export function inspect(
   const given: InspectOptions = typeof options === "boolean" ? { showHidden: options } : { ...options };
   if (depth !== undefined && !("depth" in given)) given.depth = depth;
   if (withColors !== undefined) given.colors ??= withColors;
-  const settings = { ...defaults, ...given };
-  const context: Context = {
-    ...settings,
+  const settings = options === undefined && depth === undefined && !withColors ? defaults : { ...defaults, ...given };
+  const context = {
+    __proto__: settings,
     depth: settings.depth ?? Infinity,
     maxArrayLength: Math.max(settings.maxArrayLength ?? Infinity, 0),
     maxStringLength: settings.maxStringLength ?? Infinity,
@@ -157,7 +157,7 @@ export function inspect(
     lastLevel: 0,
     show,
   };
-  return showValue(context, value, 0);
+  return showValue(context as unknown as Context, value, 0);
 }
 
 inspect.custom = CUSTOM;

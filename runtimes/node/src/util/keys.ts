@@ -23,5 +23,7 @@ export function ownKeys(value: object, withHidden = false): (string | symbol)[] 
 export function namedKeys(array: object, withHidden = false): (string | symbol)[] {
   if (isTypedArray(array) && array.length > LONGEST_LISTED_TYPED_ARRAY) return [];
   const keys = ownKeys(array, withHidden);
-  return keys.slice(keys.findLastIndex(isIndex) + 1);
+  let first = keys.length;
+  while (first > 0 && !isIndex(keys[first - 1]!)) first--;
+  return keys.slice(first);
 }

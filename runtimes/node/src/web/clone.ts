@@ -21,7 +21,9 @@ const cloneError = (message: string) => new DOMException(message, "DataCloneErro
 
 function uncloneable(value: unknown): Error {
   const name =
-    typeof value === "object" ? `#<${types.isProxy(value) ? "Object" : Object(value).constructor?.name}>` : String(value);
+    typeof value === "object"
+      ? `#<${types.isProxy(value) ? "Object" : Object(value).constructor?.name}>`
+      : String(value);
   return cloneError(`${name} could not be cloned.`);
 }
 

@@ -42,7 +42,7 @@ function utf16(isFatal: boolean, isBigEndian: boolean): Decode {
 }
 
 function canonicalName(label: string): string {
-  const name = /^utf-?8$/i.test(label) ? "utf-8" : legacy().nameOf(label);
+  const name = label === "utf-8" || /^utf-?8$/i.test(label) ? "utf-8" : legacy().nameOf(label);
   if (name) return name;
   throw codedError(RangeError, "ERR_ENCODING_NOT_SUPPORTED", `The "${label}" encoding is not supported`);
 }
