@@ -7,6 +7,7 @@ import { build } from "esbuild";
 import { CompileFlags, EvalFlags, QuickJS } from "quickjs-wasi";
 
 import { ENGINE, ROOT, filesIn } from "./places.js";
+import { zonesModule } from "./zones.js";
 
 /** What stack traces call the runtime's own code. */
 const FILE_NAME = "node:internal";
@@ -21,6 +22,7 @@ const GENERATED = {
     const names = filesIn(MODULES, ".ts").map((path) => path.slice(0, -".ts".length));
     return `export default { ${names.map((name) => `"${name}": () => require("node:${name}")`)} }`;
   },
+  "executa:zones": zonesModule,
   "executa:globals": () => {
     const paths = filesIn(GLOBALS, ".ts").map((path) => `./globals/${path}`);
     return paths.map((path) => `import "${path}";`).join("\n");

@@ -9,7 +9,7 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const ENGINE = fileURLToPath(import.meta.resolve("quickjs-wasi/quickjs.wasm"));
 export const PACKAGES = dirname(dirname(ENGINE));
 
-const KEPT = join(PACKAGES, ".cache");
+export const KEPT = join(PACKAGES, ".cache");
 
 /**
  * The files below a folder that have this ending, in order and with forward slashes.

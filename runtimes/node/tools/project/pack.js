@@ -85,7 +85,7 @@ export async function pack(trace, request) {
       write(`${out}/packages/${place(path)}`, graph.disk.override(path) ?? readFileSync(path));
     }
   }
-  if (request.locales) await writeLocales(localesOf(trace), trace.cache, `${out}/locales`);
+  if (request.locales) await writeLocales(localesOf(trace), `${out}/locales`);
 }
 
 class Pack {
