@@ -1,8 +1,10 @@
 // Ways to add to the global object.
 
+import { restoreNames } from "./names";
+
 /** As in Node, they can be replaced, and are not enumerated. */
 export function defineGlobals(values: Record<string, unknown>): void {
-  for (const [name, value] of Object.entries(values)) {
+  for (const [name, value] of Object.entries(restoreNames(values))) {
     const descriptor = { value, writable: true, configurable: true, enumerable: false };
     Object.defineProperty(globalThis, name, descriptor);
   }

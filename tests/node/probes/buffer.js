@@ -156,7 +156,7 @@ module.exports = {
     outcomes(
       () => atob("*"),
       () => btoa("日"),
-    ).map(({ name, code }) => [name, code]),
+    ).map(({ name, code, message }) => [name, code, message]),
     Object.keys(buffer).sort(),
   ],
   "StringDecoder joins characters across pieces": () =>

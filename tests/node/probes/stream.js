@@ -36,6 +36,16 @@ module.exports = {
     for (const byte of Buffer.from("日本")) source.write(Buffer.of(byte));
     return [written, await source.end().toArray()];
   },
+  "a write's callback is told how it went": async () => {
+    const [told, target, pair] = [[], sink([]), new PassThrough({ highWaterMark: 1 })];
+    const tell = (...args) => told.push(args);
+    target.write("a", tell);
+    await finished(target.end("b", "utf8", tell));
+    pair.write("unread");
+    pair.write("waiting", tell);
+    await once(pair.destroy(), "close");
+    return told;
+  },
   failures: () =>
     settled(
       () => sink([]).write(1),
@@ -145,6 +155,8 @@ module.exports = {
           .then(({ value }) => value),
       () => ((web) => (web.getReader(), web.getReader()))(new ReadableStream()),
       () => new ReadableStream({ start: (controller) => (controller.close(), controller.enqueue(1)) }),
+      () => ((web) => (web.getReader(), web.cancel()))(new ReadableStream()),
+      () => ((web) => (web.getReader(), Array.fromAsync(web)))(new ReadableStream()),
       () => [ReadableStream.name, `${new WritableStream()}`],
     ),
   "readline cuts at every ending": () =>
@@ -164,6 +176,7 @@ module.exports = {
     lines.pause().prompt();
     input.end("second\nrest");
     await once(lines, "close");
+    lines.close();
     return [
       seen,
       `${output.read()}`,

@@ -161,7 +161,9 @@ module.exports = {
     const error = structuredClone(Object.assign(new RangeError("range", { cause: 1 }), { code: "lost" }));
     const moved = structuredClone(shared, { transfer: [shared] });
     const refused = outcomes(
-      ...[{ f() {} }, Symbol("s"), new WeakMap(), Promise.resolve()].map((value) => () => structuredClone(value)),
+      ...[{ f() {} }, Symbol("s"), new WeakMap(), Promise.resolve(), new URL("a:b")].map(
+        (value) => () => structuredClone(value),
+      ),
     );
     return [
       util.inspect(copy, { depth: 5 }),
@@ -217,6 +219,28 @@ module.exports = {
         .sort()
         .map((key) => require(name)[key].name),
     ),
+  DOMException: () => {
+    const errors = [
+      new DOMException("stopped", "AbortError"),
+      new DOMException(),
+      new DOMException("why", { name: "Own", cause: 1 }),
+    ];
+    return [
+      errors.map((error) => [
+        described(error),
+        error.cause,
+        error.stack.split("\n")[0],
+        Object.keys(error),
+        util.types.isNativeError(error),
+      ]),
+      [
+        DOMException.ABORT_ERR,
+        errors[0].TIMEOUT_ERR,
+        described(structuredClone(errors[0])),
+        util.inspect(errors[0]).split("\n")[0],
+      ],
+    ];
+  },
   navigator: () => [
     navigator.userAgent,
     navigator.language,

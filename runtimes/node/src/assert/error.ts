@@ -41,7 +41,6 @@ export class AssertionError extends Error {
     return inspect(this, { ...options, customInspect: false, depth: 0 });
   }
 }
-Object.defineProperty(AssertionError, "name", { value: "AssertionError" });
 
 /** Throws the program's message if that is an Error. `generated` stands in where the program gave none. */
 export function raise(failure: Failure, generated?: () => string | undefined): never {

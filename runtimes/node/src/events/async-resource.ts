@@ -2,6 +2,7 @@ import { AsyncResource } from "node:async_hooks";
 import EventEmitter from "node:events";
 
 import { validateString } from "../errors";
+import { restoreNames } from "../names";
 
 interface Options {
   name?: string;
@@ -39,3 +40,5 @@ export class EventEmitterAsyncResource extends EventEmitter {
     return this.#resource;
   }
 }
+
+restoreNames({ EventEmitterAsyncResource });

@@ -6,8 +6,10 @@ import console from "../modules/console";
 import { URLSearchParams } from "../url/search-params";
 import { URL } from "../url/url";
 import { AbortController, AbortSignal } from "../web/abort";
+import { atob, btoa } from "../web/base64";
 import { Blob, File } from "../web/blob";
 import { structuredClone } from "../web/clone";
+import { DOMException } from "../web/dom-exception";
 import { CustomEvent, Event } from "../web/event";
 import { EventTarget } from "../web/event-target";
 import { Navigator, navigator } from "../web/navigator";
@@ -28,8 +30,8 @@ defineGlobals({
   File,
   Navigator,
 });
-defineGlobals({ Event, CustomEvent, EventTarget, AbortController, AbortSignal });
-Object.assign(globalThis, { structuredClone, navigator });
+defineGlobals({ Event, CustomEvent, EventTarget, AbortController, AbortSignal, DOMException });
+Object.assign(globalThis, { structuredClone, navigator, atob, btoa });
 
 lazyFrom(() => require("../web/messages"), ["MessageChannel", "MessagePort", "MessageEvent", "BroadcastChannel"]);
 lazyFrom(() => require("../web/text-streams"), ["TextEncoderStream", "TextDecoderStream"]);

@@ -6,6 +6,8 @@ import { numberMethods } from "../buffer/numbers";
 import { invalidArgType, plainCodedError, validateNumber } from "../errors";
 import { bytes, Encoding } from "../native/bytes";
 import { isAnyArrayBuffer, isTypedArray } from "../util/types";
+import { atob, btoa } from "../web/base64";
+import { Blob, File, objectUrls } from "../web/blob";
 
 const MAX_STRING_LENGTH = 536_870_888;
 
@@ -43,8 +45,6 @@ function transcode(source: unknown, fromName: unknown, toName: unknown) {
   return new Bytes(bytes.encode(text, to));
 }
 
-const blobs = () => require("../web/blob") as typeof import("../web/blob");
-
 export default {
   Buffer,
   SlowBuffer,
@@ -63,11 +63,7 @@ export default {
     validateNumber(count, "INSPECT_MAX_BYTES", 0);
     settings.inspectMaxBytes = count;
   },
-  get Blob() {
-    return blobs().Blob;
-  },
-  resolveObjectURL: (url: unknown) => blobs().objectUrls.get(`${url}`),
-  get File() {
-    return blobs().File;
-  },
+  Blob,
+  resolveObjectURL: (url: unknown) => objectUrls.get(`${url}`),
+  File,
 };

@@ -3,6 +3,7 @@ import { addAbortListener } from "../events/waiting";
 import { nextTick } from "../loop/tasks";
 import { CLEAR_SCREEN_DOWN, clearLineCode, cursorToCode, moveCursorCode } from "../readline/cursor";
 import { type Arguments, ask, cancelQuestion, LineReader } from "../readline/interface";
+import { restoreNames } from "../names";
 import promises from "./readline/promises";
 
 type Answer = (line: string) => void;
@@ -55,5 +56,5 @@ export default {
     (require("../readline/keys") as typeof import("../readline/keys")).emitKeypressEvents(input),
   moveCursor: (output: Output, dx: number, dy: number, callback?: Callback) =>
     send(output, moveCursorCode(dx, dy), callback),
-  promises,
+  promises: restoreNames(promises),
 };

@@ -34,7 +34,19 @@ Object.assign(Stream, {
   _uint8ArrayToBuffer: (view: ArrayBufferView) => new Bytes(view.buffer, view.byteOffset, view.byteLength),
 });
 
-Object.assign(Writable.prototype, {
+/** Node 22 tells a write's callback of success with null, and the package with no argument. */
+function tellingNull(method: (...args: never[]) => unknown) {
+  const adapt = (arg: unknown) => (typeof arg === "function" ? (error: unknown = null) => arg(error) : arg);
+  return function (this: unknown, chunk: unknown, encoding: unknown, done: unknown) {
+    const first = method === end && typeof chunk === "function" ? adapt(chunk) : chunk;
+    return Reflect.apply(method, this, [first, encoding && adapt(encoding), done && adapt(done)]);
+  };
+}
+
+const { write, end, destroy } = Writable.prototype;
+const writing = { write: tellingNull(write), end: tellingNull(end), destroy };
+Object.assign(Duplex.prototype, writing);
+Object.assign(Writable.prototype, writing, {
   [Symbol.asyncDispose](this: InstanceType<typeof Writable>) {
     if (!this.destroyed) this.destroy(this.writableFinished ? undefined : new AbortError());
     return new Promise((resolve, reject) =>

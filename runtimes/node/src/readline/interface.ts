@@ -186,6 +186,7 @@ export class LineReader extends EventEmitter {
   }
 
   close(): void {
+    if (this.closed) return;
     this.pause();
     this.closed = true;
     this.emit("close");

@@ -1,6 +1,7 @@
 // AbortController and AbortSignal.
 
 import { illegalConstructor, invalidArgType, validateUint32 } from "../errors";
+import { DOMException } from "./dom-exception";
 import { dispatchOf, Event } from "./event";
 import { defineHandler, EventTarget, onListeners, stateOf } from "./event-target";
 import { defineInterface } from "./interfaces";

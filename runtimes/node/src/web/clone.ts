@@ -5,6 +5,7 @@ import { unbox } from "../inspect/heads";
 import { values } from "../native/values";
 import * as types from "../util/types";
 import { Blob, File } from "./blob";
+import { DOMException } from "./dom-exception";
 
 /** Marks an object that can only be transferred. Both ends are in this instance, so it arrives as itself. */
 export const TRANSFERABLE = Symbol("transferable");
@@ -41,7 +42,6 @@ function copyLeaf(value: object, copies: Copies): object {
   if (types.isSharedArrayBuffer(value)) return value;
   if (ArrayBuffer.isView(value)) return copyView(value, copies);
   if (types.isBoxedPrimitive(value) && !types.isSymbolObject(value)) return Object(unbox(value));
-  if (value instanceof DOMException) return new DOMException(value.message, value.name);
   if (value instanceof File) return new File([value], value.name, value);
   if (value instanceof Blob) return value.slice(0, value.size, value.type);
   if (!types.isArrayBuffer(value)) throw uncloneable(value);
@@ -52,10 +52,14 @@ function copyLeaf(value: object, copies: Copies): object {
 }
 
 function copy(value: unknown, copies: Copies): unknown {
+  // Ours is a proxy, and Node's is not.
+  if (value === process.env) return { ...process.env };
   if (typeof value === "symbol" || typeof value === "function" || types.isProxy(value)) throw uncloneable(value);
   if (typeof value !== "object" || value === null) return value;
   if (copies.has(value)) return copies.get(value);
   if (marked.uncloneable.has(value)) throw cloneError("Cannot clone object of unsupported type.");
+  if (value instanceof URL || value instanceof URLSearchParams)
+    throw cloneError("Cannot clone object of unsupported type.");
   const remember = <T>(made: T) => (copies.set(value, made), made);
   if (Array.isArray(value) || (values.classId(value) === PLAIN_OBJECT && !(value instanceof Blob))) {
     if (TRANSFERABLE in value)
@@ -79,6 +83,7 @@ function copy(value: unknown, copies: Copies): unknown {
     for (const item of [...Set.prototype.values.call(value)]) made.add(copy(item, copies));
     return made;
   }
+  if (value instanceof DOMException) return remember(new DOMException(value.message, value.name));
   if (!types.isNativeError(value)) return remember(copyLeaf(value, copies));
   const Type = ERROR_TYPES.find(({ name }) => name === value.name) ?? Error;
   const made = remember(new Type(Object.hasOwn(value, "message") ? value.message : undefined));

@@ -4,6 +4,7 @@ import { illegalConstructor, invalidArgType } from "../errors";
 import { defer } from "../loop";
 import { Queue } from "../loop/queue";
 import { cloneAndTransfer, TRANSFERABLE } from "./clone";
+import { DOMException } from "./dom-exception";
 import { Event, type EventOptions } from "./event";
 import { defineHandler, EventTarget, onListeners, stateOf } from "./event-target";
 import { defineInterface, requireArguments } from "./interfaces";

@@ -54,28 +54,45 @@ for (const { prototype } of [polyfill.ReadableStream, polyfill.WritableStream]) 
   }
 }
 
-/** Programs look for Node's code and words in the errors that they expect in ordinary use. */
-function reword({ prototype }: { prototype: object }, methods: string[], original: RegExp, why: string): void {
-  for (const name of methods) {
-    const method = Reflect.get(prototype, name);
-    Reflect.set(prototype, name, function (this: unknown, ...args: unknown[]) {
-      try {
-        return Reflect.apply(method, this, args);
-      } catch (error) {
-        throw error instanceof TypeError && original.test(error.message) ? invalidState(why, TypeError) : error;
-      }
-    });
-  }
+type Method = (this: { locked: boolean }, ...args: unknown[]) => unknown;
+
+function wrap({ prototype }: { prototype: object }, names: string[], around: (method: Method) => Method): void {
+  for (const name of names) Reflect.set(prototype, name, around(Reflect.get(prototype, name)));
 }
 
-reword(polyfill.ReadableStream, ["getReader", "tee", "values"], /locked/, "ReadableStream is locked");
-reword(polyfill.WritableStream, ["getWriter"], /locked/, "WritableStream is locked");
-reword(
-  polyfill.ReadableStreamDefaultController,
-  ["enqueue", "close"],
-  /not in a state/,
-  "Controller is already closed",
-);
+// Programs look for Node's code and words in the errors that they expect in ordinary use.
+
+function unlessLocked(subject: string, fail: (error: Error) => unknown): (method: Method) => Method {
+  return (method) =>
+    function (...args) {
+      return this.locked ? fail(invalidState(`${subject} is locked`, TypeError)) : method.apply(this, args);
+    };
+}
+
+function unlessClosed(method: Method): Method {
+  return function (...args) {
+    try {
+      return method.apply(this, args);
+    } catch (error) {
+      const isClosed = error instanceof TypeError && error.message.includes("not in a state");
+      throw isClosed ? invalidState("Controller is already closed", TypeError) : error;
+    }
+  };
+}
+
+const rejecting = (error: Error) => Promise.reject(error);
+const throwing = (error: Error) => {
+  throw error;
+};
+
+wrap(polyfill.ReadableStream, ["getReader", "tee", "values"], unlessLocked("ReadableStream", throwing));
+wrap(polyfill.ReadableStream, ["cancel"], unlessLocked("ReadableStream", rejecting));
+wrap(polyfill.ReadableStream, ["pipeThrough"], unlessLocked("The ReadableStream", throwing));
+wrap(polyfill.ReadableStream, ["pipeTo"], unlessLocked("The ReadableStream", rejecting));
+wrap(polyfill.WritableStream, ["getWriter"], unlessLocked("WritableStream", throwing));
+wrap(polyfill.WritableStream, ["abort", "close"], unlessLocked("WritableStream", rejecting));
+wrap(polyfill.ReadableStreamDefaultController, ["enqueue", "close"], unlessClosed);
+Reflect.set(polyfill.ReadableStream.prototype, Symbol.asyncIterator, polyfill.ReadableStream.prototype.values);
 
 // The polyfill is minified.
 for (const [name, type] of Object.entries(polyfill))

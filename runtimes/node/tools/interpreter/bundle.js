@@ -70,7 +70,7 @@ function builtIns(zones) {
         return existsSync(join(MODULES, `${name}.ts`)) ? { path: name, namespace: "node" } : null;
       });
       onLoad({ filter: /./, namespace: "node" }, ({ path }) => ({
-        contents: `module.exports = require("./modules/${path}.ts").default`,
+        contents: `module.exports = require("./names.ts").restoreNames(require("./modules/${path}.ts").default)`,
         resolveDir,
       }));
     },

@@ -18,8 +18,6 @@ class Interface extends LineReader {
     });
   }
 }
-// The bundler renames one of two classes that have the same name.
-Object.defineProperty(Interface, "name", { value: "Interface" });
 
 /** Collects cursor movements, and writes them at `commit`. */
 class Readline {
