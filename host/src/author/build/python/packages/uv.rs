@@ -56,6 +56,7 @@ pub(super) struct Uv<'a> {
 
 impl<'a> Uv<'a> {
     pub(super) fn new(job: &Job, settings: &'a Settings) -> Result<Self> {
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut builder = tempfile::Builder::new();
         // An index's URL may hold a password.
         #[cfg(unix)]
