@@ -7,6 +7,7 @@ import inspect
 import logging
 import mmap
 import multiprocessing.pool
+import multiprocessing.shared_memory
 import os
 import pickle
 import platform
@@ -97,6 +98,8 @@ def sandbox_refusals():
         "process": lambda: multiprocessing.Process(target=print).start(),
         "pool": lambda: multiprocessing.Pool(2),
         "executor": lambda: concurrent.futures.ProcessPoolExecutor().submit(print),
+        "manager": multiprocessing.Manager,
+        "shared_memory": lambda: multiprocessing.shared_memory.SharedMemory(create=True, size=1),
         "alarm": lambda: signal.alarm(1),
         "usage": lambda: resource.getrusage(resource.RUSAGE_SELF),
         "mmap": lambda: mmap.mmap(-1, 10),

@@ -6,7 +6,17 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-NAMES = ("_multiprocessing", "fcntl", "grp", "mmap", "pwd", "resource", "syslog", "termios")
+NAMES = (
+    "_multiprocessing",
+    "_posixshmem",
+    "fcntl",
+    "grp",
+    "mmap",
+    "pwd",
+    "resource",
+    "syslog",
+    "termios",
+)
 
 _sources: dict[str, ModuleType] = {}
 
