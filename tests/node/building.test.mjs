@@ -121,6 +121,18 @@ test("a top-level await that never ends is reported", (t) => {
   assert.match(project.tryToBuild().stderr, /unsettled top-level await/);
 });
 
+test("what the start command preloads runs first", (t) => {
+  const project = new Project(t, "main.js", {
+    "package.json": { scripts: { start: "node -r ./first.js --import ./second.mjs main.js" } },
+    "first.js": "globalThis.order = [1]",
+    "second.mjs": "order.push(await 2)",
+    "main.js": serving("[...order, require.main === module]"),
+  });
+  const { status, stderr } = project.host("build");
+  assert.equal(status, 0, stderr);
+  assert.deepEqual(project.hosted(), [1, 2, true]);
+});
+
 const ADDON = { "index.js": 'module.exports = () => require("./build/x.node")', "build/x.node": "" };
 const FAULTS = {
   "a syntax error": [{ "lib.js": "\n\nconst = 1;" }, /lib\.js.{1,8}3/],

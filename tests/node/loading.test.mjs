@@ -104,7 +104,7 @@ test("the two kinds load each other", (t) => {
         await failure(() => import("./circle.mjs")),
         await new Promise((resolve) => setImmediate(resolve, "no rejection was left unhandled")),
       ]);`,
-    "detected.js": "export default 1; export const two = 2;",
+    "detected.js": 'export default typeof require === "function" ? require("os") : 1; export const two = 2;',
     "named-only.mjs": "export const three = 3;",
     "replaces.mjs": 'const value = [4]; export { value as "module.exports" };',
     "compiled.js":

@@ -13,7 +13,6 @@ const STATUS_UNSETTLED = 13;
 let isAwaiting = false;
 
 export function runProgram(): void {
-  if ("program" in globalThis) return Reflect.get(globalThis, "program")();
   const image = openImage();
   const [entry, preload] = [pathOf(image.entry), image.preload.map(pathOf)];
   process.argv.push(entry, ...image.arguments);

@@ -1,6 +1,5 @@
 // What a file loads, and how surely.
 
-import { COMMONJS_VARIABLES } from "../../src/loader/shared/format.js";
 import { LOCATIONS, UNKNOWN, fold, fromFile } from "./folding.js";
 import { Need } from "./need.js";
 import { dotted, eachChild, isFunction, isLabel, lastName, literal, nameOf } from "./syntax.js";
@@ -33,6 +32,7 @@ export function findLoads(program) {
     variables: new Map(),
     usesLocation: false,
     usesCommonJs: false,
+    testsForCommonJs: false,
     usesMeta: false,
     namesAddon: false,
     computesAddon: false,
@@ -79,7 +79,9 @@ export function findLoads(program) {
   function noteName(node, parent) {
     if (isLabel(node, parent)) return;
     found.usesLocation ||= node.name in LOCATIONS;
-    found.usesCommonJs ||= COMMONJS_VARIABLES.includes(node.name);
+    if (/^(require|__dirname|__filename)$/.test(node.name)) {
+      found[parent.type === "UnaryExpression" ? "testsForCommonJs" : "usesCommonJs"] = true;
+    }
     if (node.name !== "require") return;
     const isPassedOn =
       (parent.type === "VariableDeclarator" && parent.init === node) ||

@@ -54,7 +54,7 @@ export function findProblems({ graph, project, preload }) {
         add(path, edge, "unresolved", causeOf(edge));
       } else {
         const place = `${paths.baseName(path)}:${load.line}`;
-        warnings.push(`${place} loads "${load.specifier}" in a branch, which will fail: ${causeOf(edge)}`);
+        warnings.push(`${place}: ${causeOf(edge)}, so that branch will fail if it runs`);
       }
     }
   }
@@ -80,9 +80,9 @@ const isDeclared = (graph, path, specifier) =>
 /** @param {Edge} edge */
 function causeOf({ load: { specifier }, cause }) {
   if (cause) return cause;
-  if (paths.isRelative(specifier) || paths.isAbsolute(specifier)) return "there is no such file";
-  if (specifier.startsWith("node:")) return "Node 22 has no such module";
-  return "no installed package has it";
+  if (paths.isRelative(specifier) || paths.isAbsolute(specifier)) return `there is no file "${specifier}"`;
+  if (specifier.startsWith("node:")) return `Node 22 has no module "${specifier}"`;
+  return `no installed package has "${specifier}"`;
 }
 
 /** @param {Graph} graph @param {string} path @returns {Problem[]} */

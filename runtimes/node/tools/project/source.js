@@ -56,8 +56,8 @@ export async function readSource(path, text, setting) {
   try {
     const file = loader ? await convert() : await analyseOrConvert(text, mustBeModule, convert);
     // As under tsx, such a file has `require` and `__dirname` although it is written with `import`.
-    const { awaits, usesMeta, usesCommonJs } = file.found;
-    const wantsCommonJs = !mustBeModule && (loader || (usesCommonJs && !isInPackage(path)));
+    const { awaits, usesMeta, usesCommonJs, testsForCommonJs } = file.found;
+    const wantsCommonJs = !mustBeModule && (loader || (usesCommonJs && !testsForCommonJs && !isInPackage(path)));
     if (file.isModule && wantsCommonJs && !awaits && !usesMeta && !redeclares(file.program)) {
       return { ...describe(await convert("cjs"), !isInPackage(path)), wasModule: true };
     }
