@@ -148,6 +148,12 @@ module.exports = {
     return statuses;
   },
 
+  async "nor do endless ones that were dropped"() {
+    const locks = [];
+    for (let count = 0; count < 20; count++) locks.push((await hold()).response.body.locked);
+    return locks;
+  },
+
   async "an answer before the upload's end"() {
     const source = new Readable({ read() {} });
     source.push("unfinished");

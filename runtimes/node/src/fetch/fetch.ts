@@ -3,12 +3,14 @@ import { reasonPhrase } from "../http/status";
 import { Body } from "./body";
 import { type Chunks, chunksOfParts, collect } from "./chunks";
 import { decoded } from "./decoding";
+import { GLOBAL_DISPATCHERS } from "./undici";
 import { abortReason } from "./errors";
 import { HeaderList } from "./header-list";
 import { hasIntegrity } from "./integrity";
 import { fetchLocally } from "./local-schemes";
 import { redirected } from "./redirects";
 import { type RequestInit, type RequestState, requestState } from "./request";
+import { wireHead } from "./request-headers";
 import { BODILESS_STATUSES, REDIRECT_STATUSES, type Response, type ResponseState, sealedResponse } from "./response";
 import { transfer } from "./transfer";
 
@@ -21,7 +23,6 @@ const BAD_PORTS = new Set([
   ...[995, 1719, 1720, 1723, 2049, 3659, 4045, 4190, 5060, 5061, 6000, 6566, 6665, 6666, 6667, 6668],
   ...[6669, 6679, 6697, 10080],
 ]);
-const GLOBAL_DISPATCHER = Symbol.for("undici.globalDispatcher.1");
 /** Those of undici's dispatchers that send a request somewhere other than its URL. */
 const DIVERTING_DISPATCHERS = ["ProxyAgent", "MockAgent"];
 
@@ -51,12 +52,12 @@ async function respond(first: RequestState): Promise<ResponseState> {
       redirected: false,
     };
   }
-  checkDispatcher(first.dispatcher ?? (Reflect.get(globalThis, GLOBAL_DISPATCHER) as object | undefined));
+  checkDispatcher(first.dispatcher ?? (Reflect.get(globalThis, GLOBAL_DISPATCHERS[0]) as object | undefined));
   let type: ResponseState["type"] = "basic";
   for (let request = first, redirects = 0; ; redirects++) {
     request.signal?.throwIfAborted?.();
     if (BAD_PORTS.has(Number(request.url.port))) throw new Error("bad port");
-    const { status, fields, chunks } = await transfer(request);
+    const { status, fields, chunks } = await transfer(wireHead(request), request.body, request.signal);
     const headers = HeaderList.of(fields);
     const redirect = REDIRECT_STATUSES.includes(status) ? request.options.redirect : "manual";
     const location = headers.get("location");

@@ -1,6 +1,9 @@
 // The headers that `fetch` puts on the wire, and those that it will not send.
 
+import { originOf } from "../http/origin";
+import type { RequestHead } from "../http/request-head";
 import { type Field, NOT_IN_FIELD_VALUE } from "../http/syntax";
+import type { Body } from "./body";
 import { undiciError } from "./errors";
 import type { HeaderList } from "./header-list";
 import type { RequestState } from "./request";
@@ -9,7 +12,7 @@ const METHODS_WITH_PAYLOAD = ["POST", "PUT", "PATCH"];
 const CONNECTION_HEADERS = ["transfer-encoding", "keep-alive", "upgrade"];
 const CONDITIONS = ["if-modified-since", "if-none-match", "if-unmodified-since", "if-match", "if-range"];
 
-export function wireHeaders(request: RequestState): Field[] {
+export function wireHead(request: RequestState): Omit<RequestHead, "hasBody"> {
   const { url, options } = request;
   const headers = request.headers.copy();
   headers.delete("host");
@@ -22,8 +25,9 @@ export function wireHeaders(request: RequestState): Field[] {
   addCacheHeaders(headers, options.cache);
   if (headers.get("range") !== null) headers.append("accept-encoding", "identity");
   headers.setDefault("accept-encoding", url.protocol === "https:" ? "br, gzip, deflate" : "gzip, deflate");
-  setLength(headers, request);
-  return checked(headers.asWritten());
+  setLength(headers, request.body, options.method);
+  const target = url.pathname + url.search;
+  return { origin: originOf(url), method: options.method, target, headers: checked(headers.asWritten()) };
 }
 
 function addCacheHeaders(headers: HeaderList, cache: string): void {
@@ -34,7 +38,7 @@ function addCacheHeaders(headers: HeaderList, cache: string): void {
   headers.setDefault("cache-control", "no-cache");
 }
 
-function setLength(headers: HeaderList, { body, options }: RequestState): void {
+export function setLength(headers: HeaderList, body: Body | null, method: string): void {
   const declared = headers.get("content-length");
   if (declared !== null && !/^\d+$/.test(declared))
     throw undiciError("InvalidArgumentError", "invalid content-length header");
@@ -42,7 +46,7 @@ function setLength(headers: HeaderList, { body, options }: RequestState): void {
   if (length === null) return;
   if (body && declared !== null && Number(declared) !== length) throw undiciError("RequestContentLengthMismatchError");
   headers.delete("content-length");
-  if (length > 0 || METHODS_WITH_PAYLOAD.includes(options.method)) headers.set("content-length", String(length));
+  if (length > 0 || METHODS_WITH_PAYLOAD.includes(method)) headers.set("content-length", String(length));
 }
 
 function checked(fields: Field[]): Field[] {

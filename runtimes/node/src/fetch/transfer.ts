@@ -2,25 +2,25 @@
 
 import { Exchange, type ResponseHead } from "../http/exchange";
 import { Failure } from "../http/failures";
-import { originOf } from "../http/origin";
+import type { RequestHead } from "../http/request-head";
+import type { Body } from "./body";
 import type { Chunks } from "./chunks";
 import { causeOf, undiciError } from "./errors";
-import type { RequestState } from "./request";
-import { wireHeaders } from "./request-headers";
 
 /** Gives the connection back when the program has let go of a body that it did not read. */
 const abandoned = new FinalizationRegistry<Exchange>((exchange) => exchange.close());
 
-export async function transfer(request: RequestState): Promise<ResponseHead & { chunks: Chunks }> {
-  const { url, options, body, signal } = request;
-  const headers = wireHeaders(request);
+export async function transfer(
+  request: Omit<RequestHead, "hasBody">,
+  body: Body | null,
+  signal: AbortSignal | null,
+): Promise<ResponseHead & { chunks: Chunks }> {
   const hasBody = body !== null && body.length !== 0;
-  const target = url.pathname + url.search;
-  const exchange = new Exchange({ origin: originOf(url), method: options.method, target, headers, hasBody });
+  const exchange = new Exchange({ ...request, hasBody });
   if (signal) abortWith(signal, exchange);
-  const declared = request.headers.get("content-length");
+  const declared = request.headers.find(([name]) => name.toLowerCase() === "content-length");
   const content = body?.take({ takesText: true });
-  if (content && hasBody) void upload(content, exchange, declared === null ? null : Number(declared));
+  if (content && hasBody) void upload(content, exchange, declared ? Number(declared[1]) : null);
   const head = await new Promise<ResponseHead | Failure>((resolve) => exchange.start(resolve));
   if (head instanceof Failure) throw causeOf(head);
   return { ...head, chunks: download(exchange) };

@@ -1,3 +1,5 @@
+import type * as Dispatcher from "../fetch/dispatcher";
+import { GLOBAL_DISPATCHERS } from "../fetch/undici";
 import type * as Fetch from "../fetch/fetch";
 import type * as Forms from "../fetch/form-data";
 import type * as Fields from "../fetch/headers";
@@ -18,3 +20,15 @@ Object.assign(globalThis, {
     return (require("../fetch/fetch") as typeof Fetch).fetch(input, init);
   },
 });
+
+// The package undici takes a dispatcher that it finds here, in place of one that opens sockets.
+const dispatcher = {
+  dispatch(...given: Parameters<typeof Dispatcher.dispatch>) {
+    return (require("../fetch/dispatcher") as typeof Dispatcher).dispatch(...given);
+  },
+  close: () => Promise.resolve(),
+  destroy: () => Promise.resolve(),
+};
+for (const key of GLOBAL_DISPATCHERS) {
+  Object.defineProperty(globalThis, key, { value: dispatcher, writable: true, configurable: true });
+}

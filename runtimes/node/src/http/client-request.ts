@@ -152,6 +152,8 @@ export class ClientRequest extends OutgoingMessage {
     const target = this.path.startsWith("/") ? this.path : `/${this.path}`;
     const exchange = new Exchange({ origin: this.#origin, method, target, headers, hasBody: length !== 0 });
     socket.carry(exchange);
+    // A response that is never read must not stay with the agent.
+    exchange.whenReleased(() => this.#leaveAgent());
     this.sendThrough(exchange);
     exchange.start((outcome) => {
       if (socket.destroyed) return;
@@ -174,6 +176,7 @@ export class ClientRequest extends OutgoingMessage {
       exchange.read((outcome) => {
         isReading = false;
         if (!socket.destroyed) receive(response, socket, outcome);
+        if (response.complete && this.writableFinished && !this.agent.keepAlive) socket.destroy();
       });
     };
     response.on("end", () => {
@@ -212,8 +215,13 @@ export class ClientRequest extends OutgoingMessage {
     if (this._closed) return;
     this._closed = this.destroyed = true;
     this.#options.signal?.removeEventListener("abort", this.#onAbort);
-    this.#onRelease?.();
+    this.#leaveAgent();
     this.emit("close");
+  }
+
+  #leaveAgent(): void {
+    this.#onRelease?.();
+    this.#onRelease = undefined;
   }
 }
 

@@ -48,6 +48,9 @@ export const refuseProxy = (how: string): Error =>
     "request the server's own URL, and add its origin to `http` in executa-wasm.toml",
   );
 
+export const refuseUpgrade = (): Error =>
+  refuseRequest("upgrading an HTTP connection, as WebSocket does", "use plain requests or server-sent events");
+
 export function failureOfCode({ kind, text = `error ${kind} of wasi:http` }: ErrorCode, origin: Origin): Failure {
   const { host, port } = origin;
   switch (kind as Kind) {

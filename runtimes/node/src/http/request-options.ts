@@ -5,7 +5,7 @@ import { domainToASCII, urlToHttpOptions } from "node:url";
 
 import { codedError, invalidArgType, validateNumber, validateString } from "../errors";
 import type { Agent } from "./agent";
-import { refuseProxy, refuseRequest } from "./failures";
+import { refuseProxy, refuseRequest, refuseUpgrade } from "./failures";
 import { type Origin, authorityOf } from "./origin";
 import { type HeaderValue, type OutgoingHeaders, validateHeaderName } from "./outgoing-headers";
 
@@ -100,19 +100,17 @@ export function setInitialHeaders(request: OutgoingHeaders, options: RequestOpti
 
 /** The error for a request that needs more than the host's connector gives. */
 export function refusalOf(
-  request: OutgoingHeaders & { path: string; method: string },
+  request: OutgoingHeaders & { path: string; method: string; agent: Agent },
   options: RequestOptions,
   origin: Origin,
 ): Error | null {
-  const { agent } = options;
-  if (request.hasHeader("upgrade"))
-    return refuseRequest("upgrading an HTTP connection, as WebSocket does", "use plain requests or server-sent events");
+  const { agent } = request;
+  if (request.hasHeader("upgrade")) return refuseUpgrade();
   if (options.socketPath) return refuseRequest(`a request to the Unix-domain socket ${options.socketPath}`);
   if (request.method === "CONNECT") return refuseProxy("CONNECT");
   if (/^https?:\/\//i.test(request.path)) return refuseProxy(authorityOf(origin));
-  if (agent && (Reflect.get(agent, "proxy") || Reflect.get(agent, "proxyOptions")))
-    return refuseProxy(agent.constructor.name);
-  if (options.createConnection && !agent)
+  if (Reflect.get(agent, "proxy") || Reflect.get(agent, "proxyOptions")) return refuseProxy(agent.constructor.name);
+  if (options.createConnection && !options.agent)
     return refuseRequest("a request over a socket of the program's own", "leave out `createConnection`");
   const host = String(request.getHeader("host") ?? authorityOf(origin)).toLowerCase();
   const own = [authorityOf(origin), `${origin.host}:${origin.port}`, origin.host];

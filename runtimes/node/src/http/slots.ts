@@ -4,10 +4,12 @@
 import { clearInterval, setInterval } from "node:timers";
 
 import { defer } from "../loop";
+import { memory } from "../native/memory";
 
 /** Room for the host's 16 connections, at three handles each. */
 const MAX_HANDLES = 48;
 const STALL_CHECK_MS = 50;
+const CHECKS_TO_A_COLLECTION = 40;
 
 export interface Holder {
   /** The most that it may hold from now on. */
@@ -20,6 +22,7 @@ export interface Holder {
 const running = new Set<Holder>();
 const queue = new Set<Holder>();
 let stallCheck: NodeJS.Timeout | undefined;
+let checksWithoutProgress = 0;
 
 export function enter(holder: Holder): void {
   if (queue.size === 0 && hasRoom()) return begin(holder);
@@ -40,6 +43,7 @@ function hasRoom(): boolean {
 }
 
 function begin(holder: Holder): void {
+  checksWithoutProgress = 0;
   running.add(holder);
   holder.begin();
 }
@@ -59,4 +63,6 @@ function relieveStalls(): void {
   admit();
   let wanted = queue.size;
   for (const holder of running) if (wanted > 0 && holder.hurry()) wanted--;
+  // Only a collection finds a dropped response that has a stream, and the idle program starts none.
+  if (++checksWithoutProgress % CHECKS_TO_A_COLLECTION === 0) memory.collect();
 }

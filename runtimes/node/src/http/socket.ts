@@ -7,6 +7,7 @@ import { refuse } from "../refusals";
 import type { Exchange } from "./exchange";
 import type { Origin } from "./origin";
 
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 const ADDRESS = /^[\d.]+$|:/;
 
 /** Stands where Node has a request's connection, which here is the host's. It serves one request. */
@@ -70,7 +71,8 @@ export class Socket extends Duplex {
     validateNumber(milliseconds, "msecs", 0);
     this.timeout = milliseconds;
     clearTimeout(this.#timer);
-    this.#timer = milliseconds ? setTimeout(() => this.emit("timeout"), milliseconds).unref() : undefined;
+    const delay = Math.min(milliseconds, LONGEST_TIMEOUT_MS);
+    this.#timer = delay ? setTimeout(() => this.emit("timeout"), delay).unref() : undefined;
     if (callback && milliseconds) this.once("timeout", callback);
     else if (callback) this.off("timeout", callback);
     return this;

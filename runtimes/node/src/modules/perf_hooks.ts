@@ -113,6 +113,9 @@ class Performance extends EntryList {
     return this.#add(new PerformanceMeasure(name, "measure", start, end - start, structuredClone(detail)));
   }
 
+  /** The package undici calls it after each request. Entries of that type are not kept. */
+  markResourceTiming(): void {}
+
   clearMarks(name?: string): void {
     this.#clear("mark", name);
   }

@@ -1,5 +1,6 @@
 // What becomes of an exception that nothing catches, and of a rejection that nothing handles.
 
+import { isAboutUndicisParser } from "../fetch/undici";
 import { type Context, context } from "../loop/context";
 import { handleFailuresWith } from "../loop/tasks";
 import { io } from "../native/io";
@@ -60,7 +61,7 @@ function reportRejections(): boolean {
   if (unhandled.size === 0 && handledLate.length === 0) return false;
   for (const promise of handledLate.splice(0)) emitter.emit("rejectionHandled", promise);
   for (const [promise, [reason, rejectedIn]] of [...unhandled]) {
-    if (!unhandled.delete(promise)) continue;
+    if (!unhandled.delete(promise) || isAboutUndicisParser(reason)) continue;
     reported.add(promise);
     context.current = rejectedIn;
     if (!emitter.emit("unhandledRejection", reason, promise)) uncaught(asError(reason), "unhandledRejection");
