@@ -23,7 +23,7 @@ const values = () => [
     [1],
     ["1"],
     [1, 2],
-    [, 1],
+    Object.assign([], { 1: 1 }),
     [undefined, 1],
     { 0: 1 },
     { a: 1 },

@@ -38,7 +38,7 @@ function values() {
       nested: { a: { b: { c: [] }, d: [1], e: new Point() } },
     },
     [
-      Object.assign([1, , , 4], { extra: true }),
+      Object.assign([1], { 3: 4, extra: true }),
       new Array(200),
       Object.assign([], { 150: 1 }),
       new (class List extends Array {})(2).fill(0),

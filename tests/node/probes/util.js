@@ -149,7 +149,7 @@ module.exports = {
     const original = {
       date: new Date(0),
       map: new Map([[{}, new Set([/a/g])]]),
-      holes: [1, , 3],
+      holes: Object.assign([1], { 2: 3 }),
       views: [Buffer.from(shared), new Int16Array(shared, 2)],
       big: Object(1n),
       instance: new (class A {

@@ -57,6 +57,7 @@ function ifError(actual?: Partial<Error> | null): void {
   });
 }
 
+// eslint-disable-next-line eqeqeq
 const isLooselyEqual: Test = (actual, expected) => actual == expected || Object.is(actual, expected);
 const isLooselyAlike: Test = (actual, expected) => isDeepEqual(actual, expected, "loose");
 const isStrictlyAlike: Test = (actual, expected) => isDeepEqual(actual, expected, "strict");

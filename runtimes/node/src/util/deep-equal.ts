@@ -26,6 +26,7 @@ class Comparison {
   equal(actual: unknown, expected: unknown): boolean {
     if (Object.is(actual, expected)) return true;
     if (!isObject(actual) || !isObject(expected))
+      // eslint-disable-next-line eqeqeq
       return this.#mode === "loose" && !isObject(actual) && !isObject(expected) && actual == expected;
     if (this.#open.some(([left, right]) => left === actual && right === expected)) return true;
     if (!this.#sameKind(actual, expected)) return false;
