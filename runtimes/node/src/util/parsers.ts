@@ -3,8 +3,9 @@
 import * as std from "@bytecodealliance/jco-std/wasi/0.2.x/node/24.x.x/util";
 
 import { validateObject } from "../errors";
+import { restoreNames } from "../names";
 
-export const { diff, MIMEParams, MIMEType, parseEnv } = std;
+export const { diff, MIMEParams, MIMEType, parseEnv } = restoreNames({ ...std });
 
 export function parseArgs(config: { args?: string[] } = {}): unknown {
   validateObject(config, "config");
