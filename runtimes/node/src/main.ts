@@ -17,7 +17,7 @@ export function main(): void {
   runTask(() => (start(), runProgram()), undefined);
   do {
     runLoop();
-    runTask(() => process.emit("beforeExit", process.exitCode ?? 0), undefined);
+    runTask(() => process.emit("beforeExit", Number(process.exitCode ?? 0)), undefined);
   } while (isAlive());
   runTask(() => (finishProgram(), process.exit()), undefined);
 }

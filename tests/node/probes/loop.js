@@ -6,9 +6,17 @@ const { promisify } = require("node:util");
 const logged = (body) => () =>
   new Promise((resolve) => {
     const log = [];
-    setImmediate(body, (entry) => void log.push(entry), () => resolve(log));
+    setImmediate(
+      body,
+      (entry) => void log.push(entry),
+      () => resolve(log),
+    );
   });
-const failure = (promise) => promise.then(() => "no failure", (error) => error);
+const failure = (promise) =>
+  promise.then(
+    () => "no failure",
+    (error) => error,
+  );
 const thrown = (action) => failure((async () => action())());
 
 module.exports = {
@@ -60,8 +68,19 @@ module.exports = {
 
   "a timer's object": async () => {
     const timer = setTimeout(() => {}, 1000);
-    const facts = [timer.constructor.name, timer.hasRef(), timer.unref().hasRef(), timer._idleTimeout, timer._destroyed];
-    return [facts, timer.close()._destroyed, await thrown(() => setTimeout("code")), await thrown(() => process.nextTick())];
+    const facts = [
+      timer.constructor.name,
+      timer.hasRef(),
+      timer.unref().hasRef(),
+      timer._idleTimeout,
+      timer._destroyed,
+    ];
+    return [
+      facts,
+      timer.close()._destroyed,
+      await thrown(() => setTimeout("code")),
+      await thrown(() => process.nextTick()),
+    ];
   },
 
   "timers as promises": async () => {
@@ -70,9 +89,14 @@ module.exports = {
     const aborted = failure(timers.setTimeout(60_000, "never", { signal }));
     const ticks = [];
     const repeating = async () => {
-      for await (const tick of timers.setInterval(1, "tick", { signal })) if (ticks.push(tick) === 2) controller.abort("why");
+      for await (const tick of timers.setInterval(1, "tick", { signal }))
+        if (ticks.push(tick) === 2) controller.abort("why");
     };
-    const values = [await timers.setTimeout(1, "a"), await timers.setImmediate("b"), await promisify(setTimeout)(1, "c")];
+    const values = [
+      await timers.setTimeout(1, "a"),
+      await timers.setImmediate("b"),
+      await promisify(setTimeout)(1, "c"),
+    ];
     return [values, await failure(repeating()), ticks[0], await aborted, (await aborted).cause];
   },
 
@@ -87,7 +111,8 @@ module.exports = {
     const follow = async () => {
       await shared;
       const seen = [storage.getStore(), await shared.then(() => storage.getStore())];
-      for (const schedule of [setTimeout, setImmediate, process.nextTick, queueMicrotask]) seen.push(await later(schedule));
+      for (const schedule of [setTimeout, setImmediate, process.nextTick, queueMicrotask])
+        seen.push(await later(schedule));
       for await (const value of values()) seen.push(value);
       return [...seen, storage.exit(() => storage.getStore()), storage.getStore()];
     };
@@ -98,7 +123,11 @@ module.exports = {
   "deep recursion is a RangeError": async () => {
     const plain = () => plain() + 1;
     const mapped = () => [1].map(mapped);
-    const getter = { get value() { return this.value; } };
+    const getter = {
+      get value() {
+        return this.value;
+      },
+    };
     const proxy = new Proxy({}, { get: (_, key) => proxy[key] });
     const text = { toString: () => `${text}` };
     const sorted = () => [1, 2].sort(sorted);
@@ -111,9 +140,26 @@ module.exports = {
     }
     let nested = [];
     for (let depth = 0; depth < 200_000; depth++) nested = [nested];
-    const actions = [plain, mapped, () => getter.value, () => proxy.a, () => `${text}`, sorted, replaced, () => new Endless()];
-    actions.push(() => endless().next(), () => JSON.stringify(nested), () => nested.flat(Infinity), () => String(nested));
-    actions.push(() => eval(`${"(".repeat(200_000)}1${")".repeat(200_000)}`), () => eval(`${"!".repeat(200_000)}1`));
+    const actions = [
+      plain,
+      mapped,
+      () => getter.value,
+      () => proxy.a,
+      () => `${text}`,
+      sorted,
+      replaced,
+      () => new Endless(),
+    ];
+    actions.push(
+      () => endless().next(),
+      () => JSON.stringify(nested),
+      () => nested.flat(Infinity),
+      () => String(nested),
+    );
+    actions.push(
+      () => eval(`${"(".repeat(200_000)}1${")".repeat(200_000)}`),
+      () => eval(`${"!".repeat(200_000)}1`),
+    );
     actions.push(() => eval("{".repeat(200_000)));
     return (await Promise.all(actions.map(thrown))).map(({ name }) => name);
   },

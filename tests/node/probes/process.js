@@ -26,7 +26,15 @@ module.exports = {
 
   "the standard streams are pipes": () => {
     const { stdin, stdout, stderr } = process;
-    return [stdin instanceof Readable, stdout instanceof Writable, stdin.fd, stdout.fd, stderr.fd, stdin.isTTY, stdout.isTTY];
+    return [
+      stdin instanceof Readable,
+      stdout instanceof Writable,
+      stdin.fd,
+      stdout.fd,
+      stderr.fd,
+      stdin.isTTY,
+      stdout.isTTY,
+    ];
   },
 
   "a write calls back later": async () => {
@@ -46,7 +54,13 @@ module.exports = {
     await new Promise((resolve) => setTimeout(resolve, 2));
     const [seconds, nanoseconds] = process.hrtime(pair);
     const isToday = Math.abs(performance.timeOrigin + performance.now() - Date.now()) < 60_000;
-    return [seconds + nanoseconds > 0, process.hrtime.bigint() > big, performance.now() > ms, process.uptime() > 0, isToday];
+    return [
+      seconds + nanoseconds > 0,
+      process.hrtime.bigint() > big,
+      performance.now() > ms,
+      process.uptime() > 0,
+      isToday,
+    ];
   },
 
   "marks and measures": async () => {
@@ -70,7 +84,12 @@ module.exports = {
 
   "signals to itself and to nobody": async () => {
     const heard = new Promise((resolve) => process.once("SIGUSR2", (...args) => resolve(args)));
-    return [process.kill(process.pid, 0), process.kill(process.pid, "SIGUSR2"), await heard, thrown(() => process.kill(2 ** 23, 0))];
+    return [
+      process.kill(process.pid, 0),
+      process.kill(process.pid, "SIGUSR2"),
+      await heard,
+      thrown(() => process.kill(2 ** 23, 0)),
+    ];
   },
 
   "a lone surrogate survives JSON": () => "a\ud800b😀",

@@ -39,6 +39,16 @@ module.exports = {
     setTimeout(record, 300, "next timer");
   },
 
+  "a capture callback comes before the listeners": (record) => {
+    process.on("uncaughtException", (error) => record(error.code));
+    process.setUncaughtExceptionCaptureCallback((error) => {
+      record(error.code);
+      process.setUncaughtExceptionCaptureCallback(null);
+      setImmediate(() => process.setUncaughtExceptionCaptureCallback(1));
+    });
+    process.setUncaughtExceptionCaptureCallback(() => {});
+  },
+
   "an unhandled rejection ends it": (record) => {
     process.on("uncaughtExceptionMonitor", (error, origin) => record([error.code, error.message, origin]));
     Promise.reject("plain");

@@ -5,7 +5,12 @@ export type Context = ReadonlyMap<object, unknown> | undefined;
 
 export const context: { current: Context } = { current: undefined };
 
-export function runIn<Result>(inner: Context, callback: (...args: never[]) => Result, self: unknown, args: unknown[]): Result {
+export function runIn<Result>(
+  inner: Context,
+  callback: (...args: never[]) => Result,
+  self: unknown,
+  args: unknown[],
+): Result {
   const outer = context.current;
   context.current = inner;
   try {

@@ -23,19 +23,11 @@ export function handleFailuresWith(handlers: Failures): void {
   failures = handlers;
 }
 
-export function nextTick<Args extends unknown[]>(
-  callback: (...args: Args) => unknown,
-  ...args: Args
-): void {
+export function nextTick<Args extends unknown[]>(callback: (...args: Args) => unknown, ...args: Args): void {
   ticks.push([callback as unknown as Callback, args, context.current]);
 }
 
-export function runTask(
-  callback: Callback,
-  scheduledIn: Context,
-  self?: unknown,
-  args = NO_ARGUMENTS,
-): void {
+export function runTask(callback: Callback, scheduledIn: Context, self?: unknown, args = NO_ARGUMENTS): void {
   context.current = scheduledIn;
   try {
     Reflect.apply(callback, self, args);

@@ -91,7 +91,7 @@ export function runTimeouts(earlyMs = 0): void {
   if (!heap.first) return;
   const time = now() + earlyMs;
   const newest = lastOrder;
-  for (let entry: Entry | undefined; (entry = heap.first) && entry.due <= time && entry.order <= newest; ) {
+  for (let entry: Entry | undefined; (entry = heap.first) && entry.due <= time && entry.order <= newest;) {
     unschedule(entry);
     runTask(fire, entry.context, entry);
   }

@@ -9,7 +9,7 @@ import { USER } from "../os/user";
 import { emitter } from "../process/emitter";
 import { env } from "../process/environment";
 import { exiting } from "../process/exit";
-import "../process/failures";
+import { capturing } from "../process/failures";
 import { usage } from "../process/usage";
 import { emitWarning } from "../process/warnings";
 import { refuse } from "../refusals";
@@ -21,7 +21,15 @@ const EXEC_PATH = "/usr/bin/node";
 /** Linux's range, without the numbers that mean something. */
 const [FIRST_PID, LAST_PID] = [300, 2 ** 22];
 /** The signals that end a program which has no listener for them, with their numbers. */
-const FATAL_SIGNALS: Record<string, number> = { SIGHUP: 1, SIGINT: 2, SIGQUIT: 3, SIGABRT: 6, SIGKILL: 9, SIGUSR2: 12, SIGTERM: 15 };
+const FATAL_SIGNALS: Record<string, number> = {
+  SIGHUP: 1,
+  SIGINT: 2,
+  SIGQUIT: 3,
+  SIGABRT: 6,
+  SIGKILL: 9,
+  SIGUSR2: 12,
+  SIGTERM: 15,
+};
 const STATUS_OF_SIGNAL = 128;
 
 /** Streams need `process`, so they come after it. */
@@ -49,6 +57,7 @@ const members = {
   cwd,
   chdir,
   emitWarning,
+  ...capturing,
   ...usage,
 
   get stdin() {
@@ -77,7 +86,8 @@ const members = {
 
   /** An instance sees no process but its own. */
   kill(pid: number, signal: string | number = "SIGTERM"): true {
-    if (Number(pid) !== process.pid) throw Object.assign(new Error("kill ESRCH"), { errno: -3, code: "ESRCH", syscall: "kill" });
+    if (Number(pid) !== process.pid)
+      throw Object.assign(new Error("kill ESRCH"), { errno: -3, code: "ESRCH", syscall: "kill" });
     const name = Object.keys(FATAL_SIGNALS).find((key) => FATAL_SIGNALS[key] === signal) ?? String(signal);
     const number = FATAL_SIGNALS[name];
     if (name !== "SIGKILL" && emitter.listenerCount(name) > 0) setImmediate(() => emitter.emit(name, name, number));

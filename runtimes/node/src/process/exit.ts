@@ -29,7 +29,7 @@ export const exiting = {
     if (code !== undefined) exiting.exitCode = code;
     announceExit();
     // Through `process`, where packages such as signal-exit wrap it.
-    return Reflect.get(emitter, "reallyExit").call(emitter, exitCode ?? 0);
+    return (emitter as unknown as { reallyExit(code: number): never }).reallyExit(exitCode ?? 0);
   },
 
   reallyExit: (code: number): never => system.exit(code),

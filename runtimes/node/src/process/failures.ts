@@ -1,6 +1,7 @@
 // What becomes of an exception that nothing catches, and of a rejection that nothing handles.
 
 import { isAboutUndicisParser } from "../fetch/undici";
+import { codedError, invalidArgType } from "../errors";
 import { type Context, context } from "../loop/context";
 import { handleFailuresWith } from "../loop/tasks";
 import { io } from "../native/io";
@@ -16,6 +17,22 @@ const STATUS_HANDLER_FAILED = 7;
 const unhandled = new Map<Promise<unknown>, [reason: unknown, Context]>();
 const reported = new WeakSet<Promise<unknown>>();
 const handledLate: Promise<unknown>[] = [];
+
+let capture: ((error: unknown) => void) | null = null;
+
+export const capturing = {
+  hasUncaughtExceptionCaptureCallback: () => capture !== null,
+
+  setUncaughtExceptionCaptureCallback(callback: typeof capture): void {
+    if (callback !== null && typeof callback !== "function") throw invalidArgType("fn", ["Function", "null"], callback);
+    if (callback && capture) {
+      const message =
+        "`process.setupUncaughtExceptionCapture()` was called while a capture callback was already active";
+      throw codedError(Error, "ERR_UNCAUGHT_EXCEPTION_CAPTURE_ALREADY_SET", message);
+    }
+    capture = callback;
+  },
+};
 
 promises.trackRejections((promise, reason, isHandled) => {
   if (!isHandled) unhandled.set(promise, [reason, context.current]);
@@ -33,6 +50,7 @@ function print(error: unknown): void {
 export function uncaught(error: unknown, origin = "uncaughtException"): void {
   try {
     emitter.emit("uncaughtExceptionMonitor", error, origin);
+    if (capture) return capture(error);
     if (emitter.emit("uncaughtException", error, origin)) return;
   } catch (inHandler) {
     print(inHandler);

@@ -15,8 +15,7 @@ const PROMISE_THEN = "$427";
 const PROMISE_THEN_TYPE = "(param i32 i64 i32 i32) (result i32)";
 
 /** What the engine imports for its own JavaScript wrapper and for printing, neither of which is used. */
-const UNUSED_IMPORT =
-  /^ \(import "\w+" "(?:host_(?!get_timezone)\w+|fd_\w+)" \((func .*)\)\)\n/gm;
+const UNUSED_IMPORT = /^ \(import "\w+" "(?:host_(?!get_timezone)\w+|fd_\w+)" \((func .*)\)\)\n/gm;
 
 const SOURCES = ["link.js", "frames.js"].map((name) => readFileSync(new URL(name, import.meta.url)));
 

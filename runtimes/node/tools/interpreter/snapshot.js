@@ -42,8 +42,12 @@ async function prepare(wasm, bytecode) {
   /** Only enough of WASI to print why the bundle failed. @type {Record<string, (...words: number[]) => unknown>} */
   const stderr = {
     "get-stderr": () => 1,
-    "[method]output-stream.check-write": (_, at = 0) => memory().fill(0, at, at + 16).fill(1, at + 12, at + 13),
-    "[method]output-stream.write": (_, at = 0, length = 0) => process.stderr.write(memory().toString("utf8", at, at + length)),
+    "[method]output-stream.check-write": (_, at = 0) =>
+      memory()
+        .fill(0, at, at + 16)
+        .fill(1, at + 12, at + 13),
+    "[method]output-stream.write": (_, at = 0, length = 0) =>
+      process.stderr.write(memory().toString("utf8", at, at + length)),
   };
   /** @type {WebAssembly.Imports} */
   const imports = {};
@@ -63,7 +67,7 @@ async function prepare(wasm, bytecode) {
 
 /** @param {Uint8Array} wasm @returns {Generator<[number, Uint8Array]>} */
 function* sections(wasm) {
-  for (const reader = new Reader(wasm.subarray(HEADER_BYTES)); reader.rest.length > 0; ) {
+  for (const reader = new Reader(wasm.subarray(HEADER_BYTES)); reader.rest.length > 0;) {
     yield [reader.number(), reader.bytes()];
   }
 }

@@ -39,9 +39,14 @@ function namesOf(timeZone, changes, changesYearly) {
     // The zone is newer than this Node.
     return [timeZone, "", ""];
   }
-  const nameAt = (/** @type {number} */ time) => format.formatToParts(time).at(-1)?.value.replace(/^GMT.*/, "") ?? "";
+  const nameAt = (/** @type {number} */ time) =>
+    format
+      .formatToParts(time)
+      .at(-1)
+      ?.value.replace(/^GMT.*/, "") ?? "";
   const [lastDaylight = 0] = changes.findLast(([, state = 0]) => state % 2 !== 0) ?? [];
-  const hours = (/** @type {number} */ time) => Date.parse(`${new Date(time).toLocaleString("en-US", { timeZone }).replace("\u202f", " ")} Z`) - time;
+  const hours = (/** @type {number} */ time) =>
+    Date.parse(`${new Date(time).toLocaleString("en-US", { timeZone }).replace("\u202f", " ")} Z`) - time;
   const [winter = 0, summer = 0] = MID_MONTHS.toSorted((a, b) => hours(a) - hours(b));
   return [format.resolvedOptions().timeZone, nameAt(winter), nameAt(changesYearly ? summer : lastDaylight * 1000)];
 }
@@ -54,7 +59,8 @@ function readTzif(file) {
   const second = file.indexOf("TZif", HEADER_BYTES);
   const count = file.readUInt32BE(second + 32);
   const [times, kinds, types] = [0, 8 * count, 9 * count].map((offset) => second + HEADER_BYTES + offset);
-  const state = (/** @type {number} */ kind) => 2 * file.readInt32BE((types ?? 0) + 6 * kind) + file.readUInt8((types ?? 0) + 6 * kind + 4);
+  const state = (/** @type {number} */ kind) =>
+    2 * file.readInt32BE((types ?? 0) + 6 * kind) + file.readUInt8((types ?? 0) + 6 * kind + 4);
   const changes = Array.from({ length: count }, (_, index) => [
     Number(file.readBigInt64BE((times ?? 0) + 8 * index)),
     state(file.readUInt8((kinds ?? 0) + index)),

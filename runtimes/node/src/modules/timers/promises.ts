@@ -33,7 +33,11 @@ function begin(options: Options, start: () => Timer, onAbort: () => void): () =>
 function once<Value>(value: Value, options: Options, start: (fire: () => void) => Timer): Promise<Value> {
   return new Promise((resolve, reject) => {
     const fire = () => (end(), resolve(value));
-    const end = begin(options, () => start(fire), () => reject(abortError(options.signal)));
+    const end = begin(
+      options,
+      () => start(fire),
+      () => reject(abortError(options.signal)),
+    );
   });
 }
 
@@ -50,11 +54,19 @@ function setImmediate<Value>(value?: Value, options: Options = {}): Promise<Valu
   return once(value, options, functions.setImmediate);
 }
 
-async function* setInterval<Value>(delay?: number, value?: Value, options: Options = {}): AsyncGenerator<Value | undefined> {
+async function* setInterval<Value>(
+  delay?: number,
+  value?: Value,
+  options: Options = {},
+): AsyncGenerator<Value | undefined> {
   let unseen = 0;
   let wake = () => {};
   const tick = () => (unseen++, wake());
-  const end = begin(options, () => functions.setInterval(tick, checked(delay)), () => wake());
+  const end = begin(
+    options,
+    () => functions.setInterval(tick, checked(delay)),
+    () => wake(),
+  );
   try {
     while (!options.signal?.aborted) {
       if (unseen === 0) await new Promise<void>((resolve) => (wake = resolve));
