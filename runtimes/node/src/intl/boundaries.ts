@@ -43,8 +43,7 @@ export interface Segment {
 
 export function* words(input: string): Generator<Segment> {
   for (const { 0: segment, 1: unspaced, 2: wordLike, index } of input.matchAll((word ??= wordPattern()))) {
-    if (unspaced)
-      throw refuse("finding words in Chinese, Japanese, Thai and other text without spaces", "split it into graphemes");
+    if (unspaced) throw refuse("finding words in Chinese, Japanese, Thai and other text without spaces", "split it into graphemes");
     yield { segment, index, input, isWordLike: wordLike !== undefined };
   }
 }

@@ -11,8 +11,7 @@ export function lowerCase(text: string, locales: unknown): string {
   const language = languageOf(locales);
   if (language === "tr" || language === "az") text = text.replace(/İ|I\u0307/g, "i").replaceAll("I", "ı");
   // An i keeps its dot under an accent.
-  if (language === "lt")
-    text = text.replace(/[ÌÍĨ]/g, (letter) => letter.normalize("NFD")).replace(/[IJĮ](?=[\u0300-\u0314])/g, "$&\u0307");
+  if (language === "lt") text = text.replace(/[ÌÍĨ]/g, (letter) => letter.normalize("NFD")).replace(/[IJĮ](?=[\u0300-\u0314])/g, "$&\u0307");
   return text.toLowerCase();
 }
 

@@ -17,11 +17,7 @@ const keysOf = <Key extends string>(table: Record<Key, number>) => Object.keys(t
 
 /** What `localeCompare` uses. */
 export function comparerFor(locales: unknown, given: unknown): Compare {
-  return comparers.ifPlain(
-    locales,
-    given,
-    () => prepare(locales, new Options(given, "String.prototype.localeCompare")).compare,
-  );
+  return comparers.ifPlain(locales, given, () => prepare(locales, new Options(given, "String.prototype.localeCompare")).compare);
 }
 
 function prepare(locales: unknown, options: Options): { compare: Compare; resolved: object } {
@@ -44,11 +40,7 @@ function prepare(locales: unknown, options: Options): { compare: Compare; resolv
   const sensitivity = options.choice("sensitivity", keysOf(SENSITIVITIES)) ?? "variant";
   const ignorePunctuation = options.flag("ignorePunctuation") ?? Boolean(usual & IGNORES_PUNCTUATION);
   const flags =
-    (usual & ACCENTS_BACKWARDS) |
-    SENSITIVITIES[sensitivity] |
-    CASE_ORDERS[caseFirst] |
-    (numeric ? NUMERIC : 0) |
-    (ignorePunctuation ? IGNORES_PUNCTUATION : 0);
+    (usual & ACCENTS_BACKWARDS) | SENSITIVITIES[sensitivity] | CASE_ORDERS[caseFirst] | (numeric ? NUMERIC : 0) | (ignorePunctuation ? IGNORES_PUNCTUATION : 0);
 
   const collation = usage === "search" ? "default" : type;
   const tag = locale.describe({ co: collation, kn: numeric ? "" : "false", kf: caseFirst });

@@ -26,8 +26,7 @@ export function piecesFor(table: DateTable, shape: Shape, numberingSystem: strin
   return piecesOf(table, pattern).flatMap((piece) => {
     if (typeof piece === "string") return piece;
     if (piece.type === "era" && era && era !== "short") return eraField(table, era) ?? piece;
-    if (piece.type === "second" && digits)
-      return [piece, table.decimals[numberingSystem] ?? table.decimals.latn, fraction];
+    if (piece.type === "second" && digits) return [piece, table.decimals[numberingSystem] ?? table.decimals.latn, fraction];
     return piece;
   });
 }

@@ -57,9 +57,7 @@ export class ResolvedLocale {
   /** The numbering system that the options or the tag select, if it is one. */
   numberingSystem(option: string | undefined): string {
     const { digits } = tagTable();
-    return (
-      [option, this.keywords.nu].find((name) => name && Object.hasOwn(digits, name)) ?? this.habits.numberingSystem
-    );
+    return [option, this.keywords.nu].find((name) => name && Object.hasOwn(digits, name)) ?? this.habits.numberingSystem;
   }
 
   #leftOut(): Error {
@@ -69,9 +67,7 @@ export class ResolvedLocale {
 
 export function resolveLocale(locales: unknown, service: Service): ResolvedLocale {
   if (locales !== undefined && typeof locales !== "string") return choose(canonicalTags(locales), service);
-  return resolved.get(locales === undefined ? service : `${service} ${locales}`, () =>
-    choose(canonicalTags(locales), service),
-  );
+  return resolved.get(locales === undefined ? service : `${service} ${locales}`, () => choose(canonicalTags(locales), service));
 }
 
 export function supportedLocales(locales: unknown, options: Options, service: Service): string[] {

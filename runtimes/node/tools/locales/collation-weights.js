@@ -59,16 +59,12 @@ export function weigh(sorted, by, gaps) {
 
   for (const [position, [kinds, letter]] of composites.entries()) {
     const base = letter ? [letter] : findLetters(first(first(kinds)), letters, by.base);
-    const tie = by.base(spell(base), first(first(kinds)))
-      ? [{ primary: TIE_PRIMARY + position, secondary: NO_ACCENT, tertiary: 2 }]
-      : [];
+    const tie = by.base(spell(base), first(first(kinds))) ? [{ primary: TIE_PRIMARY + position, secondary: NO_ACCENT, tertiary: 2 }] : [];
     for (const [kind, texts] of kinds.entries()) {
       const units = tie.length > 0 ? base : addAccents(first(texts), base, accents, by.accent, kind);
       const isExact = by.accent(spell(units), first(texts)) === 0;
       for (const [rank, equals] of runs(texts, by.variant).entries()) {
-        const found = isExact
-          ? findForms(first(equals), units, by, weights, rank)
-          : ranked(first(equals), units, by.case, rank);
+        const found = isExact ? findForms(first(equals), units, by, weights, rank) : ranked(first(equals), units, by.case, rank);
         for (const text of equals) weights.set(text, [...found, ...tie]);
       }
     }
@@ -96,8 +92,7 @@ function findLetters(text, letters, compare) {
  */
 function addAccents(text, base, accents, compare, rank) {
   const units = [...base];
-  const between = (/** @type {number} */ secondary) =>
-    [secondary + 1, NO_ACCENT + 1 + rank].map((weight) => ({ forms: [""], primary: 0, secondary: weight }));
+  const between = (/** @type {number} */ secondary) => [secondary + 1, NO_ACCENT + 1 + rank].map((weight) => ({ forms: [""], primary: 0, secondary: weight }));
   for (let at = 1; at <= units.length && units.length < MAX_UNITS && compare(spell(units), text) !== 0; at++) {
     const fits = (/** @type {Unit[]} */ ...added) => compare(spell(units.toSpliced(at, 0, ...added)), text) <= 0;
     const accent = accents[lastWhere(accents, (candidate) => fits(candidate))];

@@ -38,10 +38,7 @@ export function collation(locale, type) {
   const collator = new Intl.Collator(locale, options);
   const { caseFirst, ignorePunctuation } = collator.resolvedOptions();
   const isBackwards = collator.compare("côte", "coté") < 0;
-  const flags =
-    (caseFirst === "upper" ? UPPER_FIRST : 0) |
-    (isBackwards ? ACCENTS_BACKWARDS : 0) |
-    (ignorePunctuation ? IGNORES_PUNCTUATION : 0);
+  const flags = (caseFirst === "upper" ? UPPER_FIRST : 0) | (isBackwards ? ACCENTS_BACKWARDS : 0) | (ignorePunctuation ? IGNORES_PUNCTUATION : 0);
   const { texts, gaps } = thin((stretches ??= stretchesOf(root)), collator.compare);
   const order = orderOf(isBackwards ? ROOT_LOCALE : locale, options, texts, gaps);
   const shifts = shiftsBetween(root, order, texts);
@@ -53,14 +50,9 @@ function findRepertoire() {
   const points = PLANES.flatMap((plane) => Array.from({ length: 1 << 16 }, (_, low) => (plane << 16) + low));
   const all = points.map((point) => String.fromCodePoint(point)).filter((text) => /[^\p{Cn}\p{Co}\p{Cs}]/u.test(text));
   const within = (/** @type {RegExp} */ pattern) => all.filter((text) => pattern.test(text));
-  const pairs = (/** @type {string[]} */ starts, /** @type {string[]} */ ends) =>
-    starts.flatMap((start) => ends.map((end) => start + end));
+  const pairs = (/** @type {string[]} */ starts, /** @type {string[]} */ ends) => starts.flatMap((start) => ends.map((end) => start + end));
   const doubled = pairs(LETTERS, LETTERS).flatMap((pair) => [pair, pair[0] + pair]);
-  const latin = [...doubled, "dzs", "ddzs", "dž", "l·"].flatMap((text) => [
-    text,
-    text.toUpperCase(),
-    text[0]?.toUpperCase() + text.slice(1),
-  ]);
+  const latin = [...doubled, "dzs", "ddzs", "dž", "l·"].flatMap((text) => [text, text.toUpperCase(), text[0]?.toUpperCase() + text.slice(1)]);
   const composed = within(/[^가-힣]/u).filter((text) => text.normalize("NFD") !== text);
   const [indic, block] = [within(/[\u0900-\u0dff]/), (/** @type {string} */ text) => text.charCodeAt(0) >> 7];
   const sequences = [
@@ -69,12 +61,7 @@ function findRepertoire() {
     ...pairs(within(/[ぁ-ゖァ-ヺｦ-ﾝ]/), [..."ーゝゞヽヾｰ"]),
     ...pairs(within(/[เ-ไ]/), within(/[ก-ฮ]/)),
     ...pairs(within(/[ເ-ໄ]/), within(/[ກ-ຮ]/)),
-    ...indic.flatMap((letter) =>
-      pairs(
-        [letter],
-        indic.filter((mark) => /\p{Mn}/u.test(mark) && block(mark) === block(letter)),
-      ),
-    ),
+    ...indic.flatMap((letter) => pairs([letter], indic.filter((mark) => /\p{Mn}/u.test(mark) && block(mark) === block(letter)))),
   ].map((text) => text.normalize("NFD"));
   return {
     characters: all.filter((text) => text.normalize("NFD") === text),
@@ -87,16 +74,9 @@ function findRepertoire() {
  * @returns {Order}
  */
 function orderOf(locale, options, texts, gaps) {
-  const by = (/** @type {Intl.CollatorOptions} */ more) =>
-    new Intl.Collator(locale, { ...options, caseFirst: "false", ignorePunctuation: false, ...more }).compare;
-  const levels = {
-    base: by({ sensitivity: "base" }),
-    accent: by({ sensitivity: "accent" }),
-    case: by({ sensitivity: "case" }),
-    variant: by({ sensitivity: "variant" }),
-  };
-  const contractions =
-    repertoire?.sequences.filter((text) => levels.variant(text, text.replace(/.$/u, `${SEPARATOR}$&`)) !== 0) ?? [];
+  const by = (/** @type {Intl.CollatorOptions} */ more) => new Intl.Collator(locale, { ...options, caseFirst: "false", ignorePunctuation: false, ...more }).compare;
+  const levels = { base: by({ sensitivity: "base" }), accent: by({ sensitivity: "accent" }), case: by({ sensitivity: "case" }), variant: by({ sensitivity: "variant" }) };
+  const contractions = repertoire?.sequences.filter((text) => levels.variant(text, text.replace(/.$/u, `${SEPARATOR}$&`)) !== 0) ?? [];
   const sorted = [...new Set([...texts, ...contractions])].sort(levels.variant);
   const weights = weigh(sorted, levels, gaps);
   const ignoring = by({ sensitivity: "base", ignorePunctuation: true });
@@ -109,11 +89,8 @@ function orderOf(locale, options, texts, gaps) {
  * @param {Order} order
  */
 function stretchesOf({ sorted, weights }) {
-  const primaries = sorted.map((text) =>
-    weights.get(text)?.length === 1 ? Number(weights.get(text)?.[0].primary) : NaN,
-  );
-  const isRare = (/** @type {number} */ at) =>
-    sorted[at] >= FIRST_RARE && primaries[at - 1] + 1 === primaries[at] && primaries[at] + 1 === primaries[at + 1];
+  const primaries = sorted.map((text) => (weights.get(text)?.length === 1 ? Number(weights.get(text)?.[0].primary) : NaN));
+  const isRare = (/** @type {number} */ at) => sorted[at] >= FIRST_RARE && primaries[at - 1] + 1 === primaries[at] && primaries[at] + 1 === primaries[at + 1];
   const found = [];
   for (let start = 0, end = 1; start < sorted.length; start = end++) {
     while (isRare(start) && isRare(end)) end++;
@@ -130,8 +107,7 @@ function thin(all, compare) {
   /** @type {Map<string, number>} */
   const gaps = new Map();
   const texts = all.flatMap((stretch) => {
-    if (stretch.length < LEAST_STRETCH || stretch.some((text, at) => at > 0 && compare(stretch[at - 1], text) >= 0))
-      return stretch;
+    if (stretch.length < LEAST_STRETCH || stretch.some((text, at) => at > 0 && compare(stretch[at - 1], text) >= 0)) return stretch;
     gaps.set(stretch[0], stretch.length - 2);
     return [stretch[0], stretch[stretch.length - 1]];
   });
@@ -146,9 +122,7 @@ function shiftsBetween(from, to, texts) {
   const shifts = [[0, 0]];
   let last = 0;
   for (const text of texts) {
-    const [before, after] = [from.weights.get(text), to.weights.get(text)].map((found) =>
-      found?.length === 1 ? found[0]?.primary : 0,
-    );
+    const [before, after] = [from.weights.get(text), to.weights.get(text)].map((found) => (found?.length === 1 ? found[0]?.primary : 0));
     if (!before || !after || before === last) continue;
     if (after - before !== shifts.at(-1)?.[1]) shifts.push([before, after - before]);
     last = before;
@@ -161,13 +135,11 @@ function shiftsBetween(from, to, texts) {
  * @param {Order} from @param {Order} to @param {number[][]} shifts
  */
 function changes(from, to, shifts) {
-  const shifted = (/** @type {number} */ primary) =>
-    primary + (shifts[lastWhere(shifts, ([start = 0]) => start <= primary)]?.[1] ?? 0);
+  const shifted = (/** @type {number} */ primary) => primary + (shifts[lastWhere(shifts, ([start = 0]) => start <= primary)]?.[1] ?? 0);
   const changed = new Set();
   for (const [text, weights] of to.weights) {
     const before = from.weights.get(text);
-    const isSame = (/** @type {Weight} */ weight, /** @type {number} */ at) =>
-      shifted(weight.primary) === weights[at]?.primary && minor(weight) === minor(weights[at]);
+    const isSame = (/** @type {Weight} */ weight, /** @type {number} */ at) => shifted(weight.primary) === weights[at]?.primary && minor(weight) === minor(weights[at]);
     if (before?.length !== weights.length || !before.every(isSame)) changed.add(text.codePointAt(0));
   }
   return new Map([...to.weights].filter(([text]) => changed.has(text.codePointAt(0))));
@@ -185,10 +157,7 @@ function encode(weights, shifts, order, flags) {
   for (const [text, found] of weights) {
     const [start = 0, ...rest] = Array.from(text, (character) => character.codePointAt(0) ?? 0);
     const digit = /^\p{Nd}$/u.test(text) ? DIGIT : 0;
-    byStart.set(start, [
-      ...(byStart.get(start) ?? []),
-      [rest, found.flatMap((weight) => [weight.primary, minor(weight) | digit])],
-    ]);
+    byStart.set(start, [...(byStart.get(start) ?? []), [rest, found.flatMap((weight) => [weight.primary, minor(weight) | digit])]]);
   }
   const [runs, entries] = [/** @type {[number, number, number, number][]} */ ([]), /** @type {number[]} */ ([])];
   for (const [point, choices] of [...byStart].sort(([a], [b]) => a - b)) {
@@ -197,8 +166,7 @@ function encode(weights, shifts, order, flags) {
     const last = runs.at(-1);
     if (choices.length > 1 || words.length !== 2) {
       runs.push([point, 1, HAS_ENTRIES + entries.length, 0]);
-      for (const [more, all] of choices.sort(([a], [b]) => b.length - a.length))
-        entries.push(more.length, all.length / 2, ...more, ...all);
+      for (const [more, all] of choices.sort(([a], [b]) => b.length - a.length)) entries.push(more.length, all.length / 2, ...more, ...all);
     } else if (last && last[0] + last[1] === point && last[2] + last[1] === primary && last[3] === rest) {
       last[1]++;
     } else {

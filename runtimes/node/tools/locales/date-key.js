@@ -2,21 +2,7 @@
 
 const FIELDS = ["weekday", "era", "year", "month", "day", "dayPeriod", "hour", "minute", "second", "timeZoneName"];
 const OPTIONS = [...FIELDS, "dateStyle", "timeStyle", "hourCycle", "cycleInTag"];
-const VALUES = [
-  "numeric",
-  "2-digit",
-  "narrow",
-  "short",
-  "medium",
-  "long",
-  "full",
-  "shortOffset",
-  "shortGeneric",
-  "h11",
-  "h12",
-  "h23",
-  "h24",
-];
+const VALUES = ["numeric", "2-digit", "narrow", "short", "medium", "long", "full", "shortOffset", "shortGeneric", "h11", "h12", "h23", "h24"];
 
 /** The character of a pattern that stands for its table's first field. */
 export const FIRST_FIELD = 0xe000;

@@ -26,13 +26,7 @@ const SHOWN = ["weekday", "year", "month", "day", "dayPeriod", "hour", "minute",
 const showsSomething = (/** @type {Record<string, unknown>} */ shape) => SHOWN.some((name) => shape[name]);
 
 export const DATE_SHAPES = [
-  ...combinations({
-    weekday: [undefined, ...TEXT],
-    era: [undefined, "short"],
-    year: NUMERIC,
-    month: [...NUMERIC, ...TEXT],
-    day: NUMERIC,
-  }),
+  ...combinations({ weekday: [undefined, ...TEXT], era: [undefined, "short"], year: NUMERIC, month: [...NUMERIC, ...TEXT], day: NUMERIC }),
   ...combinations({ era: TEXT, year: ["numeric"] }),
   ...clocks({ timeZoneName: ZONES }),
   ...clocks({ weekday: TEXT }),
@@ -42,11 +36,7 @@ export const DATE_SHAPES = [
 ].filter(showsSomething);
 
 const RANGE_CLOCKS = { hour: DIGITS, hourCycle: ["h12", "h23"], minute: DIGITS, second: [undefined, "numeric"] };
-const RANGE_DAYS = {
-  weekday: [undefined, "short", "long"],
-  year: [undefined, "numeric"],
-  month: [...DIGITS, "short", "long"],
-};
+const RANGE_DAYS = { weekday: [undefined, "short", "long"], year: [undefined, "numeric"], month: [...DIGITS, "short", "long"] };
 
 export const RANGE_SHAPES = [
   ...combinations({ weekday: [undefined, ...TEXT], year: NUMERIC, month: [...NUMERIC, ...TEXT], day: NUMERIC }),

@@ -45,10 +45,7 @@ export function currencies(locale) {
     // A space parts the digits from a letter, and not from a sign such as $.
     const edges = [/^\p{S}/u.test(text), /\p{S}$/u.test(text), /^\p{L}/u.test(text), /\p{L}$/u.test(text)];
     const key = JSON.stringify([edges, parts.map((part) => (part.type === "currency" ? "" : part.value))]);
-    const both = () => [
-      layout(locale, options, ["short"]),
-      layout(locale, { ...options, currencySign: "accounting" }, []),
-    ];
+    const both = () => [layout(locale, options, ["short"]), layout(locale, { ...options, currencySign: "accounting" }, [])];
     return /** @type {[string, number]} */ ([text, layouts.indexOf(key, both)]);
   }
 

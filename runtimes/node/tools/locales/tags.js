@@ -6,22 +6,7 @@ import { REGIONS, TWO_LETTERS, cldr, tabulate } from "./common.js";
 
 const VALUE_KEYS = /** @type {const} */ (["calendar", "collation", "currency", "numberingSystem", "timeZone", "unit"]);
 /** The scripts in which a language has locales of its own. */
-const SCRIPTS = [
-  "Adlm",
-  "Arab",
-  "Beng",
-  "Cyrl",
-  "Deva",
-  "Guru",
-  "Hans",
-  "Hant",
-  "Latn",
-  "Olck",
-  "Orya",
-  "Telu",
-  "Tfng",
-  "Vaii",
-];
+const SCRIPTS = ["Adlm", "Arab", "Beng", "Cyrl", "Deva", "Guru", "Hans", "Hant", "Latn", "Olck", "Orya", "Telu", "Tfng", "Vaii"];
 /** The locales of one language differ in their script, in how they order Chinese, or in where accents count. */
 const ORDER_SAMPLES = "a č cz ch d я ا अ 啊 一 中 coté côte".split(" ");
 const WEEKDAYS = ["", "mon", "tue", "wed", "thu", "fri", "sat", "sun"];
@@ -83,11 +68,7 @@ function isRegion(code) {
  * @returns {Habits}
  */
 function habitsOf(tag) {
-  const {
-    calendar,
-    numberingSystem,
-    hourCycle = "h23",
-  } = new Intl.DateTimeFormat(tag, { hour: "numeric" }).resolvedOptions();
+  const { calendar, numberingSystem, hourCycle = "h23" } = new Intl.DateTimeFormat(tag, { hour: "numeric" }).resolvedOptions();
   const isJapanese = new Intl.Locale(tag).maximize().region === "JP";
   return { calendar, numberingSystem, hourCycle, twelveHours: isJapanese ? "h11" : "h12" };
 }
@@ -97,16 +78,13 @@ export function places() {
   const { minDays, firstDay, weekendStart, weekendEnd } = cldr("supplemental/weekData").weekData;
   const { timeData } = cldr("supplemental/timeData");
   const { scriptMetadata } = cldr("scriptMetadata");
-  const day = (/** @type {Record<string, string>} */ table, /** @type {string} */ region) =>
-    WEEKDAYS.indexOf(table[region] ?? table["001"] ?? "");
+  const day = (/** @type {Record<string, string>} */ table, /** @type {string} */ region) => WEEKDAYS.indexOf(table[region] ?? table["001"] ?? "");
   const regions = REGIONS.filter(isRegion);
   return {
     likely: cldr("supplemental/likelySubtags").likelySubtags,
     rightToLeft: Object.keys(scriptMetadata).filter((script) => scriptMetadata[script].rtl === "YES"),
     firstDay: tabulate(Object.keys(firstDay), (region) => day(firstDay, region)),
-    weekend: tabulate(Object.keys(weekendStart), (region) => [
-      ...new Set([day(weekendStart, region), day(weekendEnd, region)]),
-    ]),
+    weekend: tabulate(Object.keys(weekendStart), (region) => [...new Set([day(weekendStart, region), day(weekendEnd, region)])]),
     minimalDays: tabulate(Object.keys(minDays), (region) => Number(minDays[region])),
     calendars: tabulate(regions, (region) => ask(`und-${region}`, "calendars")),
     hourCycles: tabulate(Object.keys(timeData), (place) => (timeData[place]._preferred === "h" ? "h12" : "h23")),

@@ -12,8 +12,7 @@ import { resultOf, runJobs } from "./jobs.js";
 /** @typedef {ReturnType<typeof import("./tags.js").localesOf>} Locales */
 
 /** A tool often takes the locale as an argument, so it gets these without naming them. docs/javascript-locales.md lists them. */
-const DEFAULT_LOCALES =
-  `en en-AU en-CA en-GB en-IN en-SG zh zh-HK zh-TW ja ko ar ar-EG ar-SA cs da de de-AT de-CH el es es-419
+const DEFAULT_LOCALES = `en en-AU en-CA en-GB en-IN en-SG zh zh-HK zh-TW ja ko ar ar-EG ar-SA cs da de de-AT de-CH el es es-419
   es-MX es-US fi fr fr-CA he hi hu id it ms nb nl no pl pt pt-PT ro ru sv th tr uk vi`.split(/\s+/);
 /** These and the named locales also get what few programs use: ranges of dates, and the variants that the source names. */
 const THOROUGH_LOCALES = ["en", "zh"];
@@ -24,16 +23,13 @@ const THOROUGH_LOCALES = ["en", "zh"];
  * @param {string} folder
  */
 export async function writeTree(needs, cache, folder) {
-  const named = (/** @type {string} */ kind) =>
-    needs.filter((need) => need.startsWith(`${kind}:`)).map((need) => need.slice(kind.length + 1));
+  const named = (/** @type {string} */ kind) => needs.filter((need) => need.startsWith(`${kind}:`)).map((need) => need.slice(kind.length + 1));
   const read = (/** @type {Job} */ job) => readFileSync(resultOf(cache, job));
-  const write = (/** @type {string} */ name, /** @type {string | Buffer} */ content) =>
-    writeFileSync(join(folder, name), content);
+  const write = (/** @type {string} */ name, /** @type {string | Buffer} */ content) => writeFileSync(join(folder, name), content);
   await runJobs(cache, [["tags"]]);
   /** @type {Tags} */
   const { languages, values } = JSON.parse(String(read(["tags"])));
-  const real = (/** @type {string} */ kind, /** @type {string[]} */ all = []) =>
-    named(kind).filter((name) => all.includes(name));
+  const real = (/** @type {string} */ kind, /** @type {string[]} */ all = []) => named(kind).filter((name) => all.includes(name));
   /** @type {Wishes} */
   const wishes = {
     parts: [...named("part"), ...named("extra")],
@@ -46,18 +42,10 @@ export async function writeTree(needs, cache, folder) {
   const thorough = [...THOROUGH_LOCALES, ...Intl.getCanonicalLocales(named("locale"))];
   const wanted = [...DEFAULT_LOCALES, ...thorough].filter((tag) => languages.includes(languageOf(tag)));
   const chosen = [...new Set(wanted.map(languageOf))];
-  await runJobs(
-    cache,
-    chosen.map((language) => ["localesOf", language]),
-  );
-  const plans = chosen.map((language) =>
-    plan(JSON.parse(String(read(["localesOf", language]))), wanted, thorough, wishes),
-  );
+  await runJobs(cache, chosen.map((language) => ["localesOf", language]));
+  const plans = chosen.map((language) => plan(JSON.parse(String(read(["localesOf", language]))), wanted, thorough, wishes));
   const shared = sharedJobs(plans, wishes);
-  const jobs = [
-    ...Object.values(shared),
-    ...plans.flatMap((tags) => Object.values(tags).flatMap(({ files }) => Object.values(files))),
-  ];
+  const jobs = [...Object.values(shared), ...plans.flatMap((tags) => Object.values(tags).flatMap(({ files }) => Object.values(files)))];
   await runJobs(cache, jobs);
 
   mkdirSync(folder, { recursive: true });
@@ -74,10 +62,7 @@ export async function writeTree(needs, cache, folder) {
     return stored.get(job.join());
   };
   for (const [index, language] of chosen.entries()) {
-    write(
-      `language-${language}`,
-      JSON.stringify(plans[index], (_, value) => (Array.isArray(value) ? store(/** @type {Job} */ (value)) : value)),
-    );
+    write(`language-${language}`, JSON.stringify(plans[index], (_, value) => (Array.isArray(value) ? store(/** @type {Job} */ (value)) : value)));
   }
 }
 
@@ -92,8 +77,7 @@ export async function writeTree(needs, cache, folder) {
 function plan(locales, wanted, thorough, wishes) {
   const twinsOf = (/** @type {string[]} */ tags) => new Set(tags.map((tag) => lookUp(locales, tag)?.twin));
   const [wantedTwins, thoroughTwins] = [twinsOf(wanted), twinsOf(thorough)];
-  const firstWith = (/** @type {"twin" | "order"} */ key, /** @type {string} */ value) =>
-    Object.keys(locales).find((tag) => locales[tag][key] === value) ?? "";
+  const firstWith = (/** @type {"twin" | "order"} */ key, /** @type {string} */ value) => Object.keys(locales).find((tag) => locales[tag][key] === value) ?? "";
   const listings = Object.entries(locales).map(([tag, { habits, twin, order, collator, plurals }]) => {
     const isThorough = thoroughTwins.has(twin);
     /** @type {Record<string, Job>} */
@@ -101,8 +85,7 @@ function plan(locales, wanted, thorough, wishes) {
     if (plurals && wishes.parts.includes("plurals")) files.plurals = ["plurals", plurals];
     if (collator && wishes.parts.includes("collation")) {
       files["collation default"] = ["collation", firstWith("order", order), "default"];
-      for (const type of isThorough ? wishes.collations : [])
-        files[`collation ${type}`] = ["collation", firstWith("twin", twin), type];
+      for (const type of isThorough ? wishes.collations : []) files[`collation ${type}`] = ["collation", firstWith("twin", twin), type];
     }
     return [tag, { files, collator, plurals, habits: wantedTwins.has(twin) ? habits : undefined }];
   });
@@ -120,8 +103,7 @@ function lookUp(locales, tag) {
 function formatJobs(tag, habits, isThorough, { parts, calendars, numberings }) {
   /** @type {Record<string, Job>} */
   const files = {};
-  for (const part of parts.filter((name) => ["zones", "relative", "lists", "names"].includes(name)))
-    files[part] = [part, tag];
+  for (const part of parts.filter((name) => ["zones", "relative", "lists", "names"].includes(name))) files[part] = [part, tag];
   for (const part of parts.filter((name) => ["numbers", "currencies", "units"].includes(name))) {
     for (const system of [habits.numberingSystem, "latn", ...(isThorough ? numberings : [])]) {
       files[`${part} ${system}`] = [part, `${tag}-u-nu-${system}`];

@@ -25,8 +25,7 @@ export function zoneGroups() {
   const groups = { UTC: [[null, "UTC"]] };
   /** @param {string} zone @param {object} node */
   function visit(zone, node) {
-    if (!Array.isArray(node))
-      return Object.entries(node).forEach(([name, inner]) => visit(zone ? `${zone}/${name}` : name, inner));
+    if (!Array.isArray(node)) return Object.entries(node).forEach(([name, inner]) => visit(zone ? `${zone}/${name}` : name, inner));
     const timeOf = (/** @type {string} */ text) => Date.parse(`${text.replace(" ", "T")}Z`);
     /** @type {ZoneGroups[string]} */
     const periods = (groups[zone] = []);
@@ -72,9 +71,7 @@ export function zones(locale) {
   const offsets = tabulate(["long", "short"], (width) =>
     OFFSET_SAMPLES.map(([zone, year, letters]) => {
       const letter = (/** @type {string} */ digits) => Object(letters)[Number(digits)]?.repeat(digits.length);
-      return nameOf(zone, `${width}Offset`, Date.UTC(year, 0)).replace(/\d+/g, (digits) =>
-        letter(digits) ? `{${letter(digits)}}` : digits,
-      );
+      return nameOf(zone, `${width}Offset`, Date.UTC(year, 0)).replace(/\d+/g, (digits) => (letter(digits) ? `{${letter(digits)}}` : digits));
     }),
   );
   const names = [...examples].map(([group, both]) => [
