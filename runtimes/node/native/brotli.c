@@ -3,7 +3,7 @@
 #include <brotli/decode.h>
 #include <brotli/encode.h>
 
-#include "bytes.h"
+#include "arrays.h"
 
 // At most one of the two is set, and neither once it is closed.
 typedef struct {
@@ -36,7 +36,8 @@ FUNCTION(open_stream) {
   }
   Stream *stream = allocate(sizeof *stream);
   *stream = (Stream){};
-  if (JS_ToBool(ctx, argv[0])) stream->encoder = BrotliEncoderCreateInstance(allocate_for_brotli, release_for_brotli, NULL);
+  bool encodes = JS_ToBool(ctx, argv[0]);
+  if (encodes) stream->encoder = BrotliEncoderCreateInstance(allocate_for_brotli, release_for_brotli, NULL);
   else stream->decoder = BrotliDecoderCreateInstance(allocate_for_brotli, release_for_brotli, NULL);
   JSValue object = JS_NewObjectClass(ctx, stream_class);
   JS_SetOpaque(object, stream);
@@ -56,8 +57,8 @@ FUNCTION(run) {
   const uint8_t *next = input.at;
   int status = BROTLI_DECODER_ERROR_INVALID_ARGUMENTS;
   if (stream->encoder) {
-    auto operation = (BrotliEncoderOperation)int_of(ctx, argv[1]);
-    if (BrotliEncoderCompressStream(stream->encoder, operation, &input.length, &next, &output.length, &output.at, NULL)) {
+    auto flush = (BrotliEncoderOperation)int_of(ctx, argv[1]);
+    if (BrotliEncoderCompressStream(stream->encoder, flush, &input.length, &next, &output.length, &output.at, NULL)) {
       status = BROTLI_DECODER_SUCCESS;
     }
   } else if (stream->decoder) {

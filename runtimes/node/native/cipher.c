@@ -3,7 +3,7 @@
 #include <torsion/aead.h>
 #include <torsion/cipher.h>
 
-#include "bytes.h"
+#include "arrays.h"
 
 enum { CHACHA = -1, TAG_BYTES = 16 };
 

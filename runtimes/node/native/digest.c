@@ -3,7 +3,7 @@
 #include <torsion/kdf.h>
 #include <torsion/util.h>
 
-#include "bytes.h"
+#include "arrays.h"
 
 static hash_id_t hash_of(JSContext *ctx, JSValue id) { return (hash_id_t)int_of(ctx, id); }
 

@@ -2,7 +2,7 @@
 
 #include <torsion/rsa.h>
 
-#include "bytes.h"
+#include "arrays.h"
 
 enum { ENTROPY_BYTES = 32 };
 

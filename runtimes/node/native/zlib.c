@@ -1,6 +1,6 @@
 // zlib's streams.
 
-#include "bytes.h"
+#include "arrays.h"
 #include "zlib/zlib.h"
 
 typedef struct {

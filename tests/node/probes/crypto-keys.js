@@ -67,6 +67,7 @@ module.exports = {
         crypto.generateKeySync("hmac", { length: 123 }).symmetricKeySize,
       ],
       () => crypto.generateKeySync("aes", { length: 100 }),
+      () => structuredClone({ key }).key.export(),
     ]);
   },
 

@@ -33,7 +33,6 @@ export class Hash extends LazyTransform {
   readonly #digest: Digest;
   readonly #state: Uint8Array;
   readonly #length: number;
-  #result: Buffer | undefined;
   #isFinal = false;
 
   constructor(algorithm: string | Hash, options?: HashOptions) {
@@ -66,7 +65,7 @@ export class Hash extends LazyTransform {
   digest(encoding?: string): Buffer | string {
     if (this.#isFinal) throw finalized();
     this.#isFinal = true;
-    return encoded(this.#result ?? finish(this.#state, this.#length), encoding);
+    return encoded(finish(this.#state.slice(), this.#length), encoding);
   }
 
   override _transform(chunk: unknown, encoding: string, callback: TransformCallback): void {
@@ -75,8 +74,7 @@ export class Hash extends LazyTransform {
   }
 
   override _flush(callback: TransformCallback): void {
-    this.#result = finish(this.#state.slice(), this.#length);
-    callback(null, Buffer.from(this.#result));
+    callback(null, finish(this.#state.slice(), this.#length));
   }
 }
 

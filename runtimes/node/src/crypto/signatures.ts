@@ -10,7 +10,9 @@ import { publicPart, type Key, type RsaKey } from "./keys/material";
 import { writePkcs1 } from "./keys/structures";
 import { freshBytes } from "./random";
 
-export const SALT_OF_DIGEST_LENGTH = -1;
+/** Of PKCS #1 v1.5, with the name of the digest. */
+const MOST_PADDING_BYTES = 30;
+const SALT_OF_DIGEST_LENGTH = -1;
 export const LONGEST_OR_ANY_SALT = -2;
 
 export interface Scheme {
@@ -43,14 +45,21 @@ export function signDigest(key: Key, hashed: Uint8Array, scheme: Scheme): Uint8A
   }
   if (key.type !== "rsa") throw unsupportedOperation();
   const signature = rsa.sign(writePkcs1(key), hashed, scheme.digest.id, nativeSaltLength(scheme));
-  if (!signature)
-    throw openSslError(
-      "ERR_OSSL_RSA_DIGEST_TOO_BIG_FOR_RSA_KEY",
-      "02000070",
-      "rsa routines",
-      "digest too big for rsa key",
+  if (signature) return signature;
+  const padding =
+    MOST_PADDING_BYTES + (scheme.saltLength === SALT_OF_DIGEST_LENGTH ? hashed.length : (scheme.saltLength ?? 0));
+  if (key.numbers[0]!.length >= hashed.length + padding)
+    throw plainCodedError(
+      Error,
+      "ERR_CRYPTO_OPERATION_FAILED",
+      "The RSA key is damaged: its numbers do not fit together",
     );
-  return signature;
+  throw openSslError(
+    "ERR_OSSL_RSA_DIGEST_TOO_BIG_FOR_RSA_KEY",
+    "02000070",
+    "rsa routines",
+    "digest too big for rsa key",
+  );
 }
 
 export function verifyDigest(key: Key, hashed: Uint8Array, scheme: Scheme, signature: Uint8Array): boolean {
@@ -80,7 +89,5 @@ export function verifyData(key: Key, data: Uint8Array, scheme: Scheme, signature
   if (key.type === "x25519") throw wrongOperationForKey();
   if (key.type !== "ed25519") return verifyDigest(key, digestOf(scheme.digest, data), scheme, signature);
   const { ed25519 } = edwards();
-  return (
-    signature.length === ed25519.lengths.signature && ed25519.verify(signature, data, key.point, { zip215: false })
-  );
+  return signature.length === ed25519.lengths.signature && ed25519.verify(signature, data, key.point);
 }

@@ -57,6 +57,8 @@ function copy(value: unknown, copies: Copies): unknown {
   if (typeof value === "symbol" || typeof value === "function" || types.isProxy(value)) throw uncloneable(value);
   if (typeof value !== "object" || value === null) return value;
   if (copies.has(value)) return copies.get(value);
+  // A key never changes, so it serves as its own copy.
+  if (types.isKeyObject(value) || types.isCryptoKey(value)) return value;
   if (marked.uncloneable.has(value)) throw cloneError("Cannot clone object of unsupported type.");
   if (value instanceof URL || value instanceof URLSearchParams)
     throw cloneError("Cannot clone object of unsupported type.");

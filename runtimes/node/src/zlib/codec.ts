@@ -5,7 +5,7 @@ import { invalidArgType, outOfRange } from "../errors";
 import { constants } from "./constants";
 
 export interface Codec {
-  /** Converts until `input` is used up or `output` is full, and sets `left` to what remains of `output` and of `input`. */
+  /** Converts until `input` is used up or `output` is full. Sets `left` to what remains of `output` and `input`. */
   run(flush: number, input: Uint8Array, output: Uint8Array, left: Uint32Array): void;
   setParams?(level: number, strategy: number): void;
   reset(): void;

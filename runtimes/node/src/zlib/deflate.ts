@@ -98,7 +98,7 @@ class DeflateCodec implements Codec {
     zlib.close(this.#stream);
   }
 
-  /** Lets inflating go on where it asked for the dictionary, or where another gzip member follows. Zeros are only padding. */
+  /** Whether inflating can go on: it has got its dictionary, or another gzip member follows. Zeros are padding. */
   #resume(status: number, nextByte: number | undefined): boolean {
     if (this.#deflates) return false;
     if (status === Z_NEED_DICT)

@@ -1,5 +1,6 @@
 // CompressionStream and DecompressionStream.
 
+import type { Transformer } from "node:stream/web";
 import { isBinary, viewBytes } from "../bytes";
 import { codedError, invalidArgType } from "../errors";
 import type { Format } from "./codec";
@@ -56,7 +57,7 @@ function transformStream(className: string, formats: Formats, name: string): Tra
       codec.close();
     },
   };
-  // With the default of no room, a program that awaits `write()` before it reads would wait for ever, which it does not in Node.
+  // Node has room here too, so that a program can await `write()` before it reads.
   return new TransformStream(
     transformer,
     undefined,

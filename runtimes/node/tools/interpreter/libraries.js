@@ -2,7 +2,8 @@
 
 /**
  * @typedef {object} Library
- * @property {string} folder Within `node_modules`. Our C includes its headers as "NAME/FILE", and those of its `include` folder as <FILE>.
+ * @property {string} folder Within `node_modules`. Our C includes its headers as "NAME/FILE",
+ *   and those of its `include` folder as <FILE>.
  * @property {string[]} sources Within `folder`. They are compiled one by one.
  * @property {string[]} flags
  * @property {Record<string, [old: string, replacement: string][]>} [edits] For some of the sources.
@@ -15,7 +16,7 @@ export const LIBRARIES = {
     sources: sources("", "adler32 crc32 deflate inffast inflate inftrees trees zutil"),
     flags: ["-O1", "-DHAVE_UNISTD_H"],
     edits: {
-      // nodejs.org's builds have Chromium's zlib, which hashes four bytes to find a match. So does this, for equal output.
+      // Node's official builds have Chromium's zlib, which hashes four bytes. With that hash, the output is theirs.
       "deflate.c": [
         ["(((h) << s->hash_shift) ^ (c))", "({ uInt four; memcpy(&four, &(c) - 2, 4); (four + 1) * 66521 >> 16; })"],
         ["s->hash_bits = (uInt)memLevel + 7", "s->hash_bits = memLevel == 9 ? 16 : 15"],

@@ -4,7 +4,7 @@ import type { ECDSA } from "@noble/curves/abstract/weierstrass.js";
 
 type Nist = typeof import("@noble/curves/nist.js");
 type Koblitz = typeof import("@noble/curves/secp256k1.js");
-type Edwards = typeof import("@noble/curves/ed25519.js");
+type Edwards = typeof import("./edwards");
 
 export interface Curve {
   name: string;
@@ -18,7 +18,7 @@ export interface Curve {
 
 const nist = () => require("@noble/curves/nist.js") as Nist;
 const koblitz = () => require("@noble/curves/secp256k1.js") as Koblitz;
-export const edwards = () => require("@noble/curves/ed25519.js") as Edwards;
+export const edwards = () => require("./edwards") as Edwards;
 
 export const CURVES: Curve[] = [
   { name: "prime256v1", webName: "P-256", objectId: "2a8648ce3d030107", length: 32, arithmetic: () => nist().p256 },

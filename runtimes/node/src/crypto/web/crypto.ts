@@ -48,7 +48,7 @@ function use(usage: string, algorithm: unknown, value: unknown, index = 1): [Par
   return [parameters, key];
 }
 
-/** The work is done at once, before its inputs can change, and its result comes in a later turn as from Node's threads. */
+/** Work is done before its inputs can change, and its result comes in a later turn, as from Node's threads. */
 function soon<Result>(result: Result): Promise<Result> {
   return new Promise((resolve) => defer(() => resolve(result)));
 }
