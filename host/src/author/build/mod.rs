@@ -139,6 +139,7 @@ impl Build<'_> {
             path: wasm,
             cwd: module.cwd.clone().or_else(|| (self.is_first && needs.has_files).then(|| settings::APP.to_owned())),
             threads: module.threads || needs.starts_threads,
+            env: [&module.env[..], if self.is_first { &needs.env } else { &[] }].concat(),
             ..module.clone()
         };
         // An interpreter takes a while to read and hash, so that is done while the module starts.

@@ -29,6 +29,8 @@ pub(super) struct Needs {
     pub(super) uses_sdk: bool,
     pub(super) starts_threads: bool,
     pub(super) overlaps_calls: bool,
+    /// What the native command sets.
+    pub(super) env: Vec<(String, String)>,
     /// As the source spells them; not all are valid.
     pub(super) urls: BTreeSet<String>,
     pub(super) variables: BTreeSet<String>,
@@ -44,6 +46,7 @@ pub(super) fn first_config(module: &ModuleConfig, needs: &Needs, manifest: &Mani
     lines.extend(needs.has_files.then(cwd_line));
     lines.push(if needs.overlaps_calls { SHARED } else { r#"mode = "serial""# }.to_owned());
     lines.extend([THREADS, MEMORY_FOR_THREADS].iter().filter(|_| needs.starts_threads).map(|&line| line.to_owned()));
+    lines.extend(env_line(&[], &needs.env));
     lines.push("\n# What the manifest declared at the first build. The module gets this and no more.".to_owned());
     lines.push(list_line("capabilities", capabilities_to_grant(manifest)));
     lines.push(list_line("credentials", credentials_to_grant(manifest)));
@@ -71,6 +74,7 @@ pub(super) fn print_lacking(module: &ModuleConfig, entry: Option<&str>, needs: &
     lines.extend(module.timezone.is_none().then(|| format!("{LOCAL_TIME}  # or \"UTC\", as now")));
     lines.extend((needs.overlaps_calls && module.mode == Mode::Serial).then(|| SHARED.to_owned()));
     lines.extend((needs.starts_threads && !module.threads).then(|| THREADS.to_owned()));
+    lines.extend(env_line(&module.env, &needs.env));
     lines.extend(granting);
     if !lines.is_empty() {
         note!(
@@ -106,6 +110,13 @@ fn cwd_line() -> String {
     format!("cwd = \"{APP}\"")
 }
 
+/// The table that adds `wanted` to the variables that are `set`, unless none is new.
+fn env_line(set: &[(String, String)], wanted: &[(String, String)]) -> Option<String> {
+    let new = Vec::from_iter(wanted.iter().filter(|(name, _)| set.iter().all(|(other, _)| other != name)));
+    let entries = set.iter().chain(new.iter().copied()).map(|(name, value)| format!("{name} = {}", quoted(value)));
+    (!new.is_empty()).then(|| format!("env = {{ {} }}", entries.collect::<Vec<_>>().join(", ")))
+}
+
 fn list_line(key: &str, entries: Vec<String>) -> String {
     format!("{key} = [{}]", entries.iter().map(|entry| quoted(entry)).collect::<Vec<_>>().join(", "))
 }
@@ -122,6 +133,6 @@ fn origin(url: &str) -> Option<String> {
     (origin.starts_with("http") && origin.chars().all(is_plain)).then_some(origin)
 }
 
-fn is_variable(name: &str) -> bool {
+pub(super) fn is_variable(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !NOT_SUGGESTED.contains(&name)
 }

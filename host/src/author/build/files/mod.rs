@@ -164,7 +164,7 @@ impl<'a> Selection<'a> {
         report::taken(self.files.len(), self.bytes);
         if !self.from_outside.is_empty() {
             self.from_outside.sort();
-            self.from_outside.dedup();
+            self.from_outside.dedup_by(|path, folder| path == folder || path.starts_with(&format!("{folder}/")));
             note!("  from outside the project: {}", self.from_outside.join(", "));
         }
         self.report_left_out();

@@ -27,7 +27,7 @@ use super::files::Selection;
 use super::job::Job;
 use super::paths;
 use super::project::Project;
-use super::settings::Needs;
+use super::settings::{self, Needs};
 use super::step::Step;
 use crate::log::clean;
 
@@ -133,11 +133,14 @@ fn warn_if_stale(project: &Project, entry: &Path) {
 fn needs_of(start: &Start, trace: &Trace, selection: &Selection<'_>, uses_sdk: bool) -> Needs {
     let waits = |text: &Vec<u8>| WAITING_WORDS.iter().any(|word| memchr::memmem::find(text, word.as_bytes()).is_some());
     let mut texts = trace.reached.iter().filter_map(|file| selection.files().get(file));
+    // A shell would have expanded a `$`.
+    let is_plain = |(name, value): &&(String, String)| settings::is_variable(name) && !value.contains('$');
     Needs {
         has_files: !trace.bundled,
         uses_sdk,
         starts_threads: false,
         overlaps_calls: !uses_sdk && (texts.any(waits) || package::is_in_node_modules(&start.file)),
+        env: start.variables.iter().filter(is_plain).cloned().collect(),
         urls: trace.texts.iter().filter(|text| text.starts_with("http")).cloned().collect(),
         variables: trace.variables.iter().cloned().collect(),
     }

@@ -14,7 +14,7 @@ use super::interpreter::{self, Interpreter, run_job};
 use super::packages::Installed;
 use crate::artifact::files;
 use crate::author::build::job::Job;
-use super::kept;
+use crate::author::build::kept;
 use crate::author::build::step::Step;
 use crate::author::build::trees::{self, Tree, unfit};
 use crate::log;

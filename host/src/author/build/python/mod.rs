@@ -2,7 +2,6 @@
 
 mod entry;
 mod interpreter;
-mod kept;
 mod layers;
 mod neighbours;
 mod packages;

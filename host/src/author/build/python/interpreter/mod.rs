@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 pub(super) use self::jobs::run_job;
 use crate::artifact::stamp::{self, Recipe};
 use crate::author::build::job::Job;
-use super::kept;
+use crate::author::build::kept;
 use crate::author::build::toolchain::Toolchain;
 
 /// The runtime relies on this version's libc and CPython.

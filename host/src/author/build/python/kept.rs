@@ -1,1 +1,0 @@
-pub(super) use crate::author::build::kept::get;
