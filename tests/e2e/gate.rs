@@ -29,6 +29,7 @@ const METHODS: &[(&str, i32, &[&str])] = &[
     ("llm.audio.transcribe", -32140, &["audio/transcribe"]),
     ("credentials/listAccounts", -32061, &["credentials/listAccounts"]),
     ("credentials/getToken", -32061, &["credentials/getToken"]),
+    ("storage/kv_get", -32601, &["storage/kv_get"]),
     ("future/method", -32601, &["future/method"]),
 ];
 

@@ -44,7 +44,7 @@ impl Grants {
 impl Refusal {
     /// The error that Anna itself would give for this method without a grant.
     pub fn not_granted(self, method: &str) -> RpcError {
-        match methods::family(method) {
+        match methods::family(method).filter(|_| !method.starts_with(methods::DROPPED_PREFIX)) {
             Some(family) => RpcError::new(family.not_granted, self.0).named(family.not_granted_name),
             None if method == methods::HTTP => RpcError::new(code::HTTP_REFUSED, self.0).named("HTTP_REFUSED"),
             None => RpcError::new(code::METHOD_NOT_FOUND, self.0),

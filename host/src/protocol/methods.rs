@@ -6,6 +6,8 @@ pub const SESSION_CREATE: &str = "agent/session.create";
 pub const SESSION_RUN: &str = "agent/session.run";
 pub const SESSION_FRAME: &str = "agent/session.frame";
 pub const GET_TOKEN: &str = "credentials/getToken";
+/// Starts the names that Anna has dropped. Tools still try them first, and go on only after "no such method".
+pub const DROPPED_PREFIX: &str = "storage/kv_";
 /// The reverse call that the host answers itself.
 pub const HTTP: &str = "sandbox/http";
 
