@@ -1,10 +1,11 @@
-# The JavaScript SDK, and the toolchain that the tests of `build` compile JavaScript with.
+# The JavaScript SDK, and the toolchain that lints all JavaScript here.
 
 NODE_TOOLS := $(TOOLS)/node
 NODE_BIN := $(NODE_TOOLS)/node_modules/.bin
 NODE_STAMP := $(NODE_TOOLS)/$(firstword $(shell cksum guest-sdk/js/toolchain/package-lock.json)).stamp
 NPM_CI := npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
-JS_PATHS := guest-sdk/js guest-sdk/templates/js host/src/author/build/js tests/conformance/js examples/text-diff
+JS_PATHS := guest-sdk/js guest-sdk/templates/js guest-sdk/templates/ts host/src/author/build/js tests/conformance/js \
+	examples/plain-node examples/text-diff
 export PATH := $(NODE_BIN):$(PATH)
 
 .PHONY: js-toolchain lint-js test-js

@@ -54,7 +54,9 @@ test("a body is decompressed, and a header may hold any text", async () => {
     ["x-name", "é日"],
   ];
   const body_b64 = gzipSync("hello").toString("base64");
-  const response = await fetcher(async () => ({ status: 200, headers, body_b64 }))("https://a.example/");
+  const response = await fetcher(async () => ({ status: 200, headers, body_b64 }))(
+    "https://a.example/",
+  );
   assert.equal(await response.text(), "hello");
   assert.equal(response.headers.get("x-name"), "\xc3\xa9\xe6\x97\xa5");
 });

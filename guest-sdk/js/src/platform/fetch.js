@@ -32,7 +32,12 @@ export function fetcher(call) {
 
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       url.hash = "";
-      const params = { method, url: url.href, headers, body_b64: body.toString("base64") || undefined };
+      const params = {
+        method,
+        url: url.href,
+        headers,
+        body_b64: body.toString("base64") || undefined,
+      };
       const reply = await exchange(call, params, init?.signal ?? request.signal);
       const { status } = reply;
       const received = headersOf(reply);
