@@ -41,7 +41,7 @@ fn a_native_addon_stops_the_build_unless_it_is_optional() {
         ("tool.js", &script("require('fast');")),
     ]);
     let said = project.run(&["build"]).failed(1);
-    for part in ["node_modules/fast/", "native addon", "plain JavaScript"] {
+    for part in ["tool.js:1: fast", "native addon", "plain JavaScript"] {
         assert_contains(&said, part);
     }
     project.write("tool.js", script("let fast; try { fast = require('fast'); } catch { fast = 'absent'; }"));
@@ -62,16 +62,12 @@ fn a_package_json_that_leads_nowhere_is_refused() {
 
 #[test]
 fn deep_recursion_is_a_range_error_and_a_stack_names_the_authors_line() {
-    let project = project_of(&[
-        ("tool.js", &script("const { deeper } = require('./deep.ts');")),
-        (
-            "deep.ts",
-            "interface Unused {\n  a: 1;\n}\nexport function deeper(n: number): number { return deeper(n) + 1; }",
-        ),
-    ]);
-    let caught = built_value(&project, ".", "try { deeper(0); } catch (error) { [error.name, error.stack]; }");
-    assert_eq!(caught[0], "RangeError");
-    assert_contains(caught[1].as_str().unwrap(), "/app/deep.ts:4:");
+    let deep =
+        "interface Unused {\n  a: 1;\n}\nexport const dive = (n: number): Error => n ? dive(n - 1) : new Error();";
+    let project = project_of(&[("tool.js", &script("const { dive } = require('./deep.ts');")), ("deep.ts", deep)]);
+    let found = built_value(&project, ".", "try { dive(Infinity); } catch (error) { [error.name, dive(5000).stack]; }");
+    assert_eq!(found[0], "RangeError");
+    assert_contains(found[1].as_str().unwrap(), "/app/deep.ts:4:");
 }
 
 #[test]

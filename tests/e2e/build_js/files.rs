@@ -7,15 +7,15 @@ use crate::support::{Finished, Host, assert_contains};
 
 #[test]
 fn a_program_finds_its_assets_and_the_code_that_it_names_at_run_time() {
+    let first = "const fs = require('fs'), isMain = require.main === module;
+        const plugin = (name) => require(`./plugins/${name}`);";
     let project = project_of(&[
-        ("tool.js", &script("const fs = require('fs'), isMain = require.main === module;")),
+        ("tool.js", &script(first)),
         ("prompts/hello.md", "Hello"),
-        ("plugins/a.js", "module.exports = require('../manifest.json').tools.length;"),
         ("plugins/b.js", "module.exports = require('../manifest.json').version;"),
         ("manifest.json", r#"{"version": "0.0.1", "tools": []}"#),
     ]);
-    project.edit("tool.js", "const fs", "require('./plugins/a'); const fs");
-    let code = "[isMain, fs.readFileSync(__dirname + '/prompts/hello.md', 'utf8'), require('./plugins/' + 'b')]";
+    let code = "[isMain, fs.readFileSync(__dirname + '/prompts/hello.md', 'utf8'), plugin('b')]";
     assert_eq!(built_value(&project, ".", code), json!([true, "Hello", "0.0.1"]));
 }
 

@@ -141,14 +141,17 @@ fn local_path(source: &str) -> Option<&str> {
 /// Only an install from there links the other members, and fetches none of their names from a registry.
 fn workspace_root(member: &Path) -> Option<&Path> {
     member.ancestors().skip(1).find(|root| {
-        let Ok(Package { fields, .. }) = Package::read(root) else { return false };
+        let fields = Package::read(root).map(|package| package.fields).unwrap_or_default();
         let listed = fields["workspaces"].as_array().or(fields["workspaces"]["packages"].as_array());
-        let mut patterns = listed.into_iter().flatten().filter_map(|pattern| pattern.as_str());
+        let for_pnpm = fs::read_to_string(root.join(PNPM_WORKSPACE)).unwrap_or_default();
+        // A word of that file that is no pattern matches no folder either.
+        let words = for_pnpm.split([' ', '\r', '\n', '\'', '"', '[', ']', ',']);
+        let mut patterns = listed.into_iter().flatten().filter_map(|pattern| pattern.as_str()).chain(words);
         let takes_member = |pattern: &str| {
             let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
             let glob = GlobBuilder::new(pattern).literal_separator(true).build();
             glob.is_ok_and(|glob| glob.compile_matcher().is_match(paths::way(root, member)))
         };
-        root.join(PNPM_WORKSPACE).is_file() || patterns.any(takes_member)
+        patterns.any(takes_member)
     })
 }
