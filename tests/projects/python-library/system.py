@@ -49,6 +49,7 @@ def identity():
     yield outcome(pwd.getpwnam, "no such user"), os.chown(".", os.getuid(), -1)
     names = getpass.getuser(), platform.system(), platform.platform(), platform.node()
     yield all(names), os.cpu_count() > 0, multiprocessing.cpu_count() > 0
+    yield [outcome(os.waitstatus_to_exitcode, status) for status in (0, 9, 256, 0x8B)]
     yield [make().version for make in (uuid.uuid1, uuid.uuid4, uuid.uuid7)]
 
 

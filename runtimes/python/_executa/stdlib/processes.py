@@ -24,7 +24,7 @@ _id = FIRST_ID
 
 
 def install() -> None:
-    extend_os(getpid, getppid, kill, wait, waitpid, register_at_fork)
+    extend_os(getpid, getppid, kill, wait, waitpid, waitstatus_to_exitcode, register_at_fork)
     extend_os(WNOHANG=1, WUNTRACED=2, P_WAIT=0, P_NOWAIT=1)
     extend_os(**refusing("os", f"{_STARTERS} {_OTHERS}"))
     after_import("subprocess", _patch_subprocess)
@@ -58,6 +58,14 @@ def wait() -> NoReturn:
 
 def waitpid(pid: int, options: int, /) -> NoReturn:
     wait()
+
+
+def waitstatus_to_exitcode(status: int) -> int:
+    """As Linux encodes a status: the signal in the low seven bits, or else the code above them."""
+    number = status & 0x7F
+    if number == 0x7F:
+        raise ValueError(f"unknown wait status: {status}")
+    return -number or status >> 8 & 0xFF
 
 
 def register_at_fork(
