@@ -28,6 +28,8 @@ ATTEMPTS = 3
 LISTED_SECONDS, PATIENCE_SECONDS = 6, 180
 # Debian moves to each new CPython 3.14, which renames a few tests.
 MAX_MISSING_SHARE = 0.05
+# This tests a later fix of a memory fault. In CPython 3.14.0 it passes, and later tests crash.
+DAMAGING = "test_register_task_resurrection"
 CONFIG = """
 [modules.cpython]
 path = "cpython.wasm"
@@ -65,7 +67,9 @@ def run_module(command, module, wanted):
     if "problem" in (listed := load()):
         problems = dict.fromkeys(wanted or [module], listed["problem"])
     seconds, attempts = (PATIENCE_SECONDS, ATTEMPTS) if wanted else (LISTED_SECONDS, 1)
-    for name in (name for name in listed["names"] if wanted is None or name in wanted):
+    for name in listed["names"]:
+        if name.endswith(DAMAGING) or (wanted and name not in wanted):
+            continue
         for _ in range(attempts):
             outcome = host.invoke("run", seconds, module=f"test.{module}", name=name)
             problems[name] = outcome["problem"]

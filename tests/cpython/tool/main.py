@@ -20,11 +20,23 @@ MANIFEST = {
 loaded = {}
 
 
+def prepare_the_suite():
+    # It goes by the platform's name, and WASI usually has neither.
+    importlib.import_module("test.support").has_socket_support = True
+    importlib.import_module("test.support.threading_helper").can_start_thread = True
+    # Its modules use these as they load, so without them none of their tests would run.
+    importlib.import_module("test.support.socket_helper")._bind_nix_socket_error = "no such sockets"
+    importlib.import_module("concurrent.futures").InterpreterPoolExecutor = NoInterpreters
+
+
+class NoInterpreters:
+    def __init__(self, *_, **__):
+        raise unittest.SkipTest("there is one interpreter")
+
+
 def load(module):
     if module not in loaded:
-        # The suite goes by the platform's name, and WASI usually has neither.
-        importlib.import_module("test.support").has_socket_support = True
-        importlib.import_module("test.support.threading_helper").can_start_thread = True
+        prepare_the_suite()
         suite = unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(module))
         loaded[module] = {test.id().removeprefix("test."): test for test in flatten(suite)}
     return loaded[module]
