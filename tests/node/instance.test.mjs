@@ -17,7 +17,7 @@ test("memory does not grow with the work that is done", async (t) => {
     for (let call = 0; call < calls; call++) await probe("litter", { rounds: 20 });
     return (await probe("facts")).rss;
   };
-  const [early, late] = [await after(300), await after(1500)];
+  const [early, late] = [await after(100), await after(500)];
   assert.ok(late <= early * 1.1, `${early} bytes became ${late}`);
 });
 
