@@ -3,17 +3,19 @@
 #include "text.h"
 
 // As in src/intl/collator.ts.
-enum { UPPER_FIRST = 1, ACCENTS_BACKWARDS = 2, IGNORES_PUNCTUATION = 4, NUMERIC = 8, BY_ACCENT = 16, BY_CASE = 32, BY_FORM = 64, LOWER_FIRST = 128 };
+enum { UPPER_FIRST = 1, ACCENTS_BACKWARDS = 2, IGNORES_PUNCTUATION = 4, NUMERIC = 8 };
+enum { BY_ACCENT = 16, BY_CASE = 32, BY_FORM = 64, LOWER_FIRST = 128 };
 // The lower half of a weight's `minor`. The upper half is the secondary weight.
 enum { UPPER = 1 << 15, DIGIT = 1 << 14, TERTIARY = DIGIT - 1 };
-enum { PLAIN_MINOR = 2 << 16 | 2, FIRST_UNLISTED = 1 << 20, INLINE_WEIGHTS = 64 };
+enum { PLAIN_MINOR = 64 << 16 | 2, FIRST_UNLISTED = 1 << 20, INLINE_WEIGHTS = 64 };
 #define HAS_ENTRIES 0x80000000u
 
 typedef struct {
   uint32_t primary, minor;
 } Weight;
 
-// Characters whose primary weights count up. With HAS_ENTRIES, `primary` is instead where the one character's entries start.
+// Characters whose primary weights count up. With HAS_ENTRIES, `primary` is instead where the one character's entries
+// start.
 typedef struct {
   uint32_t start, length;
   Weight first;
@@ -24,8 +26,8 @@ typedef struct {
   uint32_t start, by;
 } Shift;
 
-// Entries follow the shifts. Each has the counts of the characters that must follow and of its weights, and then those. A
-// character's last entry needs none to follow.
+// Entries follow the shifts. Each has the counts of the characters that must follow and of its weights, and then those.
+// A character's last entry needs none to follow.
 typedef struct {
   uint32_t flags, last_punctuation, zero, run_count, shift_count;
   Run runs[];
@@ -124,7 +126,8 @@ static void read_letter(const Collator *collator, Key *key) {
   if (!(run->first.primary & HAS_ENTRIES)) {
     return add(collator, key, (Weight){run->first.primary + point - run->start, run->first.minor}, is_root);
   }
-  const uint32_t *entry = (const uint32_t *)(shifts_of(table) + table->shift_count) + (run->first.primary - HAS_ENTRIES);
+  const uint32_t *entries = (const uint32_t *)(shifts_of(table) + table->shift_count);
+  const uint32_t *entry = entries + (run->first.primary - HAS_ENTRIES);
   while (!take_if_next(key, entry + 2, entry[0])) entry += 2 + entry[0] + 2 * entry[1];
   if (entry[1] == 0) key->number = 0;
   for (uint32_t i = 0; i < entry[1]; i++) add(collator, key, ((const Weight *)(entry + 2 + entry[0]))[i], is_root);
@@ -142,7 +145,7 @@ static uint32_t at_level(Weight weight, Level level, int flags) {
 
 // The next weight that is not zero, or zero at the end. It reads no further than it must, as most strings differ early.
 static uint32_t next_weight(const Collator *collator, Key *key, size_t *index, Level level) {
-  for (uint32_t weight; ; ) {
+  for (uint32_t weight;;) {
     while (key->at < key->end && (*index == key->count || key->number)) read_letter(collator, key);
     if (*index == key->count) return 0;
     size_t position = (*index)++;

@@ -1,5 +1,6 @@
-// The parts of `Date` that involve local time. The engine's own round offsets to minutes, are an hour out near a change of the
-// clocks, and read other strings than V8's. These move the time by the offset, and let the engine's UTC methods do the rest.
+// The parts of `Date` that involve local time. The engine's own round offsets to minutes, are an hour out near a change
+// of the clocks, and read other strings than V8's. These move the time by the offset, and let the engine's UTC methods
+// do the rest.
 
 #include "text.h"
 #include "zone.h"

@@ -1,5 +1,5 @@
-// Reads the date strings that V8 does: ISO 8601 as far as the text follows it, and from there on whatever numbers, months and zones
-// it finds. Programs rely on the second part, which no standard describes.
+// Reads the date strings that V8 does: ISO 8601 as far as the text follows it, and from there on whatever numbers,
+// months and zones it finds. Programs rely on the second part, which no standard describes.
 
 #include "zone.h"
 
@@ -91,7 +91,9 @@ static bool take_digits(Parser *p, int length, int least, int most, int *value) 
 
 static bool add_date(Parser *p, int value) { return p->dates < 3 && (p->date[p->dates++] = value, true); }
 static bool add_clock(Parser *p, int value) { return p->clocks < 4 && (p->clock[p->clocks++] = value, true); }
-static bool clock_wants(const Parser *p, int value) { return within(p->clocks, 1, 3) && value < (p->clocks == 3 ? 1000 : 60); }
+static bool clock_wants(const Parser *p, int value) {
+  return within(p->clocks, 1, 3) && value < (p->clocks == 3 ? 1000 : 60);
+}
 
 static void set_zone(Parser *p, int hours) {
   p->zone_sign = hours < 0 ? -1 : 1;
@@ -121,7 +123,9 @@ static bool read_iso_zone(Parser *p) {
 static bool read_iso_time(Parser *p) {
   if (!take_digits(p, 2, 0, 24, &p->clock[0]) || !skip(p, ':') || !take_digits(p, 2, 0, 59, &p->clock[1])) return false;
   p->clocks = 3;
-  if (skip(p, ':') && !(take_digits(p, 2, 0, 59, &p->clock[2]) && (!skip(p, '.') || take_milliseconds(p)))) return false;
+  if (skip(p, ':')) {
+    if (!take_digits(p, 2, 0, 59, &p->clock[2]) || (skip(p, '.') && !take_milliseconds(p))) return false;
+  }
   return read_iso_zone(p) && p->next.kind == END;
 }
 

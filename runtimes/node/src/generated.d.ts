@@ -11,7 +11,10 @@ declare module "executa:modules" {
 declare module "executa:globals";
 
 declare module "executa:zones" {
-  /** A line for each zone, with tabs between: its name in lower case, its name, the index of its rules, and what V8 calls it. */
+  /**
+   * A line for each zone, with tabs between: its name in lower case, its name, the index of its rules, and what V8
+   * calls it.
+   */
   export const index: string;
   /** The numbers that native/zone.c takes, with commas between. */
   export const rules: string[];

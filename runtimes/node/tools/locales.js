@@ -1,5 +1,5 @@
-// Locale data for a program that can use it. It is read from the Node that runs the build, by formatting samples, so that a
-// tool words things in the sandbox as it does outside.
+// Locale data for a program that can use it. It is read from the Node that runs the build, by formatting samples, so
+// that a tool words things in the sandbox as it does outside.
 
 import { createHash } from "node:crypto";
 import { readFileSync, readdirSync } from "node:fs";
@@ -12,7 +12,7 @@ export { localeNeeds } from "./locales/needs.js";
  */
 export function localesKey(needs) {
   const sorted = [...new Set(needs)].sort();
-  if (!sorted.some((need) => need.startsWith("part:"))) return null;
+  if (!sorted.some((need) => need.startsWith("part"))) return null;
   return createHash("sha256").update(recipe()).update(sorted.join()).digest("hex");
 }
 

@@ -1,9 +1,11 @@
 // Local time, and the strings that `Date` writes and reads.
 
-const ZONES = `UTC Asia/Shanghai Asia/Kolkata America/New_York America/Sao_Paulo Europe/London Europe/Dublin Australia/Lord_Howe
+const ZONES =
+  `UTC Asia/Shanghai Asia/Kolkata America/New_York America/Sao_Paulo Europe/London Europe/Dublin Australia/Lord_Howe
   Pacific/Apia Asia/Kathmandu Etc/GMT+5 JST-9 :Asia/Tokyo nowhere`.split(/\s+/);
 
-const STRINGS = `2024|2024-03|2024-03-10|2024-03-10T02:30|2024-03-10T02:30:15.1234567Z|2024-03-10t02:30:15z|2024-03-10T24:00:00Z
+const STRINGS =
+  `2024|2024-03|2024-03-10|2024-03-10T02:30|2024-03-10T02:30:15.1234567Z|2024-03-10t02:30:15z|2024-03-10T24:00:00Z
 2024-03-10T24:00:01Z|2024-03-10T10:00+0530|2024-03-10T10:00-05:30|2024-03-10T10:00+05|2024-03-10T10|2024-02-31|2024-02-32|2024-13-01
 +002024-03-10|-000001-01-01T00:00Z|-000000-01-01T00:00Z|+275760-09-13T00:00:00Z|+275760-09-13T00:00:00.001Z|0001-01-01|0099-1-1
 2024-03-10 02:30|2024-03-10 02:30:15.5 +08:00|2024-03-10 02:30Z|2024-3-1|2024/03/10|2024.03.10|3/10/2024|3/10/24|3/10/70|13/10/2024
@@ -11,8 +13,8 @@ const STRINGS = `2024|2024-03|2024-03-10|2024-03-10T02:30|2024-03-10T02:30:15.12
 Sun, 10 Mar 2024 02:30:15 GMT|Sunday, 10-Mar-24 02:30:15 GMT|Sun Mar 10 02:30:15 2024|Sun Mar 10 02:30:15 +0000 2024|Mar 10 2024 10:00 EST
 Sun Mar 10 2024 02:30:15 GMT+0800 (China Standard Time)|Mar 10 2024 UTC+1|Mar 10 2024 10:00 CET|March 10th, 2024|Mar 10 2024 (a (b) c) 10:00
 1|12|13|32|0|99|100|20240310|1710000000000|item 1|item1|hello||  2024-03-10  |10:30|2024年3月10日|2024-03-10Z|1 1 1 1|-1|Mar 10 2024 10::`.split(
-  /[|\n]/,
-);
+    /[|\n]/,
+  );
 
 function inZones(describe) {
   const before = process.env.TZ;
@@ -24,11 +26,14 @@ function inZones(describe) {
   }
 }
 
-const fields = (date) => ["FullYear", "Month", "Date", "Day", "Hours", "Minutes", "Seconds"].map((name) => date[`get${name}`]());
+const fields = (date) =>
+  ["FullYear", "Month", "Date", "Day", "Hours", "Minutes", "Seconds"].map((name) => date[`get${name}`]());
 
 module.exports = {
   "toString names the zone": () =>
-    inZones(() => [Date.UTC(2024, 0, 15), Date.UTC(2024, 6, 15), Date.UTC(2100, 6, 15), -1e14].map((t) => String(new Date(t)))),
+    inZones(() =>
+      [Date.UTC(2024, 0, 15), Date.UTC(2024, 6, 15), Date.UTC(2100, 6, 15), -1e14].map((t) => String(new Date(t))),
+    ),
 
   "fields and offsets, from mean solar time to the far future": () =>
     inZones(() =>

@@ -16,7 +16,8 @@ const collator = lazy(() => require("../intl/collator") as typeof import("../int
 const casing = lazy(() => require("../intl/casing") as typeof import("../intl/casing"));
 
 function textOf(value: unknown, method: string): string {
-  if (value === undefined || value === null) throw new TypeError(`String.prototype.${method} called on null or undefined`);
+  if (value === undefined || value === null)
+    throw new TypeError(`String.prototype.${method} called on null or undefined`);
   return `${value as string}`;
 }
 

@@ -1,4 +1,5 @@
-// Words and sentences, by Unicode's rules of segmentation as ICU has them. The engine's character classes stand in for tables.
+// Words and sentences, by Unicode's rules of segmentation as ICU has them. The engine's character classes stand in for
+// tables.
 
 import { refuse } from "../refusals";
 
@@ -43,7 +44,8 @@ export interface Segment {
 
 export function* words(input: string): Generator<Segment> {
   for (const { 0: segment, 1: unspaced, 2: wordLike, index } of input.matchAll((word ??= wordPattern()))) {
-    if (unspaced) throw refuse("finding words in Chinese, Japanese, Thai and other text without spaces", "split it into graphemes");
+    if (unspaced)
+      throw refuse("finding words in Chinese, Japanese, Thai and other text without spaces", "split it into graphemes");
     yield { segment, index, input, isWordLike: wordLike !== undefined };
   }
 }

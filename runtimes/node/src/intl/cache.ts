@@ -15,7 +15,9 @@ export class Cache<Value> {
     return value;
   }
 
-  /** Remembers what `make` gives for a formatter's arguments, if they are plain enough to be told apart by their text. */
+  /**
+   * Remembers what `make` gives for a formatter's arguments, if they are plain enough to be told apart by their text.
+   */
   ifPlain(locales: unknown, options: unknown, make: () => Value): Value {
     if (locales !== undefined && typeof locales !== "string") return make();
     let key = locales === undefined ? "" : `=${locales}`;

@@ -11,7 +11,8 @@ export function lowerCase(text: string, locales: unknown): string {
   const language = languageOf(locales);
   if (language === "tr" || language === "az") text = text.replace(/İ|I\u0307/g, "i").replaceAll("I", "ı");
   // An i keeps its dot under an accent.
-  if (language === "lt") text = text.replace(/[ÌÍĨ]/g, (letter) => letter.normalize("NFD")).replace(/[IJĮ](?=[\u0300-\u0314])/g, "$&\u0307");
+  if (language === "lt")
+    text = text.replace(/[ÌÍĨ]/g, (letter) => letter.normalize("NFD")).replace(/[IJĮ](?=[\u0300-\u0314])/g, "$&\u0307");
   return text.toLowerCase();
 }
 
@@ -24,7 +25,10 @@ export function upperCase(text: string, locales: unknown): string {
   return text.toUpperCase();
 }
 
-/** They have no accents, so a diaeresis shows that a vowel after an accented one is sounded apart. The word "or" is an exception. */
+/**
+ * They have no accents, so a diaeresis shows that a vowel after an accented one is sounded apart. The word "or" is an
+ * exception.
+ */
 function greekCapitals(word: string): string {
   const capitals = word.normalize("NFD").toUpperCase();
   if (capitals === "Η\u0301") return "Ή";

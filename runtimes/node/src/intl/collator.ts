@@ -12,12 +12,23 @@ const SENSITIVITIES = { base: 0, accent: BY_ACCENT, case: BY_CASE, variant: BY_A
 const CASE_ORDERS = { upper: UPPER_FIRST, lower: LOWER_FIRST, false: 0 };
 
 const comparers = new Cache<Compare>();
-const decompose = (value: unknown) => `${value as string}`.normalize("NFD");
 const keysOf = <Key extends string>(table: Record<Key, number>) => Object.keys(table) as Key[];
+
+function decompose(value: unknown): string {
+  const text = `${value as string}`.normalize("NFD");
+  // An Arabic letter and its hamza are one, so a vowel must not part them.
+  return text.includes("\u0654") || text.includes("\u0655")
+    ? text.replace(/([\u064b-\u0652]+)([\u0654\u0655])/g, "$2$1")
+    : text;
+}
 
 /** What `localeCompare` uses. */
 export function comparerFor(locales: unknown, given: unknown): Compare {
-  return comparers.ifPlain(locales, given, () => prepare(locales, new Options(given, "String.prototype.localeCompare")).compare);
+  return comparers.ifPlain(
+    locales,
+    given,
+    () => prepare(locales, new Options(given, "String.prototype.localeCompare")).compare,
+  );
 }
 
 function prepare(locales: unknown, options: Options): { compare: Compare; resolved: object } {
@@ -40,7 +51,11 @@ function prepare(locales: unknown, options: Options): { compare: Compare; resolv
   const sensitivity = options.choice("sensitivity", keysOf(SENSITIVITIES)) ?? "variant";
   const ignorePunctuation = options.flag("ignorePunctuation") ?? Boolean(usual & IGNORES_PUNCTUATION);
   const flags =
-    (usual & ACCENTS_BACKWARDS) | SENSITIVITIES[sensitivity] | CASE_ORDERS[caseFirst] | (numeric ? NUMERIC : 0) | (ignorePunctuation ? IGNORES_PUNCTUATION : 0);
+    (usual & ACCENTS_BACKWARDS) |
+    SENSITIVITIES[sensitivity] |
+    CASE_ORDERS[caseFirst] |
+    (numeric ? NUMERIC : 0) |
+    (ignorePunctuation ? IGNORES_PUNCTUATION : 0);
 
   const collation = usage === "search" ? "default" : type;
   const tag = locale.describe({ co: collation, kn: numeric ? "" : "false", kf: caseFirst });

@@ -67,17 +67,22 @@ function dayIn(calendar: string, days: number): Partial<Moment> {
 
 export function dateParts(style: DateStyle, pieces: Piece[], moment: Moment): Part[] {
   return pieces.map((piece) =>
-    typeof piece === "string" ? { type: "literal", value: piece } : { type: piece.type, value: fieldText(style, piece, moment) },
+    typeof piece === "string"
+      ? { type: "literal", value: piece }
+      : { type: piece.type, value: fieldText(style, piece, moment) },
   );
 }
 
 export function fieldText(style: DateStyle, field: DateField, moment: Moment): string {
   const { type, width, names } = field;
-  if (type === "timeZoneName") return zoneName(style, style.shape.timeZoneName ?? width ?? "short", moment.zone, moment.time);
-  if (type === "fractionalSecond") return style.localDigits(String(1000 + moment.millisecond).slice(1, 1 + Number(width)));
+  if (type === "timeZoneName")
+    return zoneName(style, style.shape.timeZoneName ?? width ?? "short", moment.zone, moment.time);
+  if (type === "fractionalSecond")
+    return style.localDigits(String(1000 + moment.millisecond).slice(1, 1 + Number(width)));
   const value = valueOf(style, type, moment);
   const name = names?.[value];
-  if (name !== undefined) return style.numberingSystem !== "latn" && /^\d+$/.test(name) ? style.localDigits(name) : name;
+  if (name !== undefined)
+    return style.numberingSystem !== "latn" && /^\d+$/.test(name) ? style.localDigits(name) : name;
   return style.localDigits(field.padded ? String(100 + ((value as number) % 100)).slice(1) : String(value));
 }
 
@@ -88,7 +93,8 @@ function valueOf({ hourCycle, pieces }: DateStyle, type: string, moment: Moment)
     return hourCycle === "h24" ? hour || 24 : hour % 12 || 12;
   }
   if (type === "dayPeriod") {
-    const isPastTheHour = (piece: Piece) => typeof piece !== "string" && (piece.type === "minute" || piece.type === "second") && moment[piece.type] > 0;
+    const isPastTheHour = (piece: Piece) =>
+      typeof piece !== "string" && (piece.type === "minute" || piece.type === "second") && moment[piece.type] > 0;
     return hour === 12 && !pieces.some(isPastTheHour) ? NOON : hour;
   }
   return type === "relatedYear" || type === "yearName" ? moment.year : moment[type as "day"];

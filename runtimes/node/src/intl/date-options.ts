@@ -21,11 +21,41 @@ const TIME_FIELDS = ["dayPeriod", "hour", "minute", "second", "fractionalSecondD
 /** ICU knows these besides the zone database's names. */
 const JAVA_ZONES = new Map(
   Object.entries({
-    ...{ AET: "Australia/Sydney", BST: "Asia/Dhaka", CST: "America/Chicago", CTT: "Asia/Shanghai", ECT: "Europe/Paris" },
-    ...{ IST: "Asia/Kolkata", JST: "Asia/Tokyo", NST: "Pacific/Auckland", PST: "America/Los_Angeles", AST: "America/Anchorage" },
-    ...{ ACT: "Australia/Darwin", AGT: "America/Buenos_Aires", ART: "Africa/Cairo", BET: "America/Sao_Paulo", CAT: "Africa/Maputo" },
-    ...{ CNT: "America/St_Johns", EAT: "Africa/Nairobi", IET: "America/Indianapolis", MIT: "Pacific/Apia", NET: "Asia/Yerevan" },
-    ...{ PLT: "Asia/Karachi", PNT: "America/Phoenix", PRT: "America/Puerto_Rico", SST: "Pacific/Guadalcanal", VST: "Asia/Saigon" },
+    ...{
+      AET: "Australia/Sydney",
+      BST: "Asia/Dhaka",
+      CST: "America/Chicago",
+      CTT: "Asia/Shanghai",
+      ECT: "Europe/Paris",
+    },
+    ...{
+      IST: "Asia/Kolkata",
+      JST: "Asia/Tokyo",
+      NST: "Pacific/Auckland",
+      PST: "America/Los_Angeles",
+      AST: "America/Anchorage",
+    },
+    ...{
+      ACT: "Australia/Darwin",
+      AGT: "America/Buenos_Aires",
+      ART: "Africa/Cairo",
+      BET: "America/Sao_Paulo",
+      CAT: "Africa/Maputo",
+    },
+    ...{
+      CNT: "America/St_Johns",
+      EAT: "Africa/Nairobi",
+      IET: "America/Indianapolis",
+      MIT: "Pacific/Apia",
+      NET: "Asia/Yerevan",
+    },
+    ...{
+      PLT: "Asia/Karachi",
+      PNT: "America/Phoenix",
+      PRT: "America/Puerto_Rico",
+      SST: "Pacific/Guadalcanal",
+      VST: "Asia/Saigon",
+    },
   }),
 );
 
@@ -57,16 +87,32 @@ export function readDateStyle(locales: unknown, options: Options, purpose: Purpo
   const isTwelve = options.flag("hour12");
   const named = options.choice("hourCycle", HOUR_CYCLES);
   const asked = isTwelve === undefined ? named : isTwelve ? habits.twelveHours : "h23";
-  const cycleInTag = HOUR_CYCLES.find((cycle) => cycle === keywords.hc && isTwelve === undefined && cycle === (named ?? cycle));
+  const cycleInTag = HOUR_CYCLES.find(
+    (cycle) => cycle === keywords.hc && isTwelve === undefined && cycle === (named ?? cycle),
+  );
   const hourCycle = asked ?? cycleInTag ?? habits.hourCycle;
   const zone = readZone(options.text("timeZone"));
 
   const shape = readShape(options, purpose);
   if (shape.timeStyle && cycleInTag) shape.cycleInTag = cycleInTag;
   else if (shape.hour || (shape.timeStyle && asked)) shape.hourCycle = hourCycle;
-  const table = locale.table<DateTable>(`dates ${calendar}`, calendar === habits.calendar ? undefined : `calendar: "${calendar}"`);
+  const table = locale.table<DateTable>(
+    `dates ${calendar}`,
+    calendar === habits.calendar ? undefined : `calendar: "${calendar}"`,
+  );
   const pieces = piecesFor(table, shape, numberingSystem);
-  return { locale, calendar, numberingSystem, localDigits: digitsOf(numberingSystem), zone, hourCycle, cycleInTag, shape, table, pieces };
+  return {
+    locale,
+    calendar,
+    numberingSystem,
+    localDigits: digitsOf(numberingSystem),
+    zone,
+    hourCycle,
+    cycleInTag,
+    shape,
+    table,
+    pieces,
+  };
 }
 
 function readZone(name: string | undefined): Zone | undefined {

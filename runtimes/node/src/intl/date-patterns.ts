@@ -1,5 +1,5 @@
-// Finds the pattern for a set of options. Those of tools/locales/date-shapes.js are in the table, and the rest are composed from
-// them as ICU does it.
+// Finds the pattern for a set of options. Those of tools/locales/date-shapes.js are in the table, and the rest are
+// composed from them as ICU does it.
 
 import { FIRST_FIELD, dateKey } from "../../tools/locales/date-key.js";
 import { refuse } from "../refusals";
@@ -9,8 +9,6 @@ import type { DateField, DateTable } from "./tables";
 export type Shape = Record<string, string | undefined>;
 export type Piece = string | DateField;
 
-const ZONE_PATTERNS: Shape = { longOffset: "shortGeneric", longGeneric: "shortGeneric" };
-
 export function piecesFor(table: DateTable, shape: Shape, numberingSystem: string): Piece[] {
   const { era, second, fractionalSecondDigits: digits } = shape;
   const fraction = { type: "fractionalSecond", width: digits };
@@ -19,14 +17,14 @@ export function piecesFor(table: DateTable, shape: Shape, numberingSystem: strin
     ...shape,
     era: era && "short",
     dayPeriod: shape.hourCycle === "h23" || shape.hourCycle === "h24" ? undefined : shape.dayPeriod,
-    timeZoneName: ZONE_PATTERNS[shape.timeZoneName ?? ""] ?? shape.timeZoneName,
   });
   if (pattern === undefined || (digits && !second) || (era && !shape.year)) throw unusual("a date", shape);
 
   return piecesOf(table, pattern).flatMap((piece) => {
     if (typeof piece === "string") return piece;
     if (piece.type === "era" && era && era !== "short") return eraField(table, era) ?? piece;
-    if (piece.type === "second" && digits) return [piece, table.decimals[numberingSystem] ?? table.decimals.latn, fraction];
+    if (piece.type === "second" && digits)
+      return [piece, table.decimals[numberingSystem] ?? table.decimals.latn, fraction];
     return piece;
   });
 }
@@ -49,10 +47,18 @@ function findPattern(table: DateTable, shape: Shape): string | undefined {
   const whole = lookUp(table, shape);
   if (whole !== undefined) return whole;
   const { weekday, era, year, month, day, ...clock } = shape;
-  const [date, time] = [lookUp(table, { weekday, era, year, month, day }), lookUp(table, clock)];
+  const date = lookUp(table, { weekday, era, year, month, day });
+  const time =
+    clock.dayPeriod || clock.hour || clock.minute || clock.second
+      ? lookUp(table, clock)
+      : clock.timeZoneName && loneZone(table);
   if (date === undefined || time === undefined) return undefined;
   const joiner = table.joiners[month === "long" ? (weekday ? 3 : 2) : month === "short" ? 1 : 0];
   return joiner.replace("{1}", date).replace("{0}", time);
+}
+
+function loneZone({ fields }: DateTable): string {
+  return String.fromCharCode(FIRST_FIELD + fields.findIndex(({ type }) => type === "timeZoneName"));
 }
 
 function eraField(table: DateTable, era: string): Piece | undefined {

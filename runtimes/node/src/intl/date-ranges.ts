@@ -24,9 +24,13 @@ export function dateRangeParts(style: DateStyle, from: number, to: number): Part
   }
   const endFields = fieldsOf(end);
   const pattern = patterns[choices[fieldsOf(start).findIndex((value, index) => value !== endFields[index])]];
-  if (pattern === undefined) return dateParts(style, style.pieces, start).map((part) => ({ ...part, source: "shared" }));
+  if (pattern === undefined)
+    return dateParts(style, style.pieces, start).map((part) => ({ ...part, source: "shared" }));
   return [...pattern.matchAll(/\{(\d)\}([^{]*)/g)].flatMap(([, index, text]) => {
     const source = SOURCES[Number(index)];
-    return dateParts(style, piecesOf(table, text), source === "endRange" ? end : start).map((part) => ({ ...part, source }));
+    return dateParts(style, piecesOf(table, text), source === "endRange" ? end : start).map((part) => ({
+      ...part,
+      source,
+    }));
   });
 }

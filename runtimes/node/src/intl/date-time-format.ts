@@ -12,7 +12,13 @@ const REPORTED_FIELDS = "weekday era year month day dayPeriod hour minute second
 const plainStyles = { all: new Cache<DateStyle>(), date: new Cache<DateStyle>(), time: new Cache<DateStyle>() };
 
 /** What `toLocaleString` and its two kin give. */
-export function dateText(time: number, locales: unknown, given: unknown, purpose: Exclude<Purpose, "any">, caller: string): string {
+export function dateText(
+  time: number,
+  locales: unknown,
+  given: unknown,
+  purpose: Exclude<Purpose, "any">,
+  caller: string,
+): string {
   const read = () => readDateStyle(locales, new Options(given, caller), purpose);
   return format(plainStyles[purpose].ifPlain(locales, given, read), time);
 }
@@ -50,7 +56,12 @@ export class DateTimeFormat {
       ...{ calendar, numberingSystem, timeZone: zone?.id },
       ...((shape.hour || timeStyle) && { hourCycle, hour12: hourCycle === "h11" || hourCycle === "h12" }),
       ...defined(Object.fromEntries(widths) as object),
-      ...defined({ fractionalSecondDigits: Number(fractionalSecondDigits) || undefined, timeZoneName, dateStyle, timeStyle }),
+      ...defined({
+        fractionalSecondDigits: Number(fractionalSecondDigits) || undefined,
+        timeZoneName,
+        dateStyle,
+        timeStyle,
+      }),
     };
   }
 

@@ -22,12 +22,15 @@ export function decimalOf(value: unknown): Decimal {
   if (typeof value === "bigint") return fromText(value < 0, String(value < 0 ? -value : value), 0);
   const number = +(value as number);
   const isNegative = number < 0 || Object.is(number, -0);
-  if (!Number.isFinite(number)) return { isNegative, digits: "", point: 1, special: Number.isNaN(number) ? "nan" : "infinity" };
+  if (!Number.isFinite(number))
+    return { isNegative, digits: "", point: 1, special: Number.isNaN(number) ? "nan" : "infinity" };
   const exact = typeof value === "string" && number !== 0 && DECIMAL_TEXT.exec(value);
   if (exact) return fromText(isNegative, exact[2], Number(exact[3] ?? 0));
   const text = String(Math.abs(number));
   const mark = text.indexOf("e");
-  return mark < 0 ? fromText(isNegative, text, 0) : fromText(isNegative, text.slice(0, mark), Number(text.slice(mark + 1)));
+  return mark < 0
+    ? fromText(isNegative, text, 0)
+    : fromText(isNegative, text.slice(0, mark), Number(text.slice(mark + 1)));
 }
 
 function fromText(isNegative: boolean, text: string, exponent: number): Decimal {

@@ -28,7 +28,13 @@ export class DisplayNames {
     if (!type) throw new TypeError("invalid_argument");
     const fallback = options.choice("fallback", ["code", "none"]) ?? "code";
     const display = options.choice("languageDisplay", ["dialect", "standard"]) ?? "dialect";
-    this.#options = { locale: locale.tag, style, type, fallback, languageDisplay: type === "language" ? display : undefined };
+    this.#options = {
+      locale: locale.tag,
+      style,
+      type,
+      fallback,
+      languageDisplay: type === "language" ? display : undefined,
+    };
     this.#table = locale.table("names");
   }
 
@@ -42,12 +48,16 @@ export class DisplayNames {
     if (!CODES[type].test(code)) throw new RangeError("invalid_argument");
     if (type === "language") return this.#language(parseTag(code));
     if (type === "currency") code = code.toUpperCase();
-    return this.#find(type, type === "calendar" ? code.toLowerCase() : code) ?? (fallback === "code" ? code : undefined);
+    return (
+      this.#find(type, type === "calendar" ? code.toLowerCase() : code) ?? (fallback === "code" ? code : undefined)
+    );
   }
 
   #find(type: string, code: string): string | undefined {
     const { names } = this.#table;
-    const table = [names[`${type} ${this.#options.style}`], names[`${type} long`]].find((all) => all && Object.hasOwn(all, code));
+    const table = [names[`${type} ${this.#options.style}`], names[`${type} long`]].find(
+      (all) => all && Object.hasOwn(all, code),
+    );
     return table?.[code];
   }
 
@@ -67,7 +77,9 @@ export class DisplayNames {
     const [name, ...qualifiers] = pairs.map(([type, part]) => this.#find(type, part) ?? part);
     if (qualifiers.length === 0) return name;
     const [open, between, close] = this.#table.qualifiers;
-    const inner = qualifiers.join(between).replace(open.includes("（") ? /[（）]/g : /[()]/g, (bracket) => BRACKETS[bracket]);
+    const inner = qualifiers
+      .join(between)
+      .replace(open.includes("（") ? /[（）]/g : /[()]/g, (bracket) => BRACKETS[bracket]);
     return name + open + inner + close;
   }
 }

@@ -17,7 +17,17 @@ import { canonicalTags } from "./tags";
 
 type Class = new (...values: unknown[]) => object;
 
-const CLASSES = { DateTimeFormat, NumberFormat, Collator, PluralRules, RelativeTimeFormat, ListFormat, Locale, DisplayNames, Segmenter };
+const CLASSES = {
+  DateTimeFormat,
+  NumberFormat,
+  Collator,
+  PluralRules,
+  RelativeTimeFormat,
+  ListFormat,
+  Locale,
+  DisplayNames,
+  Segmenter,
+};
 /** The three oldest need no `new`. */
 const CALLABLE = ["DateTimeFormat", "NumberFormat", "Collator"];
 

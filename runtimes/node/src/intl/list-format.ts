@@ -43,13 +43,18 @@ export class ListFormat {
     const texts = items.length === 2 ? this.#texts.two : this.#texts.four;
     const parts = items.flatMap((item, index) => {
       const isLast = index === items.length - 1;
-      return [...literal(isLast ? this.#conjunction(texts[texts.length - 2], item.value) : texts[Math.min(index, 2)]), item];
+      return [
+        ...literal(isLast ? this.#conjunction(texts[texts.length - 2], item.value) : texts[Math.min(index, 2)]),
+        item,
+      ];
     });
     return joinLiterals([...parts, ...literal(texts[texts.length - 1])].filter((part) => part.value));
   }
 
   #conjunction(text: string, next: string): string {
-    const rule = EUPHONY.find(([language, usual, before]) => language.test(this.#locale) && usual.test(text) && before.test(next));
+    const rule = EUPHONY.find(
+      ([language, usual, before]) => language.test(this.#locale) && usual.test(text) && before.test(next),
+    );
     return rule ? text.replace(rule[1], rule[3]) : text;
   }
 }

@@ -31,7 +31,8 @@ export class Locale {
       kn: options.flag("numeric")?.toString(),
       nu: options.text("numberingSystem"),
     };
-    for (const [key, value] of Object.entries(keywords)) if (value !== undefined) tag.keywords[key] = canonicalValue(value);
+    for (const [key, value] of Object.entries(keywords))
+      if (value !== undefined) tag.keywords[key] = canonicalValue(value);
     this.#tag = parseTag(tagText(tag));
     localeObjects.add(this);
   }
@@ -119,7 +120,11 @@ export class Locale {
 
   get weekInfo(): object {
     const { firstDay, weekend, minimalDays } = places();
-    return { firstDay: this.#local(firstDay), weekend: [...this.#local(weekend)], minimalDays: this.#local(minimalDays) };
+    return {
+      firstDay: this.#local(firstDay),
+      weekend: [...this.#local(weekend)],
+      minimalDays: this.#local(minimalDays),
+    };
   }
 
   #local<Value>(byRegion: Record<string, Value>): Value {
@@ -134,5 +139,10 @@ function maximal(tag: Tag): Tag {
   const keys = [`${language}-${script}-${region}`, `${language}-${script}`, `${language}-${region}`, language];
   const found = likely[keys.find((key) => Object.hasOwn(likely, key)) ?? ""]?.split("-");
   if (!found) return tag;
-  return { ...tag, language: language === "und" ? found[0] : language, script: script ?? found[1], region: region ?? found[2] };
+  return {
+    ...tag,
+    language: language === "und" ? found[0] : language,
+    script: script ?? found[1],
+    region: region ?? found[2],
+  };
 }

@@ -1,4 +1,5 @@
-// Chooses among the locales that Node has, exactly as Node does. Only then does it matter whether this module has the data.
+// Chooses among the locales that Node has, exactly as Node does. Only then does it matter whether this module has the
+// data.
 
 import { env } from "../process/environment";
 import { Cache } from "./cache";
@@ -41,7 +42,7 @@ export class ResolvedLocale {
     if (name) return name;
     if (!this.#listing?.habits) throw this.#leftOut();
     const what = `the "${part}" data of the locale ${this.tag}`;
-    throw leftOut(what, mention ? `locale "${this.tag}" and ${mention}` : `Intl.${this.#service}`);
+    throw leftOut(what, `locale "${this.tag}" and ${mention ?? `Intl.${this.#service}`}`);
   }
 
   table<Table>(part: string, mention?: string): Table {
@@ -57,7 +58,9 @@ export class ResolvedLocale {
   /** The numbering system that the options or the tag select, if it is one. */
   numberingSystem(option: string | undefined): string {
     const { digits } = tagTable();
-    return [option, this.keywords.nu].find((name) => name && Object.hasOwn(digits, name)) ?? this.habits.numberingSystem;
+    return (
+      [option, this.keywords.nu].find((name) => name && Object.hasOwn(digits, name)) ?? this.habits.numberingSystem
+    );
   }
 
   #leftOut(): Error {
@@ -67,7 +70,9 @@ export class ResolvedLocale {
 
 export function resolveLocale(locales: unknown, service: Service): ResolvedLocale {
   if (locales !== undefined && typeof locales !== "string") return choose(canonicalTags(locales), service);
-  return resolved.get(locales === undefined ? service : `${service} ${locales}`, () => choose(canonicalTags(locales), service));
+  return resolved.get(locales === undefined ? service : `${service} ${locales}`, () =>
+    choose(canonicalTags(locales), service),
+  );
 }
 
 export function supportedLocales(locales: unknown, options: Options, service: Service): string[] {

@@ -35,7 +35,9 @@ export function readNumberStyle(locales: unknown, options: Options): NumberStyle
   const locale = resolveLocale(locales, "NumberFormat");
   options.matcher();
   const numberingSystem = locale.numberingSystem(options.keyword("numberingSystem"));
-  const tableOf = <Table>(part: string) => locale.table<Table>(`${part} ${numberingSystem}`, `numberingSystem: "${numberingSystem}"`);
+  const mention =
+    numberingSystem === locale.habits.numberingSystem ? undefined : `numberingSystem: "${numberingSystem}"`;
+  const tableOf = <Table>(part: string) => locale.table<Table>(`${part} ${numberingSystem}`, mention);
   const style = options.choice("style", ["decimal", "percent", "currency", "unit"]) ?? "decimal";
   const money = readCurrency(options, style);
   const measure = readUnit(options, style);
@@ -103,7 +105,8 @@ function readGrouping(options: Options, usual: string): string | false {
 }
 
 function moneyStyle(table: CurrencyTable, currency: Currency, money: NonNullable<ReturnType<typeof readCurrency>>) {
-  if (money.currencyDisplay === "name") return { names: mapForms(currency.names, (name) => name.replace("{1}", money.currency)) };
+  if (money.currencyDisplay === "name")
+    return { names: mapForms(currency.names, (name) => name.replace("{1}", money.currency)) };
   const [symbol, index] = currency.symbols[money.currencyDisplay];
   const [standard, accounting] = table.layouts[index];
   return {

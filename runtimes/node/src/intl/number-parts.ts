@@ -81,12 +81,16 @@ function digitParts(style: NumberStyle, { number, places }: Shown): Part[] {
   let start = 0;
   if (useGrouping && integer.length >= last + least) {
     for (let end = (integer.length - last) % other || other; end <= integer.length - last; start = end, end += other) {
-      parts.push({ type: "integer", value: localDigits(integer.slice(start, end)) }, { type: "group", value: layout.group });
+      parts.push(
+        { type: "integer", value: localDigits(integer.slice(start, end)) },
+        { type: "group", value: layout.group },
+      );
     }
   }
   parts.push({ type: "integer", value: localDigits(integer.slice(start)) });
   const fraction = fractionText(number, places);
-  if (fraction) parts.push({ type: "decimal", value: layout.decimal }, { type: "fraction", value: localDigits(fraction) });
+  if (fraction)
+    parts.push({ type: "decimal", value: layout.decimal }, { type: "fraction", value: localDigits(fraction) });
   return parts;
 }
 
@@ -107,7 +111,11 @@ export function withName(style: NumberStyle, category: string, parts: Part[]): P
     .split("{0}")
     .map((text) => {
       const [, lead = "", value = "", trail = ""] = NAME.exec(text) ?? [];
-      return [...literal(lead), ...(value ? [{ type: style.currency ? "currency" : "unit", value }] : []), ...literal(trail)];
+      return [
+        ...literal(lead),
+        ...(value ? [{ type: style.currency ? "currency" : "unit", value }] : []),
+        ...literal(trail),
+      ];
     });
   // Some forms, such as the Arabic dual, imply the number.
   return after ? joinLiterals([...before, ...parts, ...after]) : before;

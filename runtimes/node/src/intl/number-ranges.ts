@@ -23,7 +23,10 @@ export function rangeParts(style: NumberStyle, from: Decimal, to: Decimal): Part
     ...right.map((part) => ({ ...part, source: "endRange" })),
   ];
   const category = pluralsOf(style).ranges[`${categoryOf(style, start)} ${categoryOf(style, end)}`] ?? "other";
-  return finish(category, isShared ? fill(style, start.template, joined(start.digits, end.digits)) : joined(first, second));
+  return finish(
+    category,
+    isShared ? fill(style, start.template, joined(start.digits, end.digits)) : joined(first, second),
+  );
 }
 
 /** The mark goes where a minus sign would. */
@@ -32,5 +35,9 @@ function approximate(style: NumberStyle, parts: Part[]): Part[] {
   const sign = parts.findIndex(({ type }) => type === "minusSign" || type === "plusSign");
   const plus = style.layout.signed[2].findIndex(([type]) => type === "plusSign");
   const isBesideDigits = style.layout.signed[2][plus + 1]?.[0] === "number";
-  return parts.toSpliced(sign >= 0 ? sign : isBesideDigits ? parts.findIndex(({ type }) => type === "integer") : 0, 0, mark);
+  return parts.toSpliced(
+    sign >= 0 ? sign : isBesideDigits ? parts.findIndex(({ type }) => type === "integer") : 0,
+    0,
+    mark,
+  );
 }

@@ -41,7 +41,8 @@ export class Options {
     const value = this.#given?.[name];
     if (value === undefined) return undefined;
     const text = `${value as string}` as Choice;
-    if (!choices.includes(text)) throw new RangeError(`Value ${text} out of range for ${this.caller} options property ${name}`);
+    if (!choices.includes(text))
+      throw new RangeError(`Value ${text} out of range for ${this.caller} options property ${name}`);
     return text;
   }
 

@@ -4,22 +4,22 @@ import { fractionText, integerText } from "./decimal";
 import type { Shown } from "./precision";
 import type { ByPlural, PluralRule } from "./tables";
 
-/** No rule looks at more digits than these. A longer number keeps a leading 1, so that it equals no small one. */
-const OPERAND_DIGITS = 9;
-
+/**
+ * ICU keeps 18 digits of an operand. No rule looks at more than 9, so a 1 stands for the others, and it stays exact.
+ */
 function operand(digits: string): number {
-  return Number(digits.length > OPERAND_DIGITS ? `1${digits.slice(-OPERAND_DIGITS)}` : digits);
+  return Number(digits.slice(-9)) + (Number(digits.slice(-18, -9)) > 0 ? 1e9 : 0);
 }
 
 /** `exponent` is the power of ten that a compact notation writes as a word. */
 export function pluralOf(rules: PluralRule[], { number, places }: Shown, exponent = 0): string {
   if (number.special || rules.length === 0) return "other";
   const [fraction, significant] = [fractionText(number, places), fractionText(number, 0)];
-  const i = operand(integerText(number));
+  const integer = integerText(number);
   const operands: Record<string, number> = {
     // Ranges hold only integers.
-    n: significant ? NaN : i,
-    i,
+    n: significant ? NaN : Number(integer),
+    i: operand(integer),
     v: fraction.length,
     w: significant.length,
     f: operand(fraction),

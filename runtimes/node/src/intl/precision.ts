@@ -36,7 +36,8 @@ export function readPrecision(options: Options, usual: Bounds, isCompact: boolea
   const leastSignificant = options.integer("minimumSignificantDigits", 1, MAX_SIGNIFICANT);
   const mostSignificant = options.integer("maximumSignificantDigits", leastSignificant ?? 1, MAX_SIGNIFICANT);
   const hasSignificant = (leastSignificant ?? mostSignificant) !== undefined;
-  if (hasSignificant || priority !== "auto") precision.significant = [leastSignificant ?? 1, mostSignificant ?? MAX_SIGNIFICANT];
+  if (hasSignificant || priority !== "auto")
+    precision.significant = [leastSignificant ?? 1, mostSignificant ?? MAX_SIGNIFICANT];
   if (!hasSignificant || priority !== "auto") {
     const least = options.integer("minimumFractionDigits", 0, MAX_FRACTION);
     const most = options.integer("maximumFractionDigits", least ?? 0, MAX_FRACTION);
@@ -61,16 +62,25 @@ export function digitOptions({ integer, fraction, significant }: Precision): obj
 }
 
 export function roundingOptions({ increment, mode, priority, trailingZeros }: Precision): object {
-  return { roundingIncrement: increment, roundingMode: mode, roundingPriority: priority, trailingZeroDisplay: trailingZeros };
+  return {
+    roundingIncrement: increment,
+    roundingMode: mode,
+    roundingPriority: priority,
+    trailingZeroDisplay: trailingZeros,
+  };
 }
 
 export function show(exact: Decimal, precision: Precision): Shown {
   const { fraction, significant, mode, increment } = precision;
-  let shown: Shown = { number: fraction ? rounded(exact, fraction[1], mode, increment) : exact, places: fraction?.[0] ?? 0 };
+  let shown: Shown = {
+    number: fraction ? rounded(exact, fraction[1], mode, increment) : exact,
+    places: fraction?.[0] ?? 0,
+  };
   if (significant) {
     const number = rounded(exact, significant[1] - exact.point, mode, 1);
     const isFiner = !fraction || significant[1] - number.point >= fraction[1];
-    if (!fraction || isFiner === (precision.priority === "morePrecision")) shown = { number, places: significant[0] - number.point };
+    if (!fraction || isFiner === (precision.priority === "morePrecision"))
+      shown = { number, places: significant[0] - number.point };
   }
   const isInteger = shown.number.digits.length <= shown.number.point;
   if (isInteger && precision.trailingZeros === "stripIfInteger") shown.places = 0;

@@ -24,12 +24,20 @@ export class RelativeTimeFormat {
     this.#style = options.choice("style", WIDTHS) ?? "long";
     this.#numeric = options.choice("numeric", ["always", "auto"]) ?? "always";
     this.#table = locale.table("relative");
-    this.#numbers = readNumberStyle(locales, new Options({ numberingSystem, roundingMode: "halfEven" }, options.caller));
+    this.#numbers = readNumberStyle(
+      locales,
+      new Options({ numberingSystem, roundingMode: "halfEven" }, options.caller),
+    );
   }
 
   resolvedOptions(): object {
     const { locale, numberingSystem } = this.#numbers;
-    return { locale: locale.describe({ nu: numberingSystem }), style: this.#style, numeric: this.#numeric, numberingSystem };
+    return {
+      locale: locale.describe({ nu: numberingSystem }),
+      style: this.#style,
+      numeric: this.#numeric,
+      numberingSystem,
+    };
   }
 
   format(value: number, unit: string): string {

@@ -1,10 +1,13 @@
 /** The shapes of the files in `/.locales`. tools/locales writes them, and the formatters read them. */
 
-/** `LANGUAGE.json` has one of these for each tag of the language that Node knows. */
+/** The file `language-CODE` has one of these for each tag of the language that Node knows. */
 export interface Listing {
   /** The file of each part that the module has. */
   files: Record<string, string>;
-  /** What `Collator` and `PluralRules`, which know fewer tags, resolve the tag to. Null if they do not know its language. */
+  /**
+   * What `Collator` and `PluralRules`, which know fewer tags, resolve the tag to. Null if they do not know its
+   * language.
+   */
   collator: string | null;
   plurals: string | null;
   /** Absent if the locale is left out. */
@@ -54,14 +57,23 @@ export interface DateTable {
   decimals: Record<string, string>;
 }
 
-/** Its patterns use the fields of the locale's `DateTable`. `{0}` and `{1}` start the text of either end, and `{2}` shared text. */
+/**
+ * Its patterns use the fields of the locale's `DateTable`. `{0}` and `{1}` start the text of either end, and `{2}`
+ * shared text.
+ */
 export interface DateRangeTable {
   patterns: string[];
-  /** For each shape, a pattern for each largest field that can differ, from the year down. -1 where it reads as one date. */
+  /**
+   * For each shape, a pattern for each largest field that can differ, from the year down. -1 where it reads as one
+   * date.
+   */
   shapes: Record<string, number[]>;
 }
 
-/** Stretches of days, in order, that are in one month and era. `start` counts days since 1970. The last only marks the end. */
+/**
+ * Stretches of days, in order, that are in one month and era. `start` counts days since 1970. The last only marks the
+ * end.
+ */
 export type CalendarTable = [start: number, firstDay: number, era: string, year: number, month: string][];
 
 /** For each zone, the groups of zones whose names it shared, each until a time. */
@@ -70,11 +82,15 @@ export type ZoneGroups = Record<string, [until: number | null, group: string][]>
 export interface ZoneNames {
   /** For `long` and `short`: texts for east and west, on the hour, off it, and with seconds; then for no offset. */
   offsets: Record<string, string[]>;
-  /** By group: the long standard, long daylight, short standard and short daylight names. Empty where the offset serves. */
+  /**
+   * By group: the long standard, long daylight, short standard and short daylight names. Empty where the offset serves.
+   */
   names: Record<string, string[]>;
 }
 
-/** By zone: the long and the short name, as they are at `time`. Null for one that changes with the seasons elsewhere. */
+/**
+ * By zone: the long and the short name, as they are at `time`. Null for one that changes with the seasons elsewhere.
+ */
 export interface GenericZoneNames {
   time: number;
   names: Record<string, (string | null)[]>;

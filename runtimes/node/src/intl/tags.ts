@@ -8,7 +8,9 @@ const TAG = new RegExp(
   `^([a-z]{2,3}|[a-z]{5,8})(?:-([a-z]{4}))?(?:-([a-z]{2}|\\d{3}))?((?:-(?:${VARIANT}))*)` +
     "((?:-[a-wyz\\d](?:-[a-z\\d]{2,8})+)*)(-x(?:-[a-z\\d]{1,8})+)?$",
 );
-const VALUE_ALIASES = new Map(Object.entries({ true: "", yes: "", islamicc: "islamic-civil", "ethiopic-amete-alem": "ethioaa" }));
+const VALUE_ALIASES = new Map(
+  Object.entries({ true: "", yes: "", islamicc: "islamic-civil", "ethiopic-amete-alem": "ethioaa" }),
+);
 
 export interface Tag {
   language: string;
@@ -36,7 +38,8 @@ export function parseTag(text: string): Tag {
 
   const keywords: Record<string, string> = {};
   const unicode = extensions.find((extension) => extension[1] === "u") ?? "";
-  for (const [, key, value] of unicode.matchAll(/-(\w\w)\b((?:-\w{3,})*)/g)) keywords[key] ??= canonicalValue(value.slice(1));
+  for (const [, key, value] of unicode.matchAll(/-(\w\w)\b((?:-\w{3,})*)/g))
+    keywords[key] ??= canonicalValue(value.slice(1));
   return replaceAliases({
     language,
     script: script && script[0].toUpperCase() + script.slice(1),

@@ -14,7 +14,8 @@ export function zoneName(style: DateStyle, kind: string, zone: Zone, time: numbe
   const isLong = kind.startsWith("long");
   let name = "";
   if (kind.endsWith("Generic")) name = genericName(style, isLong, zone, time);
-  else if (!kind.endsWith("Offset")) name = names[groupOf(zone, time)]?.[(isLong ? 0 : 2) + Number(isDaylightAt(zone, time))];
+  else if (!kind.endsWith("Offset"))
+    name = names[groupOf(zone, time)]?.[(isLong ? 0 : 2) + Number(isDaylightAt(zone, time))];
   return name || offsetText(style, offsets[isLong ? "long" : "short"], offsetAt(zone, time));
 }
 
@@ -37,5 +38,7 @@ function offsetText({ localDigits }: DateStyle, texts: string[], offset: number)
   const size = Math.abs(offset);
   const values: Record<string, number> = { h: Math.floor(size / 3600), m: Math.floor(size / 60) % 60, s: size % 60 };
   const text = offset === 0 ? texts[6] : texts[(offset < 0 ? 3 : 0) + (values.s ? 2 : values.m ? 1 : 0)];
-  return localDigits(text.replace(/\{(\w+)\}/g, (_, letters: string) => String(values[letters[0]]).padStart(letters.length, "0")));
+  return localDigits(
+    text.replace(/\{(\w+)\}/g, (_, letters: string) => String(values[letters[0]]).padStart(letters.length, "0")),
+  );
 }

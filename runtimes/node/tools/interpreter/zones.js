@@ -1,4 +1,5 @@
-// The module "executa:zones": each zone's rules, from its TZif file, and its English names, from the Node that runs this.
+// The module "executa:zones": each zone's rules, from its TZif file, and its English names, from the Node that runs
+// this.
 
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";

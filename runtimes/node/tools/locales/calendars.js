@@ -1,6 +1,6 @@
 // Calendars other than the Gregorian, as tables of their months.
 
-/** @import { CalendarTable } from "../../src/intl/tables.ts" */
+/** @import { CalendarTable } from "../../src/intl/tables.js" */
 
 export const DAY_MS = 86_400_000;
 const [FIRST_DAY, END_DAY] = [Date.UTC(1900, 0), Date.UTC(2101, 0)].map((time) => time / DAY_MS);
@@ -22,16 +22,26 @@ export function calendarTable(calendar) {
 
 /** @param {string} calendar */
 function collect(calendar) {
-  const format = new Intl.DateTimeFormat("en", { calendar, timeZone: "UTC", era: "short", year: "numeric", month: "long", day: "numeric" });
+  const format = new Intl.DateTimeFormat("en", {
+    calendar,
+    timeZone: "UTC",
+    era: "short",
+    year: "numeric",
+    month: "long",
+    day: "numeric",
+  });
   /** @returns {CalendarTable[number]} */
   const rowAt = (/** @type {number} */ start) => {
     const fields = Object.fromEntries(format.formatToParts(start * DAY_MS).map((part) => [part.type, part.value]));
     return [start, Number(fields.day), fields.era ?? "", Number(fields.relatedYear ?? fields.year), fields.month ?? ""];
   };
-  const rows = [rowAt(FIRST_DAY ?? 0)];
-  for (let row = rows[0]; row && row[0] < (END_DAY ?? 0); row = rows.at(-1)) {
+  const rows = [rowAt(FIRST_DAY)];
+  for (let row = rows[0]; row[0] < END_DAY; row = rows[rows.length - 1]) {
     const [start, firstDay, ...rest] = row;
-    const continues = (/** @type {number} */ days) => rowAt(start + days).slice(1).join() === [firstDay + days, ...rest].join();
+    const continues = (/** @type {number} */ days) =>
+      rowAt(start + days)
+        .slice(1)
+        .join() === [firstDay + days, ...rest].join();
     let days = continues(27) ? 28 : 1;
     while (continues(days)) days++;
     rows.push(rowAt(start + days));
@@ -50,12 +60,19 @@ function collect(calendar) {
 export function valuesAt(calendar, time) {
   const date = new Date(time);
   const [hour, minute, second] = [date.getUTCHours(), date.getUTCMinutes(), date.getUTCSeconds()];
-  const clock = { weekday: date.getUTCDay(), dayPeriod: time % DAY_MS === DAY_MS / 2 ? 24 : hour, hour, minute, second };
+  const clock = {
+    weekday: date.getUTCDay(),
+    dayPeriod: time % DAY_MS === DAY_MS / 2 ? 24 : hour,
+    hour,
+    minute,
+    second,
+  };
   if (isGregorian(calendar)) {
     const year = date.getUTCFullYear();
     return { ...clock, era: Number(year > 0), year, month: date.getUTCMonth() + 1, day: date.getUTCDate() };
   }
   const days = Math.floor(time / DAY_MS);
-  const [start = 0, firstDay = 0, era = "", year = 0, month = ""] = calendarTable(calendar).findLast((row) => row[0] <= days) ?? [];
+  const [start = 0, firstDay = 0, era = "", year = 0, month = ""] =
+    calendarTable(calendar).findLast((row) => row[0] <= days) ?? [];
   return { ...clock, era, year, relatedYear: year, yearName: year, month, day: firstDay + days - start };
 }

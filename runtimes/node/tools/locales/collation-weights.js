@@ -1,5 +1,6 @@
-// Works out the weights behind a collator's answers. A letter has a primary weight, an accent a secondary one, and case and other
-// forms a tertiary one. Something like "ß" or "ø" is found to be several of those by comparing it with such sequences.
+// Works out the weights behind a collator's answers. A letter has a primary weight, an accent a secondary one, and case
+// and other forms a tertiary one. Something like "ß" or "ø" is found to be several of those by comparing it with such
+// sequences.
 
 /** @typedef {{ primary: number, secondary: number, tertiary: number, isUpper?: boolean }} Weight */
 /**
@@ -11,10 +12,14 @@
 /** Has no weight itself, and keeps its neighbours from being read as one letter. */
 export const SEPARATOR = "\u034f";
 const HIGHEST = "\uffff";
-/** Weights of accents and forms are even, which leaves room for those that fall between. */
-const NO_ACCENT = 2;
+/**
+ * Weights of accents and forms are even, which leaves room for those that fall between. Pinyin's tones fall below this.
+ */
+const NO_ACCENT = 64;
 /** Above every letter's, as in native/collate.c. */
 const TIE_PRIMARY = 1 << 20;
+/** For marks that count only as a form, such as Arabic vowels. It is above every letter's. */
+const LONE_TERTIARY = 1000;
 const MAX_UNITS = 32;
 
 /**
@@ -27,7 +32,11 @@ export function weigh(sorted, by, gaps) {
   const [ignorable = [], ...families] = runs(["", ...sorted], by.base);
   const [silent = [], ...marks] = runs(ignorable, by.accent);
   /** @type {Map<string, Weight[]>} */
-  const weights = new Map(silent.slice(1).map((text) => [text, []]));
+  const weights = new Map();
+  for (const [rank, texts] of runs(silent, by.variant).entries()) {
+    const found = rank === 0 ? [] : [{ primary: 0, secondary: 0, tertiary: LONE_TERTIARY + rank }];
+    for (const text of texts.filter(Boolean)) weights.set(text, found);
+  }
 
   /** @param {string[]} texts @param {number} primary @param {number} secondary @returns {Unit} */
   function addUnit(texts, primary, secondary) {
@@ -51,6 +60,11 @@ export function weigh(sorted, by, gaps) {
     if (previous && by.base(first(family), spell([previous]) + HIGHEST) < 0) {
       composites.push([kinds, undefined]);
     } else {
+      const plain = Math.max(
+        0,
+        kinds.findIndex((texts) => /^[a-z]$/.test(first(texts))),
+      );
+      for (const [rank, texts] of kinds.splice(0, plain).entries()) addUnit(texts, primary, rank + 1);
       letters.push(addUnit(first(kinds), primary, NO_ACCENT));
       primary += 1 + (gaps.get(first(family)) ?? 0);
       if (kinds.length > 1) composites.push([kinds.slice(1), letters.at(-1)]);
@@ -59,12 +73,16 @@ export function weigh(sorted, by, gaps) {
 
   for (const [position, [kinds, letter]] of composites.entries()) {
     const base = letter ? [letter] : findLetters(first(first(kinds)), letters, by.base);
-    const tie = by.base(spell(base), first(first(kinds))) ? [{ primary: TIE_PRIMARY + position, secondary: NO_ACCENT, tertiary: 2 }] : [];
+    const tie = by.base(spell(base), first(first(kinds)))
+      ? [{ primary: TIE_PRIMARY + position, secondary: NO_ACCENT, tertiary: 2 }]
+      : [];
     for (const [kind, texts] of kinds.entries()) {
       const units = tie.length > 0 ? base : addAccents(first(texts), base, accents, by.accent, kind);
       const isExact = by.accent(spell(units), first(texts)) === 0;
       for (const [rank, equals] of runs(texts, by.variant).entries()) {
-        const found = isExact ? findForms(first(equals), units, by, weights, rank) : ranked(first(equals), units, by.case, rank);
+        const found = isExact
+          ? findForms(first(equals), units, by, weights, rank)
+          : ranked(first(equals), units, by.case, rank);
         for (const text of equals) weights.set(text, [...found, ...tie]);
       }
     }
@@ -92,7 +110,8 @@ function findLetters(text, letters, compare) {
  */
 function addAccents(text, base, accents, compare, rank) {
   const units = [...base];
-  const between = (/** @type {number} */ secondary) => [secondary + 1, NO_ACCENT + 1 + rank].map((weight) => ({ forms: [""], primary: 0, secondary: weight }));
+  const between = (/** @type {number} */ secondary) =>
+    [secondary + 1, NO_ACCENT + 1 + rank].map((weight) => ({ forms: [""], primary: 0, secondary: weight }));
   for (let at = 1; at <= units.length && units.length < MAX_UNITS && compare(spell(units), text) !== 0; at++) {
     const fits = (/** @type {Unit[]} */ ...added) => compare(spell(units.toSpliced(at, 0, ...added)), text) <= 0;
     const accent = accents[lastWhere(accents, (candidate) => fits(candidate))];

@@ -1,4 +1,5 @@
-// Sort orders, as the tables that native/collate.c describes: one for most of Unicode, and for each locale what differs from it.
+// Sort orders, as the tables that native/collate.c describes: one for most of Unicode, and for each locale what differs
+// from it.
 
 import { SEPARATOR, lastWhere, weigh } from "./collation-weights.js";
 import { LETTERS } from "./common.js";
@@ -11,10 +12,14 @@ const [UPPER, DIGIT] = [1 << 15, 1 << 14];
 const HAS_ENTRIES = 2 ** 31;
 /** English changes nothing. */
 const ROOT_LOCALE = "en";
-/** Stretches of rare letters that are at least this long are left out of the work on a locale that keeps their order. */
+/**
+ * Stretches of rare letters that are at least this long are left out of the work on a locale that keeps their order.
+ */
 const LEAST_STRETCH = 8;
 /** Those of Unicode that have characters. */
 const PLANES = [0, 1, 2, 3, 14];
+/** Their first characters are read otherwise than alone. */
+const PINYIN_WORDS = ["重庆", "沈阳", "藏文"];
 const FIRST_RARE = "\u3400";
 
 /** @type {{ characters: string[], sequences: string[] } | undefined} */
@@ -38,30 +43,47 @@ export function collation(locale, type) {
   const collator = new Intl.Collator(locale, options);
   const { caseFirst, ignorePunctuation } = collator.resolvedOptions();
   const isBackwards = collator.compare("côte", "coté") < 0;
-  const flags = (caseFirst === "upper" ? UPPER_FIRST : 0) | (isBackwards ? ACCENTS_BACKWARDS : 0) | (ignorePunctuation ? IGNORES_PUNCTUATION : 0);
+  const flags =
+    (caseFirst === "upper" ? UPPER_FIRST : 0) |
+    (isBackwards ? ACCENTS_BACKWARDS : 0) |
+    (ignorePunctuation ? IGNORES_PUNCTUATION : 0);
   const { texts, gaps } = thin((stretches ??= stretchesOf(root)), collator.compare);
   const order = orderOf(isBackwards ? ROOT_LOCALE : locale, options, texts, gaps);
   const shifts = shiftsBetween(root, order, texts);
   return encode(changes(root, order, shifts), shifts, order, flags);
 }
 
-/** Text is decomposed before it is compared, so a composed letter counts only as a sequence that a locale may read as one. */
+/**
+ * Text is decomposed before it is compared, so a composed letter counts only as a sequence that a locale may read as
+ * one.
+ */
 function findRepertoire() {
   const points = PLANES.flatMap((plane) => Array.from({ length: 1 << 16 }, (_, low) => (plane << 16) + low));
   const all = points.map((point) => String.fromCodePoint(point)).filter((text) => /[^\p{Cn}\p{Co}\p{Cs}]/u.test(text));
   const within = (/** @type {RegExp} */ pattern) => all.filter((text) => pattern.test(text));
-  const pairs = (/** @type {string[]} */ starts, /** @type {string[]} */ ends) => starts.flatMap((start) => ends.map((end) => start + end));
+  const pairs = (/** @type {string[]} */ starts, /** @type {string[]} */ ends) =>
+    starts.flatMap((start) => ends.map((end) => start + end));
   const doubled = pairs(LETTERS, LETTERS).flatMap((pair) => [pair, pair[0] + pair]);
-  const latin = [...doubled, "dzs", "ddzs", "dž", "l·"].flatMap((text) => [text, text.toUpperCase(), text[0]?.toUpperCase() + text.slice(1)]);
+  const latin = [...doubled, "dzs", "ddzs", "dž", "l·"].flatMap((text) => [
+    text,
+    text.toUpperCase(),
+    text[0]?.toUpperCase() + text.slice(1),
+  ]);
   const composed = within(/[^가-힣]/u).filter((text) => text.normalize("NFD") !== text);
   const [indic, block] = [within(/[\u0900-\u0dff]/), (/** @type {string} */ text) => text.charCodeAt(0) >> 7];
   const sequences = [
     ...composed,
     ...latin,
+    ...PINYIN_WORDS,
     ...pairs(within(/[ぁ-ゖァ-ヺｦ-ﾝ]/), [..."ーゝゞヽヾｰ"]),
     ...pairs(within(/[เ-ไ]/), within(/[ก-ฮ]/)),
     ...pairs(within(/[ເ-ໄ]/), within(/[ກ-ຮ]/)),
-    ...indic.flatMap((letter) => pairs([letter], indic.filter((mark) => /\p{Mn}/u.test(mark) && block(mark) === block(letter)))),
+    ...indic.flatMap((letter) =>
+      pairs(
+        [letter],
+        indic.filter((mark) => /\p{Mn}/u.test(mark) && block(mark) === block(letter)),
+      ),
+    ),
   ].map((text) => text.normalize("NFD"));
   return {
     characters: all.filter((text) => text.normalize("NFD") === text),
@@ -74,9 +96,16 @@ function findRepertoire() {
  * @returns {Order}
  */
 function orderOf(locale, options, texts, gaps) {
-  const by = (/** @type {Intl.CollatorOptions} */ more) => new Intl.Collator(locale, { ...options, caseFirst: "false", ignorePunctuation: false, ...more }).compare;
-  const levels = { base: by({ sensitivity: "base" }), accent: by({ sensitivity: "accent" }), case: by({ sensitivity: "case" }), variant: by({ sensitivity: "variant" }) };
-  const contractions = repertoire?.sequences.filter((text) => levels.variant(text, text.replace(/.$/u, `${SEPARATOR}$&`)) !== 0) ?? [];
+  const by = (/** @type {Intl.CollatorOptions} */ more) =>
+    new Intl.Collator(locale, { ...options, caseFirst: "false", ignorePunctuation: false, ...more }).compare;
+  const levels = {
+    base: by({ sensitivity: "base" }),
+    accent: by({ sensitivity: "accent" }),
+    case: by({ sensitivity: "case" }),
+    variant: by({ sensitivity: "variant" }),
+  };
+  const contractions =
+    repertoire?.sequences.filter((text) => levels.variant(text, text.replace(/.$/u, `${SEPARATOR}$&`)) !== 0) ?? [];
   const sorted = [...new Set([...texts, ...contractions])].sort(levels.variant);
   const weights = weigh(sorted, levels, gaps);
   const ignoring = by({ sensitivity: "base", ignorePunctuation: true });
@@ -89,8 +118,11 @@ function orderOf(locale, options, texts, gaps) {
  * @param {Order} order
  */
 function stretchesOf({ sorted, weights }) {
-  const primaries = sorted.map((text) => (weights.get(text)?.length === 1 ? Number(weights.get(text)?.[0].primary) : NaN));
-  const isRare = (/** @type {number} */ at) => sorted[at] >= FIRST_RARE && primaries[at - 1] + 1 === primaries[at] && primaries[at] + 1 === primaries[at + 1];
+  const primaries = sorted.map((text) =>
+    weights.get(text)?.length === 1 ? Number(weights.get(text)?.[0].primary) : NaN,
+  );
+  const isRare = (/** @type {number} */ at) =>
+    sorted[at] >= FIRST_RARE && primaries[at - 1] + 1 === primaries[at] && primaries[at] + 1 === primaries[at + 1];
   const found = [];
   for (let start = 0, end = 1; start < sorted.length; start = end++) {
     while (isRare(start) && isRare(end)) end++;
@@ -100,18 +132,15 @@ function stretchesOf({ sorted, weights }) {
 }
 
 /**
- * The texts without the insides of the stretches that `compare` leaves in order, and how many are missing after each start.
+ * The texts without the insides of long stretches, unless `compare` reorders any, and how many are missing after each
+ * start.
  * @param {string[][]} all @param {(a: string, b: string) => number} compare
  */
 function thin(all, compare) {
-  /** @type {Map<string, number>} */
-  const gaps = new Map();
-  const texts = all.flatMap((stretch) => {
-    if (stretch.length < LEAST_STRETCH || stretch.some((text, at) => at > 0 && compare(stretch[at - 1], text) >= 0)) return stretch;
-    gaps.set(stretch[0], stretch.length - 2);
-    return [stretch[0], stretch[stretch.length - 1]];
-  });
-  return { texts, gaps };
+  const long = all.filter((stretch) => stretch.length >= LEAST_STRETCH);
+  const isReordered = long.some((stretch) => stretch.some((text, at) => at > 0 && compare(stretch[at - 1], text) >= 0));
+  const gaps = new Map(isReordered ? [] : long.map((stretch) => [stretch[0], stretch.length - 2]));
+  return { texts: all.flatMap((texts) => (gaps.has(texts[0]) ? [texts[0], texts[texts.length - 1]] : texts)), gaps };
 }
 
 /**
@@ -122,7 +151,9 @@ function shiftsBetween(from, to, texts) {
   const shifts = [[0, 0]];
   let last = 0;
   for (const text of texts) {
-    const [before, after] = [from.weights.get(text), to.weights.get(text)].map((found) => (found?.length === 1 ? found[0]?.primary : 0));
+    const [before, after] = [from.weights.get(text), to.weights.get(text)].map((found) =>
+      found?.length === 1 ? found[0]?.primary : 0,
+    );
     if (!before || !after || before === last) continue;
     if (after - before !== shifts.at(-1)?.[1]) shifts.push([before, after - before]);
     last = before;
@@ -135,11 +166,13 @@ function shiftsBetween(from, to, texts) {
  * @param {Order} from @param {Order} to @param {number[][]} shifts
  */
 function changes(from, to, shifts) {
-  const shifted = (/** @type {number} */ primary) => primary + (shifts[lastWhere(shifts, ([start = 0]) => start <= primary)]?.[1] ?? 0);
+  const shifted = (/** @type {number} */ primary) =>
+    primary + (shifts[lastWhere(shifts, ([start = 0]) => start <= primary)]?.[1] ?? 0);
   const changed = new Set();
   for (const [text, weights] of to.weights) {
     const before = from.weights.get(text);
-    const isSame = (/** @type {Weight} */ weight, /** @type {number} */ at) => shifted(weight.primary) === weights[at]?.primary && minor(weight) === minor(weights[at]);
+    const isSame = (/** @type {Weight} */ weight, /** @type {number} */ at) =>
+      shifted(weight.primary) === weights[at]?.primary && minor(weight) === minor(weights[at]);
     if (before?.length !== weights.length || !before.every(isSame)) changed.add(text.codePointAt(0));
   }
   return new Map([...to.weights].filter(([text]) => changed.has(text.codePointAt(0))));
@@ -157,7 +190,10 @@ function encode(weights, shifts, order, flags) {
   for (const [text, found] of weights) {
     const [start = 0, ...rest] = Array.from(text, (character) => character.codePointAt(0) ?? 0);
     const digit = /^\p{Nd}$/u.test(text) ? DIGIT : 0;
-    byStart.set(start, [...(byStart.get(start) ?? []), [rest, found.flatMap((weight) => [weight.primary, minor(weight) | digit])]]);
+    byStart.set(start, [
+      ...(byStart.get(start) ?? []),
+      [rest, found.flatMap((weight) => [weight.primary, minor(weight) | digit])],
+    ]);
   }
   const [runs, entries] = [/** @type {[number, number, number, number][]} */ ([]), /** @type {number[]} */ ([])];
   for (const [point, choices] of [...byStart].sort(([a], [b]) => a - b)) {
@@ -166,7 +202,8 @@ function encode(weights, shifts, order, flags) {
     const last = runs.at(-1);
     if (choices.length > 1 || words.length !== 2) {
       runs.push([point, 1, HAS_ENTRIES + entries.length, 0]);
-      for (const [more, all] of choices.sort(([a], [b]) => b.length - a.length)) entries.push(more.length, all.length / 2, ...more, ...all);
+      for (const [more, all] of choices.sort(([a], [b]) => b.length - a.length))
+        entries.push(more.length, all.length / 2, ...more, ...all);
     } else if (last && last[0] + last[1] === point && last[2] + last[1] === primary && last[3] === rest) {
       last[1]++;
     } else {

@@ -81,7 +81,7 @@ export function pluralSampler(locale, samples = PLURAL_SAMPLES) {
   /**
    * @template T
    * @param {(sample: number) => T} describe
-   * @returns {import("../../src/intl/tables.ts").ByPlural<T>}
+   * @returns {import("../../src/intl/tables.js").ByPlural<T>}
    */
   return (describe) => {
     const other = describe(chosen.get("other") ?? samples[0] ?? 0);
@@ -95,7 +95,7 @@ const DIGIT_TYPES = ["integer", "group", "decimal", "fraction", "infinity"];
 /**
  * The parts, with one of the type `number` in place of the digits.
  * @param {{type: string, value: string}[]} parts
- * @returns {import("../../src/intl/tables.ts").Template}
+ * @returns {import("../../src/intl/tables.js").Template}
  */
 export function templateOf(parts) {
   const first = parts.findIndex((part) => DIGIT_TYPES.includes(part.type));

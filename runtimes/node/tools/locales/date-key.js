@@ -2,7 +2,8 @@
 
 const FIELDS = ["weekday", "era", "year", "month", "day", "dayPeriod", "hour", "minute", "second", "timeZoneName"];
 const OPTIONS = [...FIELDS, "dateStyle", "timeStyle", "hourCycle", "cycleInTag"];
-const VALUES = ["numeric", "2-digit", "narrow", "short", "medium", "long", "full", "shortOffset", "shortGeneric", "h11", "h12", "h23", "h24"];
+const VALUES = `numeric 2-digit narrow short medium long full shortOffset longOffset shortGeneric longGeneric
+  h11 h12 h23 h24`.split(/\s+/);
 
 /** The character of a pattern that stands for its table's first field. */
 export const FIRST_FIELD = 0xe000;

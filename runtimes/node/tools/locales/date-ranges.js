@@ -6,7 +6,7 @@ import { FIRST_FIELD, dateKey } from "./date-key.js";
 import { RANGE_SHAPES } from "./date-shapes.js";
 import { dates, formatter, hasWeekYear, plain, shortZoneName } from "./dates.js";
 
-/** @import { DateField, DateRangeTable } from "../../src/intl/tables.ts" */
+/** @import { DateField, DateRangeTable } from "../../src/intl/tables.js" */
 
 const HOUR_MS = 3_600_000;
 /** Each changes one more field: the year, month, day, half of the day, hour, minute and second. */

@@ -7,8 +7,7 @@ const NUMERIC = [undefined, ...DIGITS];
 const TEXT = ["long", "short", "narrow"];
 const STYLES = [undefined, "full", "long", "medium", "short"];
 const CYCLES = ["h11", "h12", "h23", "h24"];
-/** The long offset and generic names take the patterns of the short generic ones. */
-const ZONES = [undefined, "short", "long", "shortOffset", "shortGeneric"];
+const ZONES = [undefined, "short", "long", "shortOffset", "longOffset", "shortGeneric", "longGeneric"];
 
 /** @param {Record<string, readonly unknown[]>} more */
 const clocks = (more) => [
@@ -26,7 +25,13 @@ const SHOWN = ["weekday", "year", "month", "day", "dayPeriod", "hour", "minute",
 const showsSomething = (/** @type {Record<string, unknown>} */ shape) => SHOWN.some((name) => shape[name]);
 
 export const DATE_SHAPES = [
-  ...combinations({ weekday: [undefined, ...TEXT], era: [undefined, "short"], year: NUMERIC, month: [...NUMERIC, ...TEXT], day: NUMERIC }),
+  ...combinations({
+    weekday: [undefined, ...TEXT],
+    era: [undefined, "short"],
+    year: NUMERIC,
+    month: [...NUMERIC, ...TEXT],
+    day: NUMERIC,
+  }),
   ...combinations({ era: TEXT, year: ["numeric"] }),
   ...clocks({ timeZoneName: ZONES }),
   ...clocks({ weekday: TEXT }),
@@ -36,7 +41,11 @@ export const DATE_SHAPES = [
 ].filter(showsSomething);
 
 const RANGE_CLOCKS = { hour: DIGITS, hourCycle: ["h12", "h23"], minute: DIGITS, second: [undefined, "numeric"] };
-const RANGE_DAYS = { weekday: [undefined, "short", "long"], year: [undefined, "numeric"], month: [...DIGITS, "short", "long"] };
+const RANGE_DAYS = {
+  weekday: [undefined, "short", "long"],
+  year: [undefined, "numeric"],
+  month: [...DIGITS, "short", "long"],
+};
 
 export const RANGE_SHAPES = [
   ...combinations({ weekday: [undefined, ...TEXT], year: NUMERIC, month: [...NUMERIC, ...TEXT], day: NUMERIC }),

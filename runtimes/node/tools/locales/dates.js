@@ -5,7 +5,7 @@ import { Pool, tabulate } from "./common.js";
 import { FIRST_FIELD, dateKey } from "./date-key.js";
 import { DATE_SHAPES } from "./date-shapes.js";
 
-/** @import { DateField, DateTable } from "../../src/intl/tables.ts" */
+/** @import { DateField, DateTable } from "../../src/intl/tables.js" */
 /** @typedef {{ time: number, values: Record<string, string | number> }} Sample */
 
 /** Their numbers have one digit, which shows padding. The second is in the first year of a Japanese era. */
@@ -40,7 +40,10 @@ export function dates(locale, calendar) {
       const seen = texts.map((parts) => parts[position]?.value ?? "");
       const width = type === "timeZoneName" ? (value === shortZone ? "short" : "long") : widths[type];
       const describe = () => {
-        const padded = told.some(({ values }, index) => seen[index] !== plain(values[type], false) && seen[index] === plain(values[type], true));
+        const padded = told.some(
+          ({ values }, index) =>
+            seen[index] !== plain(values[type], false) && seen[index] === plain(values[type], true),
+        );
         const field = { type, width, padded: padded || undefined };
         if (type === "timeZoneName" || CLOCK_FIELDS.includes(type)) return field;
         return { ...field, names: namesOf(field, samples, (time) => format.formatToParts(time)[position]?.value) };
@@ -53,14 +56,20 @@ export function dates(locale, calendar) {
   const clock = { hour: "numeric", minute: "numeric", second: "numeric", hourCycle: "h23" };
   const joiners = JOINED_DATES.map((month) => {
     const day = { ...month, year: "numeric", day: "numeric" };
-    return patternOf({ ...day, ...clock }).replace(patternOf(day), "{1}").replace(patternOf(clock), "{0}");
+    return patternOf({ ...day, ...clock })
+      .replace(patternOf(day), "{1}")
+      .replace(patternOf(clock), "{0}");
   });
   const shapes = DATE_SHAPES.flatMap((shape) => {
     const pattern = patternOf(shape);
     return pattern ? [[dateKey(shape), patterns.indexOf(pattern, () => pattern)]] : [];
   });
   const decimals = tabulate(["latn", "arab", "arabext"], (numberingSystem) => {
-    const parts = formatter(locale, calendar, { second: "numeric", fractionalSecondDigits: 1, numberingSystem }).formatToParts(0);
+    const parts = formatter(locale, calendar, {
+      second: "numeric",
+      fractionalSecondDigits: 1,
+      numberingSystem,
+    }).formatToParts(0);
     return parts[parts.findIndex((part) => part.type === "second") + 1]?.value;
   });
   return { fields: fields.values, patterns: patterns.values, shapes: Object.fromEntries(shapes), joiners, decimals };
@@ -120,7 +129,10 @@ function samplesOf(calendar) {
   const months = isGregorian(calendar)
     ? [Date.UTC(-100, 0), ...Array.from({ length: 12 }, (_, month) => Date.UTC(2021, month))]
     : calendarTable(calendar).map(([day]) => day * DAY_MS);
-  const samples = [start + 12 * HOUR_MS, ...hours, ...days, ...months].map((time) => ({ time, values: valuesAt(calendar, time) }));
+  const samples = [start + 12 * HOUR_MS, ...hours, ...days, ...months].map((time) => ({
+    time,
+    values: valuesAt(calendar, time),
+  }));
   samplesByCalendar.set(calendar, samples);
   return samples;
 }

@@ -31,20 +31,26 @@ export async function runJobs(cache, jobs) {
   const lacking = [...distinct].filter(([path]) => !existsSync(path)).sort();
   const count = Math.min(MAX_PROCESSES, availableParallelism(), Math.ceil(lacking.length / LEAST_JOBS_FOR_A_PROCESS));
   mkdirSync(cache, { recursive: true });
-  await Promise.all(Array.from({ length: count }, (_, turn) => collect(lacking.filter((_, index) => index % count === turn))));
+  await Promise.all(
+    Array.from({ length: count }, (_, turn) => collect(lacking.filter((_, index) => index % count === turn))),
+  );
 }
 
 /** @param {[path: string, job: Job][]} work */
 async function collect(work) {
   // ICU falls back on the user's own locale, which must not show in the data.
-  const child = spawn(process.execPath, [COLLECT], { env: { ...process.env, LC_ALL: "en_US.UTF-8" }, stdio: ["pipe", "ignore", "pipe"] });
+  const child = spawn(process.execPath, [COLLECT], {
+    env: { ...process.env, LC_ALL: "en_US.UTF-8" },
+    stdio: ["pipe", "ignore", "pipe"],
+  });
   let log = "";
   child.stderr.on("data", (text) => (log += text));
   child.stdin.end(JSON.stringify(work));
   const [status, signal] = await once(child, "close");
   const [failed, ...rest] = work.filter(([path]) => !existsSync(path));
   if (!failed) return;
-  if (!V8_FAILURES.includes(signal ?? status)) throw new Error(`cannot read the locale data "${failed[1].join(" ")}" from Node:\n${log}`);
+  if (!V8_FAILURES.includes(signal ?? status))
+    throw new Error(`cannot read the locale data "${failed[1].join(" ")}" from Node:\n${log}`);
   writeFileSync(failed[0], "");
   await collect(rest);
 }

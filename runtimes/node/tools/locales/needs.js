@@ -1,4 +1,5 @@
-// What a file's text says about the locale data that it can use. A wrong guess costs bytes or gives an error, never a wrong string.
+// What a file's text says about the locale data that it can use. A wrong guess costs bytes or gives an error, never a
+// wrong string.
 
 const DATES = ["dates", "zones"];
 const NUMBERS = ["numbers", "currencies", "units", "plurals"];
@@ -16,7 +17,6 @@ const PARTS_BY_NAME = {
   RelativeTimeFormat: ["relative", "numbers", "plurals"],
   ListFormat: ["lists"],
   DisplayNames: ["names"],
-  Locale: ["places"],
   Segmenter: ["tags"],
   getCanonicalLocales: ["tags"],
   supportedValuesOf: ["tags"],
@@ -24,10 +24,15 @@ const PARTS_BY_NAME = {
 
 const METHOD = /\b(toLocale(?:Date|Time)?String|localeCompare)\b/g;
 /** Packages list these names far more often than they call them. */
-const METHOD_CALL = /\.(toLocale(?:Date|Time)?String|localeCompare)\s*(?:\(|\?\.\(|\.(?:call|apply|bind)\b)/g;
+const METHOD_CALL = /\.(toLocale(?:Date|Time)?String|localeCompare)(?=\s*(?:\(|\?\.\(|\.(?:call|apply|bind)\b))/g;
 const SERVICE = /\b(\w+Format|Collator|PluralRules|DisplayNames|Segmenter|getCanonicalLocales|supportedValuesOf)\b/g;
 const LOCALE_CLASS = /\bIntl\??\.Locale\b|\bLocale\b[^=;\n]*=\s*Intl\b/;
-const QUOTED_TAG = /["'`]([a-z]{2,3}(?:-[A-Za-z]{4})?(?:-(?:[A-Za-z]{2}|\d{3}))?)(?:-u-[a-z\d-]+)?["'`]/g;
+const TAG = `["'\`]([a-z]{2,3}(?:-[A-Za-z]{4})?(?:-(?:[A-Za-z]{2}|\\d{3}))?)(?:-u-[a-z\\d-]+)?["'\`]`;
+const QUOTED_TAG = new RegExp(TAG, "g");
+/** The arguments of a call whose locale is written out, or is the default. */
+const FIXED = `\\s*(?:\\)|(?:undefined|void 0|\\[\\]|["']default["']|${TAG})\\s*[,)])`;
+const FIXED_FIRST = new RegExp(`^\\(${FIXED}`);
+const FIXED_SECOND = new RegExp(`^\\((?!\\s*\\.)(?:[^(),]|\\([^()]*\\))*(?:\\)|,${FIXED})`);
 /** Many short words are also languages, so one counts only shortly after a word like these. */
 const ABOUT_LOCALES = /locale|lang|intl|format\(|collator/i;
 const CONTEXT_LENGTH = 200;
@@ -39,16 +44,25 @@ const VARIANTS = {
 
 /**
  * @param {string} text
- * @param {boolean} isOwn Whether it is the author's. A package's locales do not count, as some packages name them all.
+ * @param {boolean} isOwn Whether it is the author's. Of a package's locales only those in calls count, as some packages name them all.
  * @returns {string[]}
  */
 export function localeNeeds(text, isOwn) {
   /** @type {Set<string>} */
   const needs = new Set();
-  const names = [];
-  if (/toLocale|localeCompare/.test(text)) names.push(...captures(text, isOwn ? METHOD : METHOD_CALL));
-  if (/\bIntl\b/.test(text)) names.push(...captures(text, SERVICE), ...(LOCALE_CLASS.test(text) ? ["Locale"] : []));
-  for (const name of names) for (const part of PARTS_BY_NAME[name] ?? []) needs.add(`part:${part}`);
+  const uses = [];
+  if (/toLocale|localeCompare/.test(text)) uses.push(...text.matchAll(isOwn ? METHOD : METHOD_CALL));
+  if (/\bIntl\b/.test(text)) uses.push(...text.matchAll(SERVICE));
+  if (text.includes("Intl") && LOCALE_CLASS.test(text)) needs.add("part:places");
+  for (const { 1: name, index } of uses) {
+    const parts = PARTS_BY_NAME[name] ?? [];
+    const start = text.indexOf(name, index) + name.length;
+    const fixed = (name === "localeCompare" ? FIXED_SECOND : FIXED_FIRST).exec(
+      text.slice(start, start + CONTEXT_LENGTH),
+    );
+    for (const part of parts) needs.add(`${fixed ? "part" : "part-for-any-locale"}:${part}`);
+    if (fixed?.[1] && parts.length > 0) needs.add(`locale:${fixed[1]}`);
+  }
   if (text.includes(".formatRange")) needs.add("extra:date-ranges");
   if (isOwn) for (const need of namedByAuthor(text)) needs.add(need);
   return [...needs].sort();

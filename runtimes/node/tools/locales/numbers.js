@@ -2,7 +2,7 @@
 
 import { Pool, WIDTHS, patternOf, pluralSampler, tabulate, templateOf } from "./common.js";
 
-/** @import { CompactStep, CurrencyTable, Layout, NumberTable, Signed, UnitTable } from "../../src/intl/tables.ts" */
+/** @import { CompactStep, CurrencyTable, Layout, NumberTable, Signed, UnitTable } from "../../src/intl/tables.js" */
 
 /** Larger numbers are shortened as those of this magnitude are. */
 const LAST_MAGNITUDE = 19;
@@ -45,7 +45,10 @@ export function currencies(locale) {
     // A space parts the digits from a letter, and not from a sign such as $.
     const edges = [/^\p{S}/u.test(text), /\p{S}$/u.test(text), /^\p{L}/u.test(text), /\p{L}$/u.test(text)];
     const key = JSON.stringify([edges, parts.map((part) => (part.type === "currency" ? "" : part.value))]);
-    const both = () => [layout(locale, options, ["short"]), layout(locale, { ...options, currencySign: "accounting" }, [])];
+    const both = () => [
+      layout(locale, options, ["short"]),
+      layout(locale, { ...options, currencySign: "accounting" }, []),
+    ];
     return /** @type {[string, number]} */ ([text, layouts.indexOf(key, both)]);
   }
 

@@ -2,11 +2,26 @@
 
 import { REGIONS, TWO_LETTERS, cldr, tabulate } from "./common.js";
 
-/** @import { Habits, Places, Tags } from "../../src/intl/tables.ts" */
+/** @import { Habits, Places, Tags } from "../../src/intl/tables.js" */
 
 const VALUE_KEYS = /** @type {const} */ (["calendar", "collation", "currency", "numberingSystem", "timeZone", "unit"]);
 /** The scripts in which a language has locales of its own. */
-const SCRIPTS = ["Adlm", "Arab", "Beng", "Cyrl", "Deva", "Guru", "Hans", "Hant", "Latn", "Olck", "Orya", "Telu", "Tfng", "Vaii"];
+const SCRIPTS = [
+  "Adlm",
+  "Arab",
+  "Beng",
+  "Cyrl",
+  "Deva",
+  "Guru",
+  "Hans",
+  "Hant",
+  "Latn",
+  "Olck",
+  "Orya",
+  "Telu",
+  "Tfng",
+  "Vaii",
+];
 /** The locales of one language differ in their script, in how they order Chinese, or in where accents count. */
 const ORDER_SAMPLES = "a č cz ch d я ا अ 啊 一 中 coté côte".split(" ");
 const WEEKDAYS = ["", "mon", "tue", "wed", "thu", "fri", "sat", "sun"];
@@ -38,8 +53,8 @@ export function tags() {
 }
 
 /**
- * Every locale of a language, with what its formatters default to. Those with the same `twin` have the same data, and those with
- * the same `order` sort alike.
+ * Every locale of a language, with what its formatters default to. Those with the same `twin` have the same data, and
+ * those with the same `order` sort alike.
  * @param {string} language
  */
 export function localesOf(language) {
@@ -48,11 +63,20 @@ export function localesOf(language) {
   const all = [...stems, ...known(stems.flatMap((stem) => regions.map((region) => `${stem}-${region}`)))];
   return tabulate(all, (tag) => {
     const habits = habitsOf(tag);
-    const resolve = (/** @type {typeof Intl.Collator | typeof Intl.PluralRules} */ Service) =>
-      Service.supportedLocalesOf(tag).length > 0 ? new Service(tag).resolvedOptions().locale : null;
+    /** @param {Intl.Collator | Intl.PluralRules} service Without the language, it resolves to another. */
+    const resolve = (service) => {
+      const { locale } = service.resolvedOptions();
+      return locale.split("-")[0] === language ? locale : null;
+    };
     const twin = [new Intl.Locale(tag).maximize(), ...Object.values(habits)].join();
     const order = ORDER_SAMPLES.toSorted(new Intl.Collator(tag).compare).join("");
-    return { habits, twin, order, collator: resolve(Intl.Collator), plurals: resolve(Intl.PluralRules) };
+    return {
+      habits,
+      twin,
+      order,
+      collator: resolve(new Intl.Collator(tag)),
+      plurals: resolve(new Intl.PluralRules(tag)),
+    };
   });
 }
 
@@ -68,7 +92,11 @@ function isRegion(code) {
  * @returns {Habits}
  */
 function habitsOf(tag) {
-  const { calendar, numberingSystem, hourCycle = "h23" } = new Intl.DateTimeFormat(tag, { hour: "numeric" }).resolvedOptions();
+  const {
+    calendar,
+    numberingSystem,
+    hourCycle = "h23",
+  } = new Intl.DateTimeFormat(tag, { hour: "numeric" }).resolvedOptions();
   const isJapanese = new Intl.Locale(tag).maximize().region === "JP";
   return { calendar, numberingSystem, hourCycle, twelveHours: isJapanese ? "h11" : "h12" };
 }
@@ -78,13 +106,16 @@ export function places() {
   const { minDays, firstDay, weekendStart, weekendEnd } = cldr("supplemental/weekData").weekData;
   const { timeData } = cldr("supplemental/timeData");
   const { scriptMetadata } = cldr("scriptMetadata");
-  const day = (/** @type {Record<string, string>} */ table, /** @type {string} */ region) => WEEKDAYS.indexOf(table[region] ?? table["001"] ?? "");
+  const day = (/** @type {Record<string, string>} */ table, /** @type {string} */ region) =>
+    WEEKDAYS.indexOf(table[region] ?? table["001"] ?? "");
   const regions = REGIONS.filter(isRegion);
   return {
     likely: cldr("supplemental/likelySubtags").likelySubtags,
     rightToLeft: Object.keys(scriptMetadata).filter((script) => scriptMetadata[script].rtl === "YES"),
     firstDay: tabulate(Object.keys(firstDay), (region) => day(firstDay, region)),
-    weekend: tabulate(Object.keys(weekendStart), (region) => [...new Set([day(weekendStart, region), day(weekendEnd, region)])]),
+    weekend: tabulate(Object.keys(weekendStart), (region) => [
+      ...new Set([day(weekendStart, region), day(weekendEnd, region)]),
+    ]),
     minimalDays: tabulate(Object.keys(minDays), (region) => Number(minDays[region])),
     calendars: tabulate(regions, (region) => ask(`und-${region}`, "calendars")),
     hourCycles: tabulate(Object.keys(timeData), (place) => (timeData[place]._preferred === "h" ? "h12" : "h23")),

@@ -2,12 +2,16 @@
 
 import { REGIONS, THREE_LETTERS, TWO_LETTERS, WIDTHS, cldr, patternOf, pluralSampler, tabulate } from "./common.js";
 
-/** @import { ListTable, NameTable, PluralRule, PluralTable, Relation, RelativeTable } from "../../src/intl/tables.ts" */
+/** @import { ListTable, NameTable, RelativeTable } from "../../src/intl/tables.js" */
+/** @import { PluralRule, PluralTable, Relation } from "../../src/intl/tables.js" */
 
 const TIME_UNITS = /** @type {const} */ (["year", "quarter", "month", "week", "day", "hour", "minute", "second"]);
-const DATE_FIELDS = [...TIME_UNITS, "era", "weekOfYear", "weekday", "dayPeriod", "timeZoneName"].filter((name) => name !== "week");
+const DATE_FIELDS = [...TIME_UNITS, "era", "weekOfYear", "weekday", "dayPeriod", "timeZoneName"].filter(
+  (name) => name !== "week",
+);
 /** Tags that may have a name of their own, such as "Swiss High German". */
-const DIALECTS = `ar-001 de-AT de-CH en-AU en-CA en-GB en-US es-419 es-ES es-MX fa-AF fr-CA fr-CH hi-Latn nds-NL nl-BE pt-BR pt-PT
+const DIALECTS =
+  `ar-001 de-AT de-CH en-AU en-CA en-GB en-US es-419 es-ES es-MX fa-AF fr-CA fr-CH hi-Latn nds-NL nl-BE pt-BR pt-PT
   ro-MD sw-CD zh-Hans zh-Hant`.split(/\s+/);
 const VARIANTS = "1901 1996 FONIPA MONOTON PINYIN POLYTON POSIX TARASK VALENCIA WADEGILE".split(" ");
 
@@ -101,7 +105,15 @@ function findNamedCodes() {
   const aliases = cldr("supplemental/aliases").metadata.alias.languageAlias;
   const languages = [...TWO_LETTERS, ...THREE_LETTERS].filter((code) => !(code in aliases));
   const areas = Array.from({ length: 420 }, (_, code) => String(code).padStart(3, "0"));
-  const scripts = [...Object.keys(cldr("scriptMetadata").scriptMetadata), "Aran", "Hrkt", "Zmth", "Zsye", "Zsym", "Zxxx"];
+  const scripts = [
+    ...Object.keys(cldr("scriptMetadata").scriptMetadata),
+    "Aran",
+    "Hrkt",
+    "Zmth",
+    "Zsye",
+    "Zsym",
+    "Zxxx",
+  ];
   return {
     language: [...named("language", languages), ...DIALECTS],
     region: named("region", [...new Set([...REGIONS, ...areas])]),
@@ -135,7 +147,10 @@ export function names(locale) {
   const standard = new Intl.DisplayNames(locale, { type: "language", languageDisplay: "standard" });
   // These codes are for private use, so they stand for themselves.
   const [, ...qualifiers] = (standard.of("qaa-Qaaa-QM") ?? "").split(/qaa|Qaaa|QM/);
-  const inside = (/** @type {string} */ code) => standard.of(`qaa-${code}`)?.slice(`qaa${qualifiers[0]}`.length, -qualifiers[2].length);
-  table["qualifier long"] = tabulate([...namedCodes.script, ...VARIANTS], (code) => (inside(code) === code ? undefined : inside(code)));
+  const inside = (/** @type {string} */ code) =>
+    standard.of(`qaa-${code}`)?.slice(`qaa${qualifiers[0]}`.length, -qualifiers[2].length);
+  table["qualifier long"] = tabulate([...namedCodes.script, ...VARIANTS], (code) =>
+    inside(code) === code ? undefined : inside(code),
+  );
   return { names: table, qualifiers };
 }

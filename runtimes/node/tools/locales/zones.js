@@ -1,8 +1,9 @@
-// What a locale calls time zones. Zones share names in groups, which CLDR calls metazones, so only one of each is asked.
+// What a locale calls time zones. Zones share names in groups, which CLDR calls metazones, so only one of each is
+// asked.
 
 import { cldr, tabulate } from "./common.js";
 
-/** @import { GenericZoneNames, ZoneGroups, ZoneNames } from "../../src/intl/tables.ts" */
+/** @import { GenericZoneNames, ZoneGroups, ZoneNames } from "../../src/intl/tables.js" */
 
 /** These have names beside their group's. */
 const SPECIAL_ZONES = ["Europe/London", "Europe/Dublin", "Pacific/Honolulu"];
@@ -25,7 +26,8 @@ export function zoneGroups() {
   const groups = { UTC: [[null, "UTC"]] };
   /** @param {string} zone @param {object} node */
   function visit(zone, node) {
-    if (!Array.isArray(node)) return Object.entries(node).forEach(([name, inner]) => visit(zone ? `${zone}/${name}` : name, inner));
+    if (!Array.isArray(node))
+      return Object.entries(node).forEach(([name, inner]) => visit(zone ? `${zone}/${name}` : name, inner));
     const timeOf = (/** @type {string} */ text) => Date.parse(`${text.replace(" ", "T")}Z`);
     /** @type {ZoneGroups[string]} */
     const periods = (groups[zone] = []);
@@ -71,7 +73,9 @@ export function zones(locale) {
   const offsets = tabulate(["long", "short"], (width) =>
     OFFSET_SAMPLES.map(([zone, year, letters]) => {
       const letter = (/** @type {string} */ digits) => Object(letters)[Number(digits)]?.repeat(digits.length);
-      return nameOf(zone, `${width}Offset`, Date.UTC(year, 0)).replace(/\d+/g, (digits) => (letter(digits) ? `{${letter(digits)}}` : digits));
+      return nameOf(zone, `${width}Offset`, Date.UTC(year, 0)).replace(/\d+/g, (digits) =>
+        letter(digits) ? `{${letter(digits)}}` : digits,
+      );
     }),
   );
   const names = [...examples].map(([group, both]) => [
