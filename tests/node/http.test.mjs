@@ -51,6 +51,11 @@ test("a body beyond the host's limit fails, and says so", async () => {
   assert.match(await probe("drain", `${granted}/bytes?size=${65 << 20}`), /limit of 64 MiB/);
 });
 
+test("a body that outlasts its invoke fails, for its reader alone", async () => {
+  assert.equal(await probe("leave", `${granted}/hold?key=left`), 200);
+  assert.match((await probe("resume")).message, /invoke that made the request has ended/);
+});
+
 test("what the connector cannot do fails with a code", async () => {
   const errors = await probe("unsupported", `${granted}/`);
   const reasons = [/WebSocket/, /Host header/, /proxy/, /proxy/, /64 KiB/, /HTTP\/2/, /listening/];

@@ -173,6 +173,14 @@ module.exports = {
     return [before, waiting, await text, await tell("closed"), await failure(whole.text())];
   },
 
+  async "a signal ends requests that wait for their turn"() {
+    const controller = new AbortController();
+    const silent = range(40).map(() => failure(get("/silent", controller)));
+    const last = json("/echo");
+    controller.abort();
+    return [await Promise.all(silent), (await last).url];
+  },
+
   async "cancelling a body ends its connection"() {
     const { response, tell } = await hold();
     await response.body.cancel();

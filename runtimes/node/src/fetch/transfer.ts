@@ -8,7 +8,10 @@ import type { Chunks } from "./chunks";
 import { causeOf, undiciError } from "./errors";
 
 /** Gives the connection back when the program has let go of a body that it did not read. */
-const abandoned = new FinalizationRegistry<Exchange>((exchange) => exchange.close());
+const abandoned = new FinalizationRegistry<number>((id) => unfinished.get(id)?.close());
+/** The registry holds only numbers: the engine never frees an exchange that it held for a target in a cycle. */
+const unfinished = new Map<number, Exchange>();
+let lastId = 0;
 
 export async function transfer(
   request: Omit<RequestHead, "hasBody">,
@@ -62,6 +65,9 @@ function download(exchange: Exchange): Chunks {
     },
     cancel: () => exchange.close(),
   };
-  abandoned.register(chunks, exchange);
+  const id = ++lastId;
+  unfinished.set(id, exchange);
+  exchange.whenReleased(() => unfinished.delete(id));
+  abandoned.register(chunks, id);
   return chunks;
 }

@@ -180,7 +180,6 @@ export class ClientRequest extends OutgoingMessage {
       });
     };
     response.on("end", () => {
-      socket.setTimeout(0);
       if (this.finished && !this.writableFinished) this.once("finish", () => this.#onComplete(socket));
       else nextTick(() => this.#onComplete(socket));
     });
@@ -226,10 +225,20 @@ export class ClientRequest extends OutgoingMessage {
 }
 
 function receive(response: IncomingMessage, socket: Socket, outcome: Uint8Array | Failure | null): void {
-  if (outcome instanceof Failure) return void socket.destroy(outcome.isHangUp ? undefined : (outcome.error as Error));
+  if (outcome instanceof Failure) return cutOff(response, socket, outcome);
   socket.noteTraffic();
   socket.bytesRead += outcome?.length ?? 0;
   response.complete = outcome === null;
+  // Its timer would hold on to a response that nobody reads.
+  if (response.complete) socket.setTimeout(0);
   const wantsMore = response.push(outcome && Buffer.from(outcome.buffer, outcome.byteOffset, outcome.length));
   if (wantsMore) response[ON_READ]?.();
+}
+
+function cutOff(response: IncomingMessage, socket: Socket, { error, isHangUp }: Failure): void {
+  if (isHangUp) return void socket.destroy();
+  if (Reflect.get(error as object, "code") !== "ECONNABORTED") return void socket.destroy(error as Error);
+  // A tool may answer from the status alone, and so end its invoke. Only a listener of the response hears of that.
+  socket.destroy();
+  response.destroy(error as Error);
 }

@@ -31,7 +31,6 @@ export class Download {
     private readonly onOver: (failure: Failure | null) => void,
   ) {
     this.#pollable = io.subscribeInput(handles.stream);
-    this.#update();
   }
 
   get isOver(): boolean {
@@ -64,7 +63,9 @@ export class Download {
     this.#update();
   }
 
-  #receive(): void {
+  /** Takes what the host has. */
+  receive(): void {
+    this.#watch?.cancel();
     this.#watch = null;
     while (!this.isOver && this.#room > 0) {
       const piece = io.read(this.handles.stream, PIECE_BYTES);
@@ -87,7 +88,7 @@ export class Download {
       this.#reader = null;
     }
     if (this.isOver || this.#room <= 0) return;
-    this.#watch ??= watch(this.#pollable, () => this.#receive());
+    this.#watch ??= watch(this.#pollable, () => this.receive());
     if (this.#reader && this.#isReferenced) this.#watch.ref();
     else this.#watch.unref();
   }

@@ -57,7 +57,8 @@ export class Exchange implements Holder {
   }
 
   whenReleased(callback: (failure: Failure | null) => void): void {
-    this.#onRelease?.push(callback);
+    if (this.#onRelease) this.#onRelease.push(callback);
+    else nextTick(callback, this.#failure);
   }
 
   /** Whether waiting for the response keeps the program alive. */
@@ -124,8 +125,10 @@ export class Exchange implements Holder {
       if (failure || this.#status >= 300) this.#upload?.close();
       this.#releaseIfOver();
     });
-    this.setReferenced(this.#isReferenced);
     this.#answer({ status, fields });
+    // A small body has come with its head, and is then safe from the invoke's end.
+    this.#download.receive();
+    this.setReferenced(this.#isReferenced);
   }
 
   #answer(outcome: ResponseHead | Failure | null): void {

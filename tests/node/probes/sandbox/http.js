@@ -20,6 +20,7 @@ const fetchText = (url, init) =>
     .catch(described);
 
 const kept = [];
+let left;
 
 module.exports = {
   both: (url) => Promise.all([fetchText(url), get(url)]),
@@ -28,6 +29,14 @@ module.exports = {
     const { body } = await fetch(url);
     return body.pipeTo(new WritableStream()).catch(({ cause }) => cause.message);
   },
+
+  async leave(url) {
+    await new Promise((resolve) => http.get(url, resolve));
+    left = await fetch(url);
+    return left.status;
+  },
+
+  resume: () => left.text().catch(({ cause }) => described(cause)),
 
   unsupported: (url) =>
     Promise.all([
