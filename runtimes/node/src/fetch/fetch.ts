@@ -32,7 +32,7 @@ export async function fetch(input: unknown, init?: RequestInit): Promise<Respons
   try {
     const response = await respond(request);
     if (signal?.aborted) throw abortReason(signal);
-    return sealedResponse(response);
+    return sealedResponse({ ...response, fetchSignal: signal });
   } catch (cause) {
     if (signal?.aborted) throw abortReason(signal);
     // Most tools report only the message, and the author needs the line to add.
@@ -90,7 +90,7 @@ async function bodyOf(request: RequestState, status: number, headers: HeaderList
 function withBodyErrors(chunks: Chunks, signal: AbortSignal | null): Chunks {
   return {
     async read() {
-      if (signal?.aborted) throw new DOMException("The operation was aborted.", "AbortError");
+      if (signal?.aborted) throw abortReason(signal);
       try {
         return await chunks.read();
       } catch (cause) {

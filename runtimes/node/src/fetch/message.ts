@@ -16,6 +16,8 @@ const HEADERS = Symbol("headers");
 export interface MessageState {
   headers: HeaderList;
   body: Body | null;
+  /** That of the `fetch` which gave this response. */
+  fetchSignal?: AbortSignal | null;
 }
 
 export class Message<State extends MessageState = MessageState> {
@@ -80,8 +82,9 @@ export function mixInMessage(Class: { prototype: Message }): void {
 const mediaTypeOf = (message: Message) => parseMediaType(message[STATE].headers.get("content-type"));
 
 async function consume(message: Message): Promise<Uint8Array<ArrayBuffer>> {
-  const { body } = message[STATE];
+  const { body, fetchSignal } = message[STATE];
   if (body?.isUnusable) throw new TypeError("Body is unusable: Body has already been read");
+  if (fetchSignal?.aborted) throw new DOMException("The operation was aborted.", "AbortError");
   return body ? collect(body.take()) : new Uint8Array();
 }
 
