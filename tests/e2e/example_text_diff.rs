@@ -1,4 +1,4 @@
-//! examples/text-diff, under its own config: TypeScript and an npm package, bundled by `build`.
+//! examples/text-diff, under its own config: TypeScript and an npm package.
 
 use std::fs;
 
