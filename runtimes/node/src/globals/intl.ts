@@ -1,6 +1,7 @@
 // `Intl`, and the methods that depend on a locale. Their code is evaluated, and their data read, at the first use.
 
 import { lazyGlobals } from "../globals";
+import type { Compare } from "../native/collate";
 import { defineMethods } from "../time/methods";
 
 const { getTime } = Date.prototype;
@@ -59,12 +60,19 @@ for (const prototype of [Array.prototype, Object.getPrototypeOf(Uint8Array.proto
   });
 }
 
-let compareByDefault: ((a: string, b: unknown) => number) | undefined;
+/** A sort asks for the same locale thousands of times in a row. */
+let lastLocale: unknown;
+let lastCompare: Compare | undefined;
+
 defineMethods(String.prototype, {
   localeCompare(this: unknown, other: unknown, locales: unknown = undefined, options?: unknown) {
     const text = typeof this === "string" ? this : textOf(this, "localeCompare");
-    if (locales !== undefined || options !== undefined) return collator().comparerFor(locales, options)(text, other);
-    return (compareByDefault ??= collator().comparerFor(undefined, undefined))(text, other);
+    if (options !== undefined || typeof locales === "object") return collator().comparerFor(locales, options)(text, other);
+    if (!lastCompare || locales !== lastLocale) {
+      lastCompare = collator().comparerFor(locales, undefined);
+      lastLocale = locales;
+    }
+    return lastCompare(text, other);
   },
   toLocaleLowerCase(this: unknown, locales: unknown = undefined) {
     return casing().lowerCase(textOf(this, "toLocaleLowerCase"), locales);
