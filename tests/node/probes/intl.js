@@ -294,6 +294,16 @@ module.exports = {
     ];
   },
 
+  "in a context of its own": () =>
+    require("node:vm").runInNewContext(`JSON.stringify([
+      String(new Date("March 10, 2024 2:30")),
+      new Date(0).toLocaleDateString(),
+      new Date() instanceof Date,
+      [1234.5].toLocaleString(),
+      "a".localeCompare("B"),
+      new Intl.ListFormat().format(["a", "b"]),
+    ])`),
+
   "bad input": () =>
     [
       () => new Date().toLocaleString("en_US"),

@@ -67,7 +67,8 @@ let lastCompare: Compare | undefined;
 defineMethods(String.prototype, {
   localeCompare(this: unknown, other: unknown, locales: unknown = undefined, options?: unknown) {
     const text = typeof this === "string" ? this : textOf(this, "localeCompare");
-    if (options !== undefined || typeof locales === "object") return collator().comparerFor(locales, options)(text, other);
+    if (options !== undefined || typeof locales === "object")
+      return collator().comparerFor(locales, options)(text, other);
     if (!lastCompare || locales !== lastLocale) {
       lastCompare = collator().comparerFor(locales, undefined);
       lastLocale = locales;

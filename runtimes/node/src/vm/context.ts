@@ -1,12 +1,13 @@
 // A global object of its own, whose variables live in the object that the program gave.
 
 import { type RunScript, vm } from "../native/vm";
+import { equipContext } from "../time/contexts";
 
 const { defineProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
 
 export class Context {
   readonly #run: RunScript = vm.newContext();
-  readonly #global = this.#run("globalThis", "") as Record<PropertyKey, unknown>;
+  readonly #global = equipContext(this.#run("globalThis", "") as Record<PropertyKey, unknown>);
   readonly #builtIn = new Set(ownKeys(this.#global));
   readonly #shared = new Set<PropertyKey>();
 
