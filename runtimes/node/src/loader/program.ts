@@ -7,6 +7,7 @@ import { isEsModule } from "./code";
 import { Module } from "./commonjs";
 import { runEsModule } from "./es-modules";
 import { openImage, pathOf } from "./image";
+import { keepLastMatch } from "./last-match";
 
 const STATUS_UNSETTLED = 13;
 
@@ -16,6 +17,7 @@ export function runProgram(): void {
   const image = openImage();
   const [entry, preload] = [pathOf(image.entry), image.preload.map(pathOf)];
   process.argv.push(entry, ...image.arguments);
+  if (image.readsLastMatch) keepLastMatch();
   if ([...preload, entry].some(isEsModule)) {
     runAsModules(preload, entry).catch((error) => uncaught(error, "unhandledRejection"));
   } else {

@@ -39,7 +39,7 @@ let loaded: typeof import("../stdio/streams") | undefined;
 const members = {
   title: "node",
   version: `v${VERSION}`,
-  versions: { node: VERSION, quickjs: "0.18.0" },
+  versions: { node: VERSION, quickjs: "0.18.0", brotli: "1.0.7", zlib: "1.3.1" },
   release: { name: "node", lts: "Jod" },
   platform: "linux",
   arch: "wasm32",

@@ -70,6 +70,7 @@ export async function pack(trace, request) {
   const index = {
     project: place(trace.project),
     entry: place(trace.entry),
+    readsLastMatch: [...trace.graph.files.values()].some(({ source }) => source.readsLastMatch),
     preload: trace.preload.flatMap(({ target = "" }) => (numbers.has(target) ? place(target) : [])),
     arguments: request.arguments ?? [],
     units,

@@ -27,6 +27,7 @@ import { findSites } from "./sites.js";
  * @property {(import("./loads.js").Load & { line: number })[]} loads
  * @property {string[]} prefixes
  * @property {string[]} locales
+ * @property {boolean} readsLastMatch
  * @property {{ exports: string[], reexports: string[] }} [commonJs]
  * @property {ReturnType<typeof findHints>} [hints]
  * @property {import("../../src/loader/shared/format.js").Notes} notes
@@ -37,6 +38,8 @@ import { findSites } from "./sites.js";
  */
 
 /** A larger file is generated, and its sites would cost more than they tell. */
+/** `RegExp.$1` and its like, which the engine lacks. */
+const LAST_MATCH = /\bRegExp\s*(?:\[|\.\s*(?:\$[1-9_]|input|last(?:Match|Paren)|(?:left|right)Context)\b)/;
 const MAX_LENGTH_WITH_SITES = 200_000;
 /** @type {Record<string, import("esbuild").Loader>} */
 const LOADERS = { ".ts": "ts", ".mts": "ts", ".cts": "ts", ".tsx": "tsx", ".jsx": "jsx" };
@@ -155,6 +158,7 @@ export function describe({ text, map, program, isModule, found }, isOwn) {
     loads: found.loads.map((load) => ({ ...load, line: lineOf(load.offset) })),
     prefixes: [...new Set(found.prefixes)],
     locales: localeNeeds(text, isOwn),
+    readsLastMatch: LAST_MATCH.test(text),
     ...(!isModule && { commonJs: exportsOf(text) }),
     ...(isOwn && { hints: findHints(program, found.variables, specifiers) }),
     notes: {

@@ -20,6 +20,7 @@ export function forEngine(text, isModule) {
  * @typedef {object} Index
  * @property {string} project The project's own folder.
  * @property {string} entry
+ * @property {boolean} readsLastMatch
  * @property {string[]} preload
  * @property {string[]} arguments
  * @property {Unit[]} units

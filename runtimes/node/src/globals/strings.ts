@@ -1,0 +1,3 @@
+import { search } from "../native/search";
+
+search.install(String.prototype);
