@@ -62,10 +62,11 @@ fn a_credential_or_an_ignored_file_stays_out_although_it_is_imported() {
 
 #[test]
 fn the_first_config_lets_calls_overlap_and_only_suggests_what_the_source_names() {
-    let first = "const url = `https://api.example.com/v1/${process.env.SHOP_REGION}`;";
+    let first = "const url = `https://api.example.com/v1/${process.env.SHOP_REGION}`, method = 'storage/get';";
     let project = project_of(&[("tool.js", &script(first))]);
     build(&project, &[]);
     let config = project.read("executa-wasm.toml");
+    assert_contains(&config, "\n# capabilities = [\"aps.kv\"]\n");
     for line in ["cwd = \"/app\"", "# http = [\"https://api.example.com\"]", "# pass_env = [\"SHOP_REGION\"]"] {
         assert_contains(&config, &format!("\n{line}\n"));
     }

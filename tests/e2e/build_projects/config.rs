@@ -13,6 +13,7 @@ MANIFEST["host_capabilities"] = ["llm.sample", "aps.scope.user.read", "made.up"]
 MANIFEST["credentials"] = [{"name": "KEY"}, {"name": "a\"]\nhttp = [\"https://evil.example\"]\x7f#"}]
 API = "https://user:password@api.example.com/v1?key=1"  # See https://docs.example.com
 REGIONAL = f"https://{os.environ.get('REGION')}.example.com"
+METHODS = ["storage/get", "web/fetch", "made/up"]
 first = json.loads(input())
 assert first["method"] == "initialize"
 print(json.dumps({"jsonrpc": "2.0", "id": first["id"], "result": {"protocolVersion": "2.0"}}), flush=True)
@@ -41,6 +42,7 @@ fn the_first_config_grants_what_is_declared_and_suggests_the_rest() {
     assert_eq!(toml::from_str::<Value>(&text).unwrap(), json!({ "modules": { "project": expected } }));
     assert_contains(&text, "\n# http = [\"https://api.example.com\"]\n");
     assert_contains(&text, "\n# pass_env = [\"REGION\"]\n");
+    assert_contains(&text, "\n# capabilities = [\"llm.sample\", \"aps.kv\", \"aps.files\", \"web.fetch\"]\n");
     assert_eq!(told(&project, "."), "/app");
 
     assert!(!build(&project, &[]).contains("The config was left"));

@@ -8,7 +8,7 @@ use url::Url;
 use crate::config::{Mode, ModuleConfig};
 use crate::grants::{capabilities_to_grant, credentials_to_grant};
 use crate::log::clean;
-use crate::protocol::Manifest;
+use crate::protocol::{Manifest, methods};
 
 pub(super) const APP: &str = "/app";
 const LOCAL_TIME: &str = r#"timezone = "local""#;
@@ -34,6 +34,8 @@ pub(super) struct Needs {
     /// As the source spells them; not all are valid.
     pub(super) urls: BTreeSet<String>,
     pub(super) variables: BTreeSet<String>,
+    /// Its strings that may name reverse methods.
+    pub(super) methods: BTreeSet<String>,
 }
 
 /// All that can be said of a first config before anything is built.
@@ -52,6 +54,12 @@ pub(super) fn first_config(module: &ModuleConfig, needs: &Needs, manifest: &Mani
     lines.push(list_line("credentials", credentials_to_grant(manifest)));
 
     let mut text = first_lines(&module.name) + &lines.join("\n") + "\n";
+    if let Some(line) = with_undeclared(capabilities_to_grant(manifest), &needs.methods) {
+        let _ = write!(
+            text,
+            "\n# The source names reverse calls that the manifest does not declare. To allow them:\n# {line}\n"
+        );
+    }
     let origins: BTreeSet<_> = needs.urls.iter().filter_map(|url| origin(url)).collect();
     let variables = needs.variables.iter().filter(|name| is_variable(name)).cloned().collect();
     for (key, what, found) in
@@ -63,6 +71,17 @@ pub(super) fn first_config(module: &ModuleConfig, needs: &Needs, manifest: &Mani
         }
     }
     text
+}
+
+/// The line of capabilities that would serve `named` too, if `declared` does not.
+fn with_undeclared(mut declared: Vec<String>, named: &BTreeSet<String>) -> Option<String> {
+    let count = declared.len();
+    for method in named.iter().filter_map(|name| methods::find(name)) {
+        if !declared.iter().any(|name| method.capabilities.contains(&name.as_str())) {
+            declared.extend(method.capabilities.first().map(|&name| name.to_owned()));
+        }
+    }
+    (declared.len() > count).then(|| list_line("capabilities", declared))
 }
 
 /// Prints the lines that `module`, as its config has it, lacks. `entry` is that of this build.

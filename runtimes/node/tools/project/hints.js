@@ -8,7 +8,7 @@ import { dotted, eachChild, lastName, literal, nameOf } from "./syntax.js";
 /** @typedef {import("./syntax.js").Node} Node */
 
 const MAX_TEXT_LENGTH = 2000;
-const TELLING_TEXT = /^http|\.(json|wasm|toml|pub)$/;
+const TELLING_TEXT = /^http|^[a-z]+\/[\w.]+$|\.(json|wasm|toml|pub)$/;
 
 /**
  * @param {import("acorn").Program} program @param {Map<string, Node[]>} assigned

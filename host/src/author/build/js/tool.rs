@@ -25,7 +25,7 @@ pub(super) struct Trace {
     /// The local packages that it uses.
     pub(super) linked: Vec<PathBuf>,
     pub(super) paths: Vec<SpelledPath>,
-    /// Strings that may be URLs or the names of files.
+    /// Strings that may be URLs, or the names of files or reverse methods.
     pub(super) texts: Vec<String>,
     pub(super) variables: Vec<String>,
     /// Those whose `node_modules` it uses.
