@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod keys;
+mod notes;
 mod outline;
 mod sections;
 mod signature;
@@ -16,6 +17,7 @@ use sha2::{Digest, Sha256};
 
 use crate::protocol::{Manifest, ManifestError};
 pub use files::Files;
+pub use notes::Note;
 pub use outline::{Memo, Outline};
 pub use sections::Flavour;
 use sections::Layout;

@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use wasmtime::Engine;
 
+use crate::artifact::Note;
 use crate::config::create_private;
 
 const MAX_CACHE_BYTES: u64 = 2 << 30;
@@ -59,7 +60,24 @@ impl Entry {
             return Ok(false);
         }
         let file = File::open(path)?;
-        let mut code = BufReader::with_capacity(READ_BUFFER_BYTES, (&file).take(metadata.len() - CHECKSUM_BYTES));
+        if metadata.modified()?.elapsed().is_ok_and(|age| age > TOUCH_AFTER) {
+            // This also outdates the note. At worst the entry is evicted early.
+            let _ = file.set_modified(SystemTime::now());
+        }
+        let note = Note::about(&file.metadata()?, &self.folder);
+        if note.as_ref().and_then(Note::read).is_some_and(|checked| checked == self.name) {
+            return Ok(true);
+        }
+        let is_intact = self.has_its_checksum(&file, metadata.len())?;
+        // Without the sync, a power cut could keep the note and lose the code.
+        if let Some(note) = note.filter(|_| is_intact && file.sync_all().is_ok()) {
+            note.write(&self.name);
+        }
+        Ok(is_intact)
+    }
+
+    fn has_its_checksum(&self, mut file: &File, size: u64) -> io::Result<bool> {
+        let mut code = BufReader::with_capacity(READ_BUFFER_BYTES, file.take(size - CHECKSUM_BYTES));
         let mut checksum = self.checksum();
         while let chunk @ [_, ..] = code.fill_buf()? {
             checksum.update(chunk);
@@ -67,11 +85,7 @@ impl Entry {
             code.consume(length);
         }
         let mut stored = [0; CHECKSUM_BYTES as usize];
-        (&file).read_exact(&mut stored)?;
-        if metadata.modified()?.elapsed().is_ok_and(|age| age > TOUCH_AFTER) {
-            // At worst the entry is evicted early.
-            let _ = file.set_modified(SystemTime::now());
-        }
+        file.read_exact(&mut stored)?;
         Ok(checksum.finalize().to_le_bytes() == stored)
     }
 
@@ -107,6 +121,29 @@ fn evict(folder: &Path, limit: u64) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(unix)]
+    #[test]
+    fn a_note_holds_only_for_the_entry_as_it_was_checked() {
+        let cache = tempfile::tempdir().unwrap();
+        let entry = Entry { folder: cache.path().join("cache"), name: "a.cwasm".into() };
+        let path = entry.store(&vec![7; 2 << 20]).unwrap();
+        let note = || Note::about(&fs::metadata(&path).unwrap(), &entry.folder);
+        let settled = || {
+            while note().is_none() {
+                std::thread::sleep(Duration::from_millis(50));
+            }
+            (entry.find().is_some(), note().unwrap().read().is_some())
+        };
+        assert_eq!(settled(), (true, true));
+
+        let (mut file, modified) =
+            (File::options().write(true).open(&path).unwrap(), path.metadata().unwrap().modified());
+        file.write_all(&[8]).unwrap();
+        file.set_modified(modified.unwrap()).unwrap();
+        assert_eq!(entry.find(), None);
+        assert_eq!(settled(), (false, false));
+    }
 
     #[test]
     fn eviction_takes_the_oldest_entries_and_no_other_file() {
