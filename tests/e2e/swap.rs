@@ -163,9 +163,9 @@ fn a_version_that_fails_any_step_changes_nothing() {
             None => fs::remove_file(project.path("tool.wasm")).unwrap(),
         }
         host.await_log(reason);
-        let health = host.request("health", json!({}))["result"].take();
-        assert_contains(health["details"]["modules"]["tool"]["last_error"].as_str().unwrap(), reason);
-        assert_eq!(health["status"], "ready");
+        // That line may be the guest's own, which comes before the refusal.
+        host.module_where("tool", |tool| tool["last_error"].as_str().is_some_and(|error| error.contains(reason)));
+        assert_eq!(host.request("health", json!({}))["result"]["status"], "ready");
         assert_eq!(host.steps(json!([["count"], ["list", "/home"], ["list", "/data"]])), json!([count, [], []]));
     }
     project.replace("tool.wasm", described(&["do", "added"], &|_| ()).unwrap());
