@@ -16,10 +16,12 @@ $(NODE_22):
 
 # The end-to-end tests use the same cache, so the interpreter is made once.
 test-node: export EXECUTA_WASM_CACHE_DIR := $(CURDIR)/target/tmp/cache
+# `build` takes its locale data from the Node that it finds.
+test-node: export PATH := $(dir $(NODE_22)):$(PATH)
 test-node: $(NODE_22) tests/node/node_modules/.package-lock.json
 	cargo build --locked
 	$(HOST) build tests/node
-	$(NODE_22) --test --test-reporter=spec --test-timeout=900000 tests/node/*.test.mjs
+	node --test --test-reporter=spec --test-timeout=900000 tests/node/*.test.mjs
 
 # The ESLint config is used from beside the packages that it names.
 lint-node: js-toolchain $(NODE_RUNTIME)/node_modules/.package-lock.json
