@@ -25,8 +25,9 @@ export async function snapshot(wasm, bytecode) {
   const segment = [0, I32_CONST, ...leb(STACK_BYTES), END, ...leb(used.length)];
 
   const parts = [wasm.subarray(0, HEADER_BYTES)];
-  for (let [id, body] of sections(wasm)) {
+  for (const [id, original] of sections(wasm)) {
     if (id === SECTION.start || id === SECTION.dataCount) continue;
+    let body = original;
     if (id === SECTION.memory) body = Uint8Array.of(1, 0, ...leb(memory.length / PAGE_BYTES));
     if (id === SECTION.export) body = keptExports(body);
     if (id === SECTION.data) body = Buffer.concat([Uint8Array.of(1, ...segment), used]);
