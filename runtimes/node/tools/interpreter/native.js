@@ -73,12 +73,12 @@ function compile(path, source, headers, flags) {
 /** @param {string[]} command @param {File[]} files */
 function run(command, files) {
   return kept([...command, ...files.flat()], async () => {
-    const { Exit, runClang, runLLVM } = await import("@yowasp/clang");
-    const start = command[0] === "clang" ? runClang : runLLVM;
+    const { Exit, commands, runLLVM } = await import("@yowasp/clang");
+    const start = commands[command[0] === "clang" ? "clang" : "wasm-ld"];
     // Clang's own wrapper passes no options on, so this is what keeps the loading quiet.
     await runLLVM(undefined, {}, { fetchProgress() {} });
     try {
-      return /** @type {Uint8Array} */ ((await start([...command, "-o", "output"], tree(files)))?.output);
+      return /** @type {Uint8Array} */ ((await start([...command.slice(1), "-o", "output"], tree(files)))?.output);
     } catch (error) {
       // Printed whole, it would show every file.
       throw error instanceof Exit ? new Error(`${command.join(" ")} failed`) : error;
