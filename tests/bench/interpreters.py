@@ -54,6 +54,9 @@ def node() -> None:
         measure(name, script, ["node", script], call, "globalThis.edited = {};")
 
     script = copied("tests/bench/node-script") / "main.js"
+    # npm may need extra certificates in this first build. Afterwards, parsing them would be most of Node's start.
+    subprocess.run([HOST, "build", script.parent], check=True, stderr=subprocess.DEVNULL)
+    os.environ.pop("NODE_EXTRA_CA_CERTS", None)
     measure_node("Node script", script, SMALL)
     with Tool([HOST, "run", script.parent]) as host, Tool(["node", script]) as native:
         for work, call in [("SHA-256", Call.invoke("digest", {}, bool)), ("gzip", Call.invoke("compress", {}, bool))]:
