@@ -7,8 +7,7 @@ use std::os::unix::fs::symlink;
 use serde_json::{Value, json};
 
 use crate::support::{
-    Flavour, Host, Project, assert_contains, go_guest, manifest, outputs, puppet, puppet_variant, puppet_version,
-    sealed,
+    Flavour, Host, Project, go_guest, manifest, outputs, puppet, puppet_variant, puppet_version, sealed,
 };
 
 const CALLERS: usize = 30;
