@@ -1,6 +1,8 @@
 //! A guest's three standard streams, in memory, whichever WASI flavour uses them.
 
 use std::mem;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
@@ -28,6 +30,8 @@ pub struct Pipes {
     stdin: Mutex<Stdin>,
     stdout: Mutex<Stdout>,
     pub stderr: Mutex<GuestStream>,
+    /// The guest has read input, and has not ended a line of output since.
+    owes_a_line: AtomicBool,
     /// Called when there is output to collect where there was none.
     on_output: Box<dyn Fn() + Send + Sync>,
 }
@@ -55,6 +59,7 @@ impl Pipes {
             stdin: Mutex::default(),
             stdout: Mutex::default(),
             stderr: GuestStream::new(log).into(),
+            owes_a_line: false.into(),
             on_output,
         })
     }
@@ -112,7 +117,12 @@ impl Pipes {
     /// Lets `read` take from what is waiting, which may be nothing. `None` at the end of stdin.
     pub fn read<T>(&self, read: impl FnOnce(&mut Wire) -> T) -> Option<T> {
         let mut stdin = lock(&self.stdin);
-        (!stdin.is_closed || stdin.unread.has_remaining()).then(|| read(&mut stdin.unread))
+        if stdin.unread.has_remaining() {
+            self.owes_a_line.store(true, Relaxed);
+        } else if stdin.is_closed {
+            return None;
+        }
+        Some(read(&mut stdin.unread))
     }
 
     pub fn has_room(&self) -> bool {
@@ -128,8 +138,12 @@ impl Pipes {
         Poll::Pending
     }
 
-    pub fn write_stdout(&self, bytes: &[u8]) {
+    /// Gives whether this ends the first line since a read. That is most likely the answer, which need not wait
+    /// while the guest tidies up. Later lines earn no turn, or a busy guest that reports progress would never
+    /// get a thread of its own.
+    pub fn write_stdout(&self, bytes: &[u8]) -> bool {
         self.produce(|splitter, emit| splitter.feed(bytes, |line| emit(Output::Line(line))));
+        bytes.ends_with(b"\n") && self.owes_a_line.swap(false, Relaxed)
     }
 
     pub fn write_stderr(&self, bytes: &[u8]) {

@@ -4,7 +4,6 @@
 //! non-blocking, without which a Go program's goroutines stop at every read.
 
 use std::future::poll_fn;
-use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -42,8 +41,6 @@ pub struct State {
     /// Cleared for a descriptor that the guest closes or replaces; the stock calls then serve it.
     is_standard: [bool; 3],
     is_stdin_nonblocking: bool,
-    /// The guest has read input, and has not ended a line of output since.
-    owes_a_line: bool,
 }
 
 pub fn link(module: &Module) -> Result<Linked, CompileError> {
@@ -63,7 +60,6 @@ pub fn start(linked: Linked, mut parts: Parts) -> Guest {
         memory: None,
         is_standard: [true; 3],
         is_stdin_nonblocking: false,
-        owes_a_line: false,
     };
     let mut store = Store::new(linked.module().engine(), state);
     store.limiter(|state| &mut state.limit);
@@ -113,7 +109,6 @@ async fn fd_read(
         }
         before - unread.remaining()
     });
-    state.owes_a_line |= matches!(read, Some(1..));
     Ok(match read {
         Some(0) if wants_bytes => Errno::Again as i32,
         read => store_count(memory, result, read.unwrap_or(0)),
@@ -131,7 +126,7 @@ async fn fd_write(
     let Some(buffers) = buffers(memory, list, count) else {
         return Ok(Errno::Fault as i32);
     };
-    let (mut written, mut ends_a_line) = (0, false);
+    let (mut written, mut has_answered) = (0, false);
     for chunk in buffers.into_iter().flat_map(|buffer| memory[buffer].chunks(WRITE_CHUNK_BYTES)) {
         if written >= WRITE_CHUNK_BYTES {
             state.pace.checkpoint().await;
@@ -140,14 +135,11 @@ async fn fd_write(
             state.pipes.write_stderr(chunk);
         } else {
             poll_fn(|context| state.pipes.poll_writable(context)).await;
-            state.pipes.write_stdout(chunk);
-            ends_a_line = chunk.ends_with(b"\n");
+            has_answered |= state.pipes.write_stdout(chunk);
         }
         written += chunk.len();
     }
-    // This is most likely the answer, which need not wait while the guest tidies up. Later lines
-    // give no turn, or a busy guest that reports progress would never get a thread of its own.
-    if ends_a_line && mem::take(&mut state.owes_a_line) {
+    if has_answered {
         driver::give_way().await;
     }
     Ok(store_count(memory, result, written))

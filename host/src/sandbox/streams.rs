@@ -1,6 +1,7 @@
 //! The pipes as `wasi:io` streams.
 
 use std::future::poll_fn;
+use std::mem;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -9,6 +10,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use wasmtime_wasi::cli::{IsTerminal, StdinStream, StdoutStream};
 use wasmtime_wasi::p2::{InputStream, OutputStream, Pollable, StreamError, StreamResult};
 
+use super::driver;
 use super::pipes::{Pipes, WRITE_CHUNK_BYTES};
 
 #[derive(Clone)]
@@ -20,15 +22,22 @@ pub struct Writer {
     is_stderr: bool,
     /// What the last `check-write` allowed. Wasmtime leaves enforcing it to the stream.
     permitted: usize,
+    has_answered: bool,
 }
 
 impl Writer {
     pub fn stdout(pipes: Arc<Pipes>) -> Self {
-        Self { pipes, is_stderr: false, permitted: 0 }
+        Self { pipes, is_stderr: false, permitted: 0, has_answered: false }
     }
 
     pub fn stderr(pipes: Arc<Pipes>) -> Self {
         Self { is_stderr: true, ..Self::stdout(pipes) }
+    }
+
+    async fn room(&self) {
+        if !self.is_stderr {
+            poll_fn(|context| self.pipes.poll_writable(context)).await;
+        }
     }
 }
 
@@ -48,12 +57,11 @@ impl InputStream for Reader {
 #[async_trait]
 impl Pollable for Writer {
     async fn ready(&mut self) {
-        if !self.is_stderr {
-            poll_fn(|context| self.pipes.poll_writable(context)).await;
-        }
+        self.room().await;
     }
 }
 
+#[async_trait]
 impl OutputStream for Writer {
     fn check_write(&mut self) -> StreamResult<usize> {
         self.permitted = if self.is_stderr || self.pipes.has_room() { WRITE_CHUNK_BYTES } else { 0 };
@@ -66,13 +74,22 @@ impl OutputStream for Writer {
         if self.is_stderr {
             self.pipes.write_stderr(&bytes);
         } else {
-            self.pipes.write_stdout(&bytes);
+            self.has_answered = self.pipes.write_stdout(&bytes);
         }
         Ok(())
     }
 
     fn flush(&mut self) -> StreamResult<()> {
         Ok(())
+    }
+
+    /// Every blocking write and flush ends with this.
+    async fn write_ready(&mut self) -> StreamResult<usize> {
+        if mem::take(&mut self.has_answered) {
+            driver::give_way().await;
+        }
+        self.room().await;
+        self.check_write()
     }
 }
 
