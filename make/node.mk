@@ -3,13 +3,16 @@
 NODE_RUNTIME := runtimes/node
 NODE_22 := $(TOOLS)/node22/bin/node
 
-.PHONY: lint-node test-node
+.PHONY: lint-node openssl test-node
 setup:: $(NODE_22)
 lint:: lint-node
 test:: test-node
 
 $(NODE_22):
 	@scripts/install-tool.sh node "$(TOOLS)"
+
+openssl:
+	@scripts/install-tool.sh openssl "$(TOOLS)"
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	cd $* && $(NPM_CI)
@@ -18,7 +21,7 @@ $(NODE_22):
 test-node: export EXECUTA_WASM_CACHE_DIR := $(CURDIR)/target/tmp/cache
 # `build` takes its locale data from the Node that it finds.
 test-node: export PATH := $(dir $(NODE_22)):$(PATH)
-test-node: $(NODE_22) tests/node/node_modules/.package-lock.json
+test-node: $(NODE_22) openssl tests/node/node_modules/.package-lock.json
 	cargo build --locked
 	$(HOST) build tests/node
 	node --test --test-reporter=spec --test-timeout=900000 tests/node/*.test.mjs

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Makes sure that a program the tests need is on PATH, or says how to get it.
-# Usage: install-tool.sh go|minisign|node|python TOOLS_FOLDER
+# Usage: install-tool.sh go|minisign|node|openssl|python TOOLS_FOLDER
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -34,12 +34,12 @@ node)
     node --version 2>/dev/null | grep -q '^v22\.' && mkdir -p "$2/node22/bin" && exec ln -sf "$(command -v node)" "$2/node22/bin"
     echo 'Node.js 22 is needed: install it from https://nodejs.org/, or install micromamba and run this again.' >&2
     ;;
-minisign)
-    has minisign && exit
+minisign | openssl)
+    has "$1" && exit
     if has apt-get && [ "$(id -u)" = 0 ]; then
-        apt-get update -qq && exec apt-get install -y -qq minisign
+        apt-get update -qq && exec apt-get install -y -qq "$1"
     fi
-    echo 'minisign is needed: "sudo apt-get install minisign" or "brew install minisign".' >&2
+    echo "$1 is needed: 'sudo apt-get install $1' or 'brew install $1'." >&2
     ;;
 esac
 exit 1
