@@ -1,6 +1,6 @@
 import { missingArgs } from "../errors";
 import { now } from "../loop/clock";
-import { refuse } from "../refusals";
+import { unavailable } from "../unavailable";
 
 type Point = string | number;
 
@@ -147,10 +147,6 @@ class Performance extends EntryList {
   }
 }
 
-const refusing = (name: string) => (): never => {
-  throw refuse(`perf_hooks.${name}`);
-};
-
 export default {
   performance: new Performance([]),
   Performance,
@@ -159,6 +155,5 @@ export default {
   PerformanceMeasure,
   PerformanceObserver,
   PerformanceObserverEntryList: EntryList,
-  createHistogram: refusing("createHistogram"),
-  monitorEventLoopDelay: refusing("monitorEventLoopDelay"),
+  ...unavailable("perf_hooks", ["createHistogram", "monitorEventLoopDelay"]),
 };
