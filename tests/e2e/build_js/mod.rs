@@ -10,6 +10,7 @@ mod sdk;
 
 use serde_json::{Value, json};
 
+use crate::build_projects::{build, project_of};
 use crate::support::{Host, Project};
 
 /// Needs `readline`. It answers with the value of the expression that it is sent.
@@ -30,20 +31,6 @@ fn script(first: &str) -> String {
 
 fn es_module(first: &str) -> String {
     format!("{first}\nimport readline from 'node:readline';{SERVING}")
-}
-
-fn project_of(files: &[(&str, &str)]) -> Project {
-    let project = Project::new();
-    files.iter().for_each(|(path, text)| _ = project.write(path, text));
-    project
-}
-
-/// What a build that succeeds prints.
-#[track_caller]
-fn build(project: &Project, arguments: &[&str]) -> String {
-    let built = project.run(&[&["build"], arguments].concat());
-    assert_eq!(built.code, Some(0), "{}", built.stderr);
-    built.stderr
 }
 
 #[track_caller]

@@ -29,7 +29,7 @@ fn script(answer: &str) -> String {
     library(answer) + "if __name__ == '__main__':\n    main()\n"
 }
 
-fn project_of(files: &[(&str, &str)]) -> Project {
+pub fn project_of(files: &[(&str, &str)]) -> Project {
     let project = Project::new();
     files.iter().for_each(|(path, text)| _ = project.write(path, text));
     project
@@ -37,7 +37,7 @@ fn project_of(files: &[(&str, &str)]) -> Project {
 
 /// What a build that succeeds prints.
 #[track_caller]
-fn build(project: &Project, arguments: &[&str]) -> String {
+pub fn build(project: &Project, arguments: &[&str]) -> String {
     let built = project.run(&[&["build"], arguments].concat());
     assert_eq!(built.code, Some(0), "{}", built.stderr);
     built.stderr
