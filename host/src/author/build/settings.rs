@@ -54,7 +54,7 @@ pub(super) fn first_config(module: &ModuleConfig, needs: &Needs, manifest: &Mani
     lines.push(list_line("credentials", credentials_to_grant(manifest)));
 
     let mut text = first_lines(&module.name) + &lines.join("\n") + "\n";
-    if let Some(line) = with_undeclared(capabilities_to_grant(manifest), &needs.methods) {
+    if let Some(line) = with_undeclared(capabilities_to_grant(manifest), needs) {
         let _ = write!(
             text,
             "\n# The source names reverse calls that the manifest does not declare. To allow them:\n# {line}\n"
@@ -73,10 +73,14 @@ pub(super) fn first_config(module: &ModuleConfig, needs: &Needs, manifest: &Mani
     text
 }
 
-/// The line of capabilities that would serve `named` too, if `declared` does not.
-fn with_undeclared(mut declared: Vec<String>, named: &BTreeSet<String>) -> Option<String> {
+/// The line of capabilities that would serve the methods of `needs` too, if `declared` does not.
+fn with_undeclared(mut declared: Vec<String>, needs: &Needs) -> Option<String> {
+    // The SDK's copy names every method.
+    if needs.uses_sdk {
+        return None;
+    }
     let count = declared.len();
-    for method in named.iter().filter_map(|name| methods::find(name)) {
+    for method in needs.methods.iter().filter_map(|name| methods::find(name)) {
         if !declared.iter().any(|name| method.capabilities.contains(&name.as_str())) {
             declared.extend(method.capabilities.first().map(|&name| name.to_owned()));
         }

@@ -142,7 +142,7 @@ fn needs_of(start: &Start, trace: &Trace, selection: &Selection<'_>, uses_sdk: b
         overlaps_calls: !uses_sdk && (texts.any(waits) || package::is_in_node_modules(&start.file)),
         env: start.variables.iter().filter(is_plain).cloned().collect(),
         urls: trace.texts.iter().filter(|text| text.starts_with("http")).cloned().collect(),
-        methods: trace.texts.iter().filter(|_| !uses_sdk).cloned().collect(),
+        methods: trace.texts.iter().cloned().collect(),
         variables: trace.variables.iter().cloned().collect(),
     }
 }

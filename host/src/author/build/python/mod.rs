@@ -26,7 +26,6 @@ use super::job::Job;
 use super::paths;
 use super::project::Project;
 use super::settings::Needs;
-use crate::protocol::methods;
 
 pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
     let (mut selection, mut sources) = (Selection::new(project)?, Sources::default());
@@ -135,13 +134,10 @@ fn renamed(packages: &Packages) -> impl Iterator<Item = &(String, PathBuf)> {
 
 fn needs_of(project: &Project, used: &[&Source]) -> Needs {
     let own = || used.iter().filter(|source| source.path.starts_with(&project.dir));
-    let uses_sdk = used.iter().any(|source| source.imports_sdk());
-    // The SDK's copy names every method.
-    let is_method = |text: &&String| !uses_sdk && methods::find(text).is_some();
     Needs {
         has_files: true,
-        uses_sdk,
-        methods: own().flat_map(|source| &source.texts).filter(is_method).cloned().collect(),
+        uses_sdk: used.iter().any(|source| source.imports_sdk()),
+        methods: own().flat_map(|source| &source.texts).cloned().collect(),
         urls: own().flat_map(|source| &source.texts).filter(|text| text.starts_with("http")).cloned().collect(),
         variables: own().flat_map(|source| &source.variables).cloned().collect(),
         ..Needs::default()
