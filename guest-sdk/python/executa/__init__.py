@@ -1,14 +1,39 @@
 """Write an Anna Executa as plain functions. Start with `Executa`."""
 
-from ._agent import Agent, AgentRun, History, Session, SessionInfo
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from ._app import Capability, Credential, Executa
 from ._context import Context
 from ._errors import AnnaError, ArgumentError, ToolError
-from ._files import File, Files, Upload
-from ._images import Image, Images
 from ._sampling import Completion, Message, Usage
-from ._storage import Entry, Item, Scope, Storage
-from ._web import FetchedImage, ImageResult, Page, SearchResult, Web
+
+#: Each is imported at its first use, since defining their dataclasses would be most of a start.
+_CLIENTS = {
+    "_agent": ("Agent", "AgentRun", "History", "Session", "SessionInfo"),
+    "_files": ("File", "Files", "Upload"),
+    "_images": ("Image", "Images"),
+    "_storage": ("Entry", "Item", "Scope", "Storage"),
+    "_web": ("FetchedImage", "ImageResult", "Page", "SearchResult", "Web"),
+}
+
+if TYPE_CHECKING:
+    from ._agent import Agent, AgentRun, History, Session, SessionInfo
+    from ._files import File, Files, Upload
+    from ._images import Image, Images
+    from ._storage import Entry, Item, Scope, Storage
+    from ._web import FetchedImage, ImageResult, Page, SearchResult, Web
+else:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _CLIENTS.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "Agent",

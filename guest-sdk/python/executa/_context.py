@@ -1,23 +1,29 @@
 """What one call knows, and what it can ask of Anna."""
 
+from __future__ import annotations
+
 import json
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
-from typing import Any, Unpack
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Unpack
 
-from . import _files, _sampling
-from ._agent import Agent
+from . import _sampling
 from ._errors import ToolError
-from ._files import Files, Purpose, Upload
-from ._images import Images
 from ._sampling import Completion, Prompt, SamplingOptions
-from ._storage import Storage
-from ._web import Web
 from ._wire import Call, Json, present
 
+# A tool imports only the clients that it uses.
+if TYPE_CHECKING:
+    from ._agent import Agent
+    from ._files import Files, Purpose, Upload
+    from ._images import Images
+    from ._storage import Storage
+    from ._web import Web
+
 #: The call that is being served, for `urllib`, which cannot be handed one.
-running: ContextVar["Context"] = ContextVar("running")
+running: ContextVar[Context] = ContextVar("running")
 
 
 class Context:
@@ -45,11 +51,36 @@ class Context:
         self.deadline = deadline
         #: What was passed to `display` so far.
         self.displayed: list[str] = []
-        self.storage = Storage(self.call)
-        self.files = Files(self.call)
-        self.images = Images(self.call)
-        self.web = Web(self.call)
-        self.agent = Agent(self.call)
+
+    @cached_property
+    def storage(self) -> Storage:
+        from ._storage import Storage
+
+        return Storage(self.call)
+
+    @cached_property
+    def files(self) -> Files:
+        from ._files import Files
+
+        return Files(self.call)
+
+    @cached_property
+    def images(self) -> Images:
+        from ._images import Images
+
+        return Images(self.call)
+
+    @cached_property
+    def web(self) -> Web:
+        from ._web import Web
+
+        return Web(self.call)
+
+    @cached_property
+    def agent(self) -> Agent:
+        from ._agent import Agent
+
+        return Agent(self.call)
 
     @property
     def seconds_left(self) -> float | None:
@@ -101,7 +132,9 @@ class Context:
         self, filename: str, content: bytes, mime_type: str, *, purpose: Purpose = "user_artifact"
     ) -> Upload:
         """Hands the user a file, as a link that lasts about 30 minutes. Needs `host.upload`."""
-        return _files.upload(self.call, filename, content, mime_type, purpose)
+        from ._files import upload
+
+        return upload(self.call, filename, content, mime_type, purpose)
 
     def _stamp(self, params: Mapping[str, Any]) -> Json:
         if self.invoke_id is None:
