@@ -24,6 +24,9 @@ def on_local_time(localtime: Callable[[int, int], None], mktime: Callable[[int],
 def limit_recursion() -> None:
     """Fits the current thread's limit to the stack that this host gives."""
 
+def keep_small_blocks() -> None:
+    """From here on, small blocks that are freed serve the next requests."""
+
 def can_start_threads() -> bool: ...
 def repair_files(any_file: int, /) -> None:
     """Mends the functions that all files share, which it finds through this descriptor."""

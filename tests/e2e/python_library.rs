@@ -78,6 +78,19 @@ fn users_signals_and_imports_are_as_they_are_natively() {
 }
 
 #[test]
+fn memory_is_reused_and_traced_as_it_is_natively() {
+    compare("memory");
+}
+
+#[test]
+fn memory_of_small_objects_is_free_for_a_large_one_and_the_limit_is_an_error() {
+    let tool = "memory_sandbox_small_blocks_make_room_for_a_large_one";
+    let seen = call(&mut project("memory = '128MiB'").host(), tool, json!({ "megabytes": 70 }));
+    assert_eq!(seen[..4], ["280000", "73400320", "280000", "73400320"]);
+    assert_contains(&seen[4], "MemoryError");
+}
+
+#[test]
 fn connections_share_a_database_as_they_do_natively() {
     compare("databases");
 }

@@ -27,6 +27,7 @@ ALWAYS_STANDARD = {"abc", "codecs", "encodings", "io", "os", "site", "stat", "ti
 
 def run(main: Callable[[], object]) -> NoReturn:
     _executa_native.limit_recursion()
+    _executa_native.keep_small_blocks()
     # The snapshot's own are unbuffered, and so lose the rest of a partial write.
     sys.stdout = sys.__stdout__ = _text_stream(1, "strict")  # type: ignore[misc]
     sys.stderr = sys.__stderr__ = _text_stream(2, "backslashreplace")  # type: ignore[misc]

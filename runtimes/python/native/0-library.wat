@@ -3,7 +3,7 @@
 ;; so that building a tool needs no C compiler.
 
 (@dylink.0
-  (mem-info (memory 2560 4) (table 80 0))
+  (mem-info (memory 3072 4) (table 80 0))
   (needed "libc.so" "libpython3.14.so"))
 
 (import "env" "memory" (memory 0))
@@ -69,14 +69,14 @@
 
 ;; The functions that are called through the table: first those that C reaches through tables of
 ;; its own, by their index here; then the module's, in the order of their names below; and then
-;; each that is exported as `replace:NAME` or `before:NAME`.
+;; the hooks that `build` may be unable to copy.
 (global $CALLBACKS i32 (i32.const 14))
 (elem (global.get $table_base) func
   $file_reader $file_seek $file_stat $keep_data $null_stat $null_read $null_write $null_seek
   $database_close $database_lock $database_unlock $database_is_reserved $database_randomness $file_writer
   $py_append_field $py_write_stream
   $py_wait $py_notify $py_stdin_pollable $py_is_ready $py_memory $py_on_local_time $py_limit_recursion
-  $py_can_start_threads
+  $py_can_start_threads $py_keep_small_blocks
   $py_repair_files $py_duplicate $py_exchange $py_status_flags $py_set_permissions $py_umask
   $py_repair_sqlite $py_sha2_block $py_pbkdf2_rounds $py_scrypt_mix
   $pthread_create $pthread_self $pthread_detach $pthread_join $pthread_getspecific $pthread_setspecific
@@ -94,6 +94,7 @@
   "_executa_native\00"
   "append_field\00write_stream\00"
   "wait\00notify\00stdin_pollable\00is_ready\00memory\00on_local_time\00limit_recursion\00can_start_threads\00"
+  "keep_small_blocks\00"
   "repair_files\00duplicate\00exchange\00status_flags\00set_permissions\00umask\00"
   "repair_sqlite\00sha2_block\00pbkdf2_rounds\00scrypt_mix\00\00")
 
@@ -116,6 +117,8 @@
 ;; A path within its base folder: a buffer that libc grows, and its size.
 (func $relative_path (result i32) (i32.add (global.get $memory_base) (i32.const 880)))
 (func $method_definitions (result i32) (i32.add (global.get $memory_base) (i32.const 2048)))
+;; An offset, since a hook that is copied cannot call a function of this library.
+(global $KEPT_BLOCKS i32 (i32.const 2560))
 
 ;; Runs before CPython starts. The snapshot is full of hashes, so it keeps one seed for good: this
 ;; makes it the same in every build.

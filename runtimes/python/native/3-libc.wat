@@ -1,5 +1,5 @@
-;; What stands in for wasi-libc's stubs. After the snapshot, `build` makes each libc function NAME
-;; call the export `replace:NAME` in place of its body, or `before:NAME` ahead of it, dropping the result.
+;; What stands in for wasi-libc's stubs. After the snapshot, `build` has libc run the exports here as
+;; hooks: see host/src/author/build/python/interpreter/hooks.rs.
 
 (global $EAGAIN i32 (i32.const 6))
 (global $ETIMEDOUT i32 (i32.const 73))

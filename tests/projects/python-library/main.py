@@ -10,12 +10,13 @@ import traceback
 import databases
 import digests
 import files
+import memory
 import system
 import times
 
 TOOLS = {
     f"{module.__name__}_{name}": function
-    for module in (databases, digests, files, system, times)
+    for module in (databases, digests, files, memory, system, times)
     for name, function in vars(module).items()
     if inspect.isgeneratorfunction(function)
 }

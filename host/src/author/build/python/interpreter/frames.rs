@@ -3,13 +3,10 @@
 //! They measure the C stack, in linear memory. A function whose variables fit in wasm locals takes little
 //! or none of that, so it could recurse until the engine's own stack traps. Each such function gets a larger frame.
 
-use std::collections::HashMap;
-
 use anyhow::{Context, Result};
-use wasm_encoder::Instruction;
-use wasmparser::Operator;
 
-use super::module::{CoreModule, Function, encode};
+use super::body::{Body, Op};
+use super::module::CoreModule;
 
 /// With these, no recursion that was tried takes three times as much of the engine's stack as of the C stack.
 const FRAME_BYTES: i32 = 160;
@@ -19,50 +16,36 @@ const INTERPRETER: &str = "_PyEval_EvalFrameDefault";
 /// The checks that are not inlined. The others read the stack pointer in place.
 const CHECKS: [&str; 2] = ["Py_EnterRecursiveCall", "_Py_CheckRecursiveCall"];
 
-pub(super) fn padded(cpython: &CoreModule<'_>) -> Result<HashMap<usize, Vec<u8>>> {
-    let pointer = cpython.imported_globals.iter().position(|name| *name == "__stack_pointer");
-    let pointer = pointer.context("CPython has no stack pointer")? as u32;
-    let checks = Vec::from_iter(CHECKS.iter().filter_map(|name| Some(cpython.exports.get(name)?.index)));
-    let mut bodies = HashMap::new();
-    for (position, function) in cpython.functions.iter().enumerate() {
-        let code = function.body.get_operators_reader()?.into_iter_with_offsets().collect::<Result<Vec<_>, _>>()?;
-        let reads_pointer = |it: &Operator<'_>| *it == Operator::GlobalGet { global_index: pointer };
-        let frame = match &code[..] {
-            [(first, _), (Operator::I32Const { value }, _), ..] if reads_pointer(first) => *value,
+pub(super) fn pad(cpython: &mut CoreModule<'_>) -> Result<()> {
+    let pointer = cpython.imported_global("__stack_pointer").context("CPython has no stack pointer")?;
+    let checks = Vec::from_iter(CHECKS.iter().filter_map(|name| cpython.functions.get(name).copied().map(Op::Call)));
+    let interpreter = cpython.position_of(INTERPRETER);
+    for (position, body) in cpython.bodies.iter_mut().enumerate() {
+        let frame = match body.code[..] {
+            [Op::GlobalGet(global), Op::I32Const(bytes), ..] if global == pointer => bytes,
             _ => 0,
         };
-        let checks_depth = code.iter().any(|(operator, _)| match operator {
-            Operator::Call { function_index } => checks.contains(function_index),
-            other => frame == 0 && reads_pointer(other),
-        });
-        if cpython.position(INTERPRETER) == Some(position) {
-            bodies.insert(position, with_padding(function, &code, pointer, INTERPRETER_PADDING_BYTES)?);
+        let checks_depth =
+            body.code.iter().any(|op| checks.contains(op) || frame == 0 && *op == Op::GlobalGet(pointer));
+        if interpreter == Some(position) {
+            add_padding(body, pointer, INTERPRETER_PADDING_BYTES);
         } else if checks_depth && frame < FRAME_BYTES {
-            bodies.insert(position, with_padding(function, &code, pointer, FRAME_BYTES - frame)?);
+            add_padding(body, pointer, FRAME_BYTES - frame);
         }
     }
-    Ok(bodies)
+    Ok(())
 }
 
 /// LLVM leaves a function only by `return` or at its end.
-fn with_padding(
-    function: &Function<'_>,
-    code: &[(Operator<'_>, usize)],
-    pointer: u32,
-    padding: i32,
-) -> Result<Vec<u8>> {
-    let shift = |bytes| {
-        use Instruction::{GlobalGet, GlobalSet, I32Add, I32Const};
-        encode([GlobalGet(pointer), I32Const(bytes), I32Add, GlobalSet(pointer)])
-    };
-    let (bytes, start) = (function.body.as_bytes(), function.body.range().start);
-    let (locals, _) = function.split()?;
-    let (mut body, mut copied) = ([locals, &shift(-padding)].concat(), locals.len());
-    for (_, exit) in code.iter().filter(|(operator, _)| *operator == Operator::Return).chain(code.last()) {
-        body.extend(&bytes[copied..exit - start]);
-        body.extend(shift(padding));
-        copied = exit - start;
+fn add_padding(body: &mut Body<'_>, pointer: u32, padding: i32) {
+    let shift = |bytes| [Op::GlobalGet(pointer), Op::I32Const(bytes), Op::I32Add, Op::GlobalSet(pointer)];
+    let mut code = Vec::from(shift(-padding));
+    for &op in &body.code {
+        if op == Op::Return {
+            code.extend(shift(padding));
+        }
+        code.push(op);
     }
-    body.extend(&bytes[copied..]);
-    Ok(body)
+    code.extend(shift(padding));
+    body.code = code;
 }

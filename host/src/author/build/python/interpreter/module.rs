@@ -3,27 +3,26 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result};
-use wasm_encoder::{CodeSection, Encode, Instruction, RawSection};
-use wasmparser::{ElementItems, Export, ExternalKind, FunctionBody, Operator, Parser, Payload, TypeRef};
+use wasm_encoder::{CodeSection, RawSection};
+use wasmparser::{ConstExpr, ElementItems, ExternalKind, Global, Import, Operator, Parser, Payload, TypeRef};
+
+use super::body::{Body, Op, Signature};
 
 #[derive(Default)]
 pub(super) struct CoreModule<'a> {
     bytes: &'a [u8],
-    pub(super) exports: HashMap<&'a str, Export<'a>>,
-    /// The names of the imported globals, and then the value of each own one that is a constant.
-    pub(super) imported_globals: Vec<&'a str>,
-    own_globals: Vec<Option<i32>>,
+    types: Vec<Signature>,
+    /// The name of each that another library defines, and `None` for those of WASI.
+    pub(super) imported_functions: Vec<Option<&'a str>>,
+    pub(super) imported_globals: Vec<Import<'a>>,
+    pub(super) own_globals: Vec<Global<'a>>,
+    /// The index of each function that it exports, or imports from another library.
+    pub(super) functions: HashMap<&'a str, u32>,
+    exported_globals: HashMap<&'a str, u32>,
     /// The functions that it puts in the table, in order.
     pub(super) elements: Vec<u32>,
-    imported_functions: u32,
-    parameter_counts: Vec<u32>,
-    pub(super) functions: Vec<Function<'a>>,
-}
-
-pub(super) struct Function<'a> {
-    pub(super) type_index: u32,
-    pub(super) parameters: u32,
-    pub(super) body: FunctionBody<'a>,
+    /// Those of its own functions, which are numbered after the imported ones.
+    pub(super) bodies: Vec<Body<'a>>,
 }
 
 impl<'a> CoreModule<'a> {
@@ -39,30 +38,34 @@ impl<'a> CoreModule<'a> {
     fn read(&mut self, payload: Payload<'a>, type_indexes: &mut Vec<u32>) -> Result<()> {
         match payload {
             Payload::TypeSection(types) => {
-                for function_type in types.into_iter_err_on_gc_types() {
-                    self.parameter_counts.push(function_type?.params().len() as u32);
+                for it in types.into_iter_err_on_gc_types().collect::<Result<Vec<_>, _>>()? {
+                    self.types
+                        .push(Signature { parameters: it.params().into(), result: it.results().first().copied() });
                 }
             }
             Payload::ImportSection(imports) => {
                 for import in imports.into_imports().collect::<Result<Vec<_>, _>>()? {
                     match import.ty {
-                        TypeRef::Func(_) => self.imported_functions += 1,
-                        TypeRef::Global(_) => self.imported_globals.push(import.name),
+                        TypeRef::Func(_) => {
+                            self.imported_functions.push((import.module == "env").then_some(import.name))
+                        }
+                        TypeRef::Global(_) => self.imported_globals.push(import),
                         _ => {}
                     }
                 }
+                self.functions
+                    .extend(self.imported_functions.iter().zip(0..).filter_map(|(name, at)| Some(((*name)?, at))));
             }
             Payload::FunctionSection(functions) => *type_indexes = functions.into_iter().collect::<Result<_, _>>()?,
-            Payload::GlobalSection(globals) => {
-                for global in globals {
-                    self.own_globals.push(match global?.init_expr.get_operators_reader().read()? {
-                        Operator::I32Const { value } => Some(value),
-                        _ => None,
-                    });
-                }
-            }
+            Payload::GlobalSection(globals) => self.own_globals = globals.into_iter().collect::<Result<_, _>>()?,
             Payload::ExportSection(exports) => {
-                self.exports = exports.into_iter().map(|it| it.map(|it| (it.name, it))).collect::<Result<_, _>>()?;
+                for export in exports.into_iter().collect::<Result<Vec<_>, _>>()? {
+                    match export.kind {
+                        ExternalKind::Func => self.functions.insert(export.name, export.index),
+                        ExternalKind::Global => self.exported_globals.insert(export.name, export.index),
+                        _ => None,
+                    };
+                }
             }
             Payload::ElementSection(elements) => {
                 for element in elements {
@@ -72,36 +75,63 @@ impl<'a> CoreModule<'a> {
                 }
             }
             Payload::CodeSectionEntry(body) => {
-                let type_index = *type_indexes.get(self.functions.len()).context("a function has no type")?;
-                let parameters = *self.parameter_counts.get(type_index as usize).context("a type is missing")?;
-                self.functions.push(Function { type_index, parameters, body });
+                let type_index = *type_indexes.get(self.bodies.len()).context("a function has no type")?;
+                let signature = self.types.get(type_index as usize).context("a type is missing")?;
+                self.bodies.push(Body::parse(signature.clone(), &body)?);
             }
             _ => {}
         }
         Ok(())
     }
 
-    /// Where an exported function is among [`Self::functions`].
-    pub(super) fn position(&self, name: &str) -> Option<usize> {
-        let export = self.exports.get(name).filter(|export| export.kind == ExternalKind::Func)?;
-        export.index.checked_sub(self.imported_functions).map(|position| position as usize)
+    /// Where a function is among [`Self::bodies`], unless it is imported.
+    pub(super) fn position(&self, function: u32) -> Option<usize> {
+        (function as usize).checked_sub(self.imported_functions.len())
     }
 
-    /// The value of an exported global.
-    pub(super) fn constant(&self, name: &str) -> Option<i32> {
-        let export = self.exports.get(name).filter(|export| export.kind == ExternalKind::Global)?;
-        *self.own_globals.get((export.index as usize).checked_sub(self.imported_globals.len())?)?
+    pub(super) fn position_of(&self, export: &str) -> Option<usize> {
+        self.position(*self.functions.get(export)?)
     }
 
-    /// The module with these bodies in place of those at their positions.
-    pub(super) fn with_bodies(&self, bodies: &HashMap<usize, Vec<u8>>) -> Result<Vec<u8>> {
+    pub(super) fn type_index(&self, signature: &Signature) -> Option<u32> {
+        self.types.iter().position(|it| it == signature).map(|index| index as u32)
+    }
+
+    pub(super) fn imported_global(&self, name: &str) -> Option<u32> {
+        self.imported_globals.iter().position(|import| import.name == name).map(|index| index as u32)
+    }
+
+    /// What an exported global holds at the start.
+    pub(super) fn initial_value(&self, name: &str) -> Option<i32> {
+        let position = (*self.exported_globals.get(name)? as usize).checked_sub(self.imported_globals.len())?;
+        sum(&self.own_globals.get(position)?.init_expr, &[])
+    }
+
+    /// A function of `other` as one of this module, if this reaches all that it names.
+    pub(super) fn port(&self, body: &Body<'a>, other: &Self) -> Option<Body<'a>> {
+        let global = |index: u32| self.imported_global(other.imported_globals.get(index as usize)?.name);
+        let port = |op: &Op<'a>| match *op {
+            Op::Call(index) => {
+                self.functions.get((*other.imported_functions.get(index as usize)?)?).copied().map(Op::Call)
+            }
+            Op::CallIndirect(index) => self.type_index(&other.types[index as usize]).map(Op::CallIndirect),
+            Op::GlobalGet(index) => global(index).map(Op::GlobalGet),
+            Op::GlobalSet(index) => global(index).map(Op::GlobalSet),
+            same => Some(same),
+        };
+        let code = body.code.iter().map(port).collect::<Option<_>>()?;
+        Some(Body { signature: body.signature.clone(), locals: body.locals.clone(), code })
+    }
+
+    /// With its bodies as they are now.
+    pub(super) fn encode(&self) -> Result<Vec<u8>> {
         let mut module = wasm_encoder::Module::new();
         for payload in Parser::new(0).parse_all(self.bytes) {
             let payload = payload?;
             if let Payload::CodeSectionStart { .. } = payload {
                 let mut code = CodeSection::new();
-                for (position, function) in self.functions.iter().enumerate() {
-                    code.raw(bodies.get(&position).map_or(function.body.as_bytes(), |body| body));
+                for body in &self.bodies {
+                    code.raw(&body.encode());
                 }
                 module.section(&code);
             } else if let Some((id, range)) = payload.as_section() {
@@ -112,16 +142,12 @@ impl<'a> CoreModule<'a> {
     }
 }
 
-impl Function<'_> {
-    /// The declarations of its locals, and its instructions.
-    pub(super) fn split(&self) -> Result<(&[u8], &[u8])> {
-        let start = self.body.get_operators_reader()?.original_position() - self.body.range().start;
-        Ok(self.body.as_bytes().split_at(start))
-    }
-}
-
-pub(super) fn encode<'a>(instructions: impl IntoIterator<Item = Instruction<'a>>) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    instructions.into_iter().for_each(|instruction| instruction.encode(&mut bytes));
-    bytes
+/// The value of an expression that only adds numbers and known globals.
+pub(super) fn sum(expression: &ConstExpr<'_>, globals: &[Option<i32>]) -> Option<i32> {
+    expression.get_operators_reader().into_iter().try_fold(0i32, |total, operator| match operator.ok()? {
+        Operator::I32Const { value } => Some(total.wrapping_add(value)),
+        Operator::GlobalGet { global_index } => Some(total.wrapping_add((*globals.get(global_index as usize)?)?)),
+        Operator::I32Add | Operator::End => Some(total),
+        _ => None,
+    })
 }

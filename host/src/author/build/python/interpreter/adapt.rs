@@ -1,0 +1,60 @@
+//! Rewrites the code of the snapshot that componentize-py made.
+
+use anyhow::{Context, Result};
+use wasm_encoder::{Component, ComponentSectionId, RawSection};
+use wasmparser::{Chunk, Parser, Payload};
+
+use super::module::CoreModule;
+use super::{addresses, frames, hooks, inlining};
+
+/// Each library's name in the main module's exports, and a function that it alone defines.
+const LIBRARIES: [(&str, &str); 3] =
+    [(NATIVE, "PyInit__executa_native"), ("libc.so", "malloc"), ("libpython3.14.so", "Py_Initialize")];
+const NATIVE: &str = "/0/_executa_native.cpython-314-wasm32-wasi.so";
+
+pub(super) fn apply(snapshot: &[u8]) -> Result<Vec<u8>> {
+    let sections = sections(snapshot)?;
+    let modules = sections.iter().enumerate().filter(|(_, it)| it.id == ComponentSectionId::CoreModule as u8);
+    let mut modules = modules.map(|(at, it)| Ok((at, CoreModule::parse(it.data)?))).collect::<Result<Vec<_>>>()?;
+    // It is taken out first, as it passes on some of the others' functions under their names.
+    let base = |module: &CoreModule<'_>| module.initial_value(&format!("{NATIVE}:table_base"));
+    let main = modules.iter().enumerate().find_map(|(at, (_, module))| Some((at, base(module)?)));
+    let (main, table_base) = main.context("it does not say where our library is")?;
+    let (_, main) = modules.remove(main);
+    let [native, libc, cpython] = LIBRARIES.map(|(name, function)| {
+        let found = modules.iter().position(|(_, module)| module.position_of(function).is_some());
+        let (at, mut library) = modules.remove(found.with_context(|| format!("it lacks {name}"))?);
+        addresses::fix(&mut library, name, &main);
+        anyhow::Ok((at, library))
+    });
+    let ((native_at, native), (libc_at, mut libc), (cpython_at, mut cpython)) = (native?, libc?, cpython?);
+
+    frames::pad(&mut cpython)?;
+    hooks::apply(&native, table_base, &mut [&mut libc, &mut cpython])?;
+    inlining::apply(&mut libc, None);
+    inlining::apply(&mut cpython, Some(&libc));
+
+    let changed = [(native_at, native.encode()?), (libc_at, libc.encode()?), (cpython_at, cpython.encode()?)];
+    let mut component = Component::new();
+    for (at, section) in sections.iter().enumerate() {
+        let changed = changed.iter().find(|(changed_at, _)| *changed_at == at);
+        component.section(&RawSection { id: section.id, data: changed.map_or(section.data, |(_, bytes)| bytes) });
+    }
+    Ok(component.finish())
+}
+
+/// The outermost ones.
+fn sections(component: &[u8]) -> Result<Vec<RawSection<'_>>> {
+    let (mut parser, mut offset, mut sections) = (Parser::new(0), 0, Vec::new());
+    while let Chunk::Parsed { consumed, payload } = parser.parse(&component[offset..], true)? {
+        offset += consumed;
+        if let Payload::End(_) = payload {
+            break;
+        }
+        if let Some((id, range)) = payload.as_section() {
+            offset = range.end;
+            sections.push(RawSection { id, data: component.get(range).context("it is cut short")? });
+        }
+    }
+    Ok(sections)
+}
