@@ -2,8 +2,6 @@
 
 #include "runtime.h"
 
-bool JS_HasException(JSContext *);
-
 FUNCTION(compare) {
   size_t left_length, right_length;
   const uint8_t *left = JS_GetUint8Array(ctx, &left_length, argv[0]);

@@ -30,18 +30,12 @@ static void finalize(JSRuntime *, JSValue object) {
 }
 
 FUNCTION(open_stream) {
-  if (!stream_class) {
-    JSRuntime *runtime = JS_GetRuntime(ctx);
-    JS_NewClass(runtime, JS_NewClassID(runtime, &stream_class), &(JSClassDef){.class_name = "Brotli", finalize});
-  }
   Stream *stream = allocate(sizeof *stream);
   *stream = (Stream){};
   bool encodes = JS_ToBool(ctx, argv[0]);
   if (encodes) stream->encoder = BrotliEncoderCreateInstance(allocate_for_brotli, release_for_brotli, NULL);
   else stream->decoder = BrotliDecoderCreateInstance(allocate_for_brotli, release_for_brotli, NULL);
-  JSValue object = JS_NewObjectClass(ctx, stream_class);
-  JS_SetOpaque(object, stream);
-  return object;
+  return new_owner(ctx, &stream_class, (JSClassDef){.class_name = "Brotli", finalize}, stream);
 }
 
 FUNCTION(set_parameter) {

@@ -2,7 +2,6 @@
 
 #include "runtime.h"
 
-bool JS_HasException(JSContext *);
 JSValue JS_NewStringUTF16(JSContext *, const uint16_t *units, size_t count);
 JSValue JS_NewArrayBufferCopy(JSContext *, const uint8_t *, size_t length);
 

@@ -1,5 +1,5 @@
-// The parts of QuickJS-ng's API that the runtime uses. The package has no header, and the link fails
-// where a signature here differs from the engine's.
+// The parts of QuickJS-ng's API that the runtime's files share. The package has no header, and the link fails
+// where a signature differs from the engine's.
 #pragma once
 
 #include <stdbool.h>
@@ -61,6 +61,7 @@ bool JS_IsFunction(JSContext *, JSValue);
 
 // Errors
 JSValue JS_Throw(JSContext *, JSValue consumed);
+bool JS_HasException(JSContext *);
 JSValue JS_GetException(JSContext *);
 JSValue JS_ThrowPlainError(JSContext *, const char *format, ...);
 JSValue JS_ThrowRangeError(JSContext *, const char *format, ...);
@@ -76,7 +77,12 @@ int JS_ToInt32(JSContext *, int32_t *, JSValue);
 int JS_ToInt64(JSContext *, int64_t *, JSValue);
 int JS_ToFloat64(JSContext *, double *, JSValue);
 
+// Promises
+int JS_PromiseState(JSContext *, JSValue promise);
+JSValue JS_PromiseResult(JSContext *, JSValue promise);
+
 // Strings
+JSValue JS_ToString(JSContext *, JSValue);
 JSValue JS_NewStringLen(JSContext *, const char *utf8, size_t length);
 const char *JS_ToCStringLen2(JSContext *, size_t *length, JSValue, bool cesu8);
 void JS_FreeCString(JSContext *, const char *);

@@ -20,7 +20,6 @@ JSValue JS_GetModulePrivateValue(JSContext *, JSModuleDef *);
 JSValue JS_GetModuleNamespace(JSContext *, JSModuleDef *);
 JSValue JS_GetImportMeta(JSContext *, JSModuleDef *);
 int JS_ResolveModule(JSContext *, JSValue);
-JSValue JS_PromiseResult(JSContext *, JSValue);
 char *js_strdup(JSContext *, const char *);
 
 static JSContext *main_context;
@@ -142,7 +141,6 @@ FUNCTION(evaluate) { return JS_EvalFunction(ctx, JS_DupValue(ctx, TAGGED(TAG_MOD
 FUNCTION(namespace_of) { return JS_GetModuleNamespace(ctx, module_of(argv[0])); }
 FUNCTION(meta_of) { return JS_GetImportMeta(ctx, module_of(argv[0])); }
 
-int JS_PromiseState(JSContext *, JSValue);
 FUNCTION(state_of) { return JS_NewInt32(ctx, JS_PromiseState(ctx, argv[0])); }
 FUNCTION(result_of) { return JS_PromiseResult(ctx, argv[0]); }
 

@@ -51,6 +51,15 @@ static inline double double_of(JSContext *ctx, JSValue value) {
   return number;
 }
 
+// An object that owns `block`. The first one defines their class, and sets `id`.
+static inline JSValue new_owner(JSContext *ctx, JSClassID *id, JSClassDef definition, void *block) {
+  JSRuntime *runtime = JS_GetRuntime(ctx);
+  if (!*id) JS_NewClass(runtime, JS_NewClassID(runtime, id), &definition);
+  JSValue object = JS_NewObjectClass(ctx, *id);
+  JS_SetOpaque(object, block);
+  return object;
+}
+
 typedef struct {
   const char *name;
   JSCFunction *function;

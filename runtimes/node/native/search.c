@@ -3,8 +3,6 @@
 
 #include "runtime.h"
 
-JSValue JS_ToString(JSContext *, JSValue);
-
 // The engine's layout. Characters follow a plain string; a slice has its parent and an offset in bytes there.
 typedef struct String {
   uint32_t length : 31, is_wide : 1;

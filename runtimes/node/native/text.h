@@ -11,6 +11,5 @@ JSValue JS_CallConstructor2(JSContext *, JSValue function, JSValue target, int a
 bool JS_IsDate(JSValue);
 JSValue JS_NewDate(JSContext *, double time);
 
-JSValue JS_ToString(JSContext *, JSValue);
 const uint16_t *JS_ToCStringLenUTF16(JSContext *, size_t *length, JSValue);
 void JS_FreeCStringUTF16(JSContext *, const uint16_t *);

@@ -3,8 +3,6 @@
 #include "runtime.h"
 
 JSClassID JS_GetClassID(JSValue);
-int JS_PromiseState(JSContext *, JSValue promise);
-JSValue JS_PromiseResult(JSContext *, JSValue promise);
 JSValue JS_GetProxyTarget(JSContext *, JSValue proxy);
 JSValue JS_GetProxyHandler(JSContext *, JSValue proxy);
 

@@ -24,10 +24,6 @@ static void finalize(JSRuntime *, JSValue object) {
 }
 
 FUNCTION(open_stream) {
-  if (!stream_class) {
-    JSRuntime *runtime = JS_GetRuntime(ctx);
-    JS_NewClass(runtime, JS_NewClassID(runtime, &stream_class), &(JSClassDef){.class_name = "ZStream", finalize});
-  }
   Stream *stream = allocate(sizeof *stream);
   *stream = (Stream){{.zalloc = allocate_for_zlib, .zfree = release_for_zlib}, JS_ToBool(ctx, argv[0])};
   int bits = int_of(ctx, argv[1]), level = int_of(ctx, argv[2]);
@@ -35,9 +31,7 @@ FUNCTION(open_stream) {
   int status = stream->deflates ? deflateInit2(&stream->z, level, Z_DEFLATED, bits, memory_level, strategy)
                                 : inflateInit2(&stream->z, bits);
   if (status != Z_OK) return release(stream), JS_UNDEFINED;
-  JSValue object = JS_NewObjectClass(ctx, stream_class);
-  JS_SetOpaque(object, stream);
-  return object;
+  return new_owner(ctx, &stream_class, (JSClassDef){.class_name = "ZStream", finalize}, stream);
 }
 
 FUNCTION(run) {
