@@ -30,14 +30,6 @@ def record(kind: type[T], reply: Mapping[str, Any] | None, **renamed: Any) -> T:
     return kind(**{name: given[name] for name in vars(kind)["__match_args__"] if name in given})
 
 
-def encode(value: Any) -> bytes:
-    """Compact JSON, in which dataclasses, enums, dates, ids and paths have their usual forms."""
-    text = json.dumps(
-        value, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_simplify
-    )
-    return text.encode(errors="replace")
-
-
 def _simplify(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
@@ -51,6 +43,16 @@ def _simplify(value: Any) -> Any:
         if isinstance(value, getattr(sys.modules.get(module), kind, ())):
             return str(value)
     raise TypeError(f"a value of type {type(value).__name__} has no JSON form")
+
+
+_ENCODER = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_simplify
+)
+
+
+def encode(value: Any) -> bytes:
+    """Compact JSON, in which dataclasses, enums, dates, ids and paths have their usual forms."""
+    return _ENCODER.encode(value).encode(errors="replace")
 
 
 def as_object(result: Any) -> Json:
