@@ -186,7 +186,8 @@ impl Loader {
             }
         }
         let digest = artifact.digest.clone();
-        let program = Program::compile(artifact, self.module(), &self.cache).map_err(|error| error.to_string())?;
+        let program = Program::compile(artifact, self.module(), &self.cache, &Default::default())
+            .map_err(|error| error.to_string())?;
         Ok(Loaded::Compiled(Compiled { digest, program, manifest, download }))
     }
 

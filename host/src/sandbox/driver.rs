@@ -17,7 +17,8 @@ use futures::task::AtomicWaker;
 use tokio::sync::{Notify, Semaphore};
 use wasmtime::{Store, UpdateDeadline};
 
-use super::{Cause, ticker};
+use super::end::{Cause, Outcome};
+use super::ticker;
 use crate::lock;
 
 const SLICE: Duration = Duration::from_millis(1);
@@ -27,8 +28,6 @@ const IDLE_SHARE: u32 = 4;
 const IDLE_BURST: Duration = Duration::from_secs(2);
 
 pub type Guest = Pin<Box<dyn Future<Output = wasmtime::Result<()>> + Send>>;
-/// How the guest ended by itself, or why it was stopped.
-pub type Outcome = Result<wasmtime::Result<()>, Cause>;
 
 /// The controls of one running guest.
 pub struct Pace {

@@ -4,9 +4,11 @@ use wasmtime::Trap;
 use wasmtime::component::ResourceTableError;
 use wasmtime_wasi::I32Exit;
 
-use super::driver::Outcome;
 use super::limits::HANDLES;
 use crate::log::LastWords;
+
+/// How the guest ended by itself, or why it was stopped.
+pub type Outcome = Result<wasmtime::Result<()>, Cause>;
 
 #[derive(Debug)]
 pub struct End {

@@ -11,11 +11,12 @@ use std::time::Duration;
 use anyhow::Context;
 use bytes::Bytes;
 use futures::FutureExt;
-use wasmtime_wasi::WasiCtxBuilder;
 
 use super::disk::Meter;
-use super::driver::{self, Outcome, Pace};
+use super::driver::{self, Pace};
+use super::end::Outcome;
 use super::limits::MemoryLimit;
+use super::parts::Parts;
 use super::pipes::{Output, Pipes};
 use super::program::{Code, Program};
 use super::setup::{Folders, HOME, Setup, TMP};
@@ -47,15 +48,6 @@ pub enum TakeError {
     TooLarge(u64),
     #[error("it cannot be read: {0}")]
     Unreadable(#[from] io::Error),
-}
-
-/// What either flavour builds its store from.
-pub(super) struct Parts {
-    pub wasi: WasiCtxBuilder,
-    pub limit: MemoryLimit,
-    pub pipes: Arc<Pipes>,
-    pub pace: Arc<Pace>,
-    pub http: Arc<Access>,
 }
 
 impl Instance {
@@ -142,6 +134,10 @@ impl Instance {
     /// Whether a new instance would get faster code than this one has.
     pub fn is_superseded_in(&self, program: &Program) -> bool {
         !Arc::ptr_eq(&self.code, &program.code())
+    }
+
+    pub fn folders(&self) -> &Folders {
+        &self.folders
     }
 
     /// Reads and deletes a file that the guest names, if it is the guest's own.

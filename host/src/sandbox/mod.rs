@@ -4,7 +4,7 @@
 //! files, and a typed reason for its end.
 
 mod app;
-mod cache;
+mod compile_error;
 mod disk;
 mod driver;
 mod end;
@@ -15,6 +15,7 @@ mod instance;
 mod limits;
 mod locks;
 mod names;
+mod parts;
 mod pipes;
 mod preview1;
 mod preview2;
@@ -31,5 +32,5 @@ pub use folders::Scratch;
 pub use instance::{Instance, TakeError};
 pub use pipes::Output;
 pub use program::Program;
-pub use setup::Setup;
+pub use setup::{Folders, Setup};
 pub use trim::trim_memory;

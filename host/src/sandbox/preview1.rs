@@ -15,11 +15,11 @@ use wasmtime_wasi::p1::wasi_snapshot_preview1::{self as stock, WasiSnapshotPrevi
 use wasmtime_wasi::{I32Exit, WasiView};
 use wiggle::GuestMemory;
 
+use super::compile_error::CompileError;
 use super::driver::{self, Guest, Pace};
-use super::instance::Parts;
 use super::limits::{HANDLES, MemoryLimit};
+use super::parts::Parts;
 use super::pipes::{Pipes, WRITE_CHUNK_BYTES};
-use super::program::CompileError;
 
 const WASI: &str = "wasi_snapshot_preview1";
 const STDIN: i32 = 0;

@@ -9,11 +9,11 @@ use wasmtime_wasi::p2::bindings::CommandPre;
 use wasmtime_wasi::{I32Exit, WasiCtx, WasiCtxView, WasiView};
 use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpCtx, WasiHttpCtxView, WasiHttpHooks, WasiHttpView};
 
+use super::compile_error::CompileError;
 use super::driver::Guest;
-use super::instance::Parts;
 use super::limits::{HANDLES, MemoryLimit};
 use super::locks::{self, DatabaseLocks};
-use super::program::CompileError;
+use super::parts::Parts;
 use super::{imports, names, threads};
 use crate::http::{Access, HttpError, Timeouts};
 

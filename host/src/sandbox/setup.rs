@@ -36,7 +36,7 @@ pub struct Setup {
 }
 
 /// What stands behind the folders that one instance sees.
-pub(super) struct Folders {
+pub struct Folders {
     pub tmp: TempFolder,
     pub home: PathBuf,
     app: Option<(Arc<App>, PathBuf)>,

@@ -28,7 +28,7 @@ pub struct Sandboxed {
 impl Sandboxed {
     pub fn start(module: &Arc<ModuleConfig>, artifact: Artifact) -> Result<Self> {
         let places = Places::from_environment();
-        let program = Program::compile(artifact, module, &places.cache)?;
+        let program = Program::compile(artifact, module, &places.cache, &Default::default())?;
         let setup = Setup::new(Arc::clone(module), Scratch::new(places.scratch()));
         let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
         let has_output = Arc::new(Notify::new());

@@ -38,7 +38,8 @@ pub(in super::super) fn run_job<Reply: DeserializeOwned>(
         })),
         ..ModuleConfig::with_defaults(job.name.clone(), PathBuf::new())
     });
-    let program = Program::compile(Artifact::parse(wasm)?, &config, &job.cache).context("cannot load Python")?;
+    let program = Program::compile(Artifact::parse(wasm)?, &config, &job.cache, &Default::default())
+        .context("cannot load Python")?;
     let setup = Setup::new(config, Scratch::new(job.scratch.join("tmp")));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let end = runtime.block_on(run(&program, &setup, &home))?;

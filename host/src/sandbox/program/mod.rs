@@ -1,18 +1,24 @@
 //! From a module's bytes to code that is ready to instantiate.
 
+mod cache;
+
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
+use tokio_util::sync::CancellationToken;
 use wasmtime::component::Component;
 use wasmtime::{Engine, Module};
 
 use super::app::App;
+use super::compile_error::CompileError;
 use super::engine::{self, Tier};
 use super::trees::Unpacked;
-use super::{cache, imports, preview1, preview2, threads};
+use super::{imports, preview1, preview2, threads};
 use crate::artifact::{Artifact, Flavour, Outline, files};
 use crate::config::ModuleConfig;
 use crate::lock;
@@ -28,6 +34,7 @@ const OPTIMISE_AFTER: Duration = Duration::from_secs(2);
 /// instances get optimised code once that is ready.
 pub struct Program {
     code: Mutex<Arc<Code>>,
+    is_optimising: AtomicBool,
     pub(super) app: Option<Arc<App>>,
     pub(super) read_only: Arc<[Unpacked]>,
 }
@@ -37,28 +44,19 @@ pub(super) enum Code {
     Preview2(preview2::Linked),
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum CompileError {
-    #[error("it is not valid WebAssembly for this host ({0:#}); build it again")]
-    Invalid(wasmtime::Error),
-    #[error("{0}")]
-    Imports(String),
-    #[error("it does not fit WASI as this host provides it ({0:#}); build for wasm32-wasip1 or wasm32-wasip2")]
-    Link(wasmtime::Error),
-    #[error("it has no entry point ({0}), so it is a library; build it as a program with a `main` function")]
-    NoEntryPoint(&'static str),
-    #[error("its files cannot be unpacked: {0}")]
-    Files(#[from] std::io::Error),
-}
-
 enum Compiled {
     Module(Module),
     Component(Component),
 }
 
 impl Program {
-    /// Blocks for as long as the compile takes.
-    pub fn compile(artifact: Artifact, config: &ModuleConfig, cache: &Path) -> Result<Arc<Self>, CompileError> {
+    /// Blocks for as long as the compile takes. `unwanted` ends the optimising compile that may follow.
+    pub fn compile(
+        artifact: Artifact,
+        config: &ModuleConfig,
+        cache: &Path,
+        unwanted: &CancellationToken,
+    ) -> Result<Arc<Self>, CompileError> {
         if artifact.flavour() == Flavour::Preview1 {
             imports::check_core(artifact.code()).map_err(CompileError::Imports)?;
         }
@@ -83,9 +81,9 @@ impl Program {
             && let Some(compiled) = job.cached(Tier::Quick).or_else(|| job.compile(Tier::Quick, &code).ok())
         {
             let program = Self::of(compiled, &job)?;
-            let weak = Arc::downgrade(&program);
+            let (weak, unwanted) = (Arc::downgrade(&program), unwanted.clone());
             // Without this thread the quick code simply stays.
-            drop(thread::Builder::new().name("optimise".into()).spawn(move || job.optimise(code, &weak)));
+            drop(thread::Builder::new().name("optimise".into()).spawn(move || job.optimise(code, &weak, &unwanted)));
             return Ok(program);
         }
         Self::of(job.compile(Tier::Optimised, &code).map_err(CompileError::Invalid)?, &job)
@@ -109,7 +107,12 @@ impl Program {
                 }
             }
         }
-        Ok(Arc::new(Self { code, app, read_only: read_only.into() }))
+        Ok(Arc::new(Self { code, is_optimising: false.into(), app, read_only: read_only.into() }))
+    }
+
+    /// Whether the compiler is at work on faster code.
+    pub fn is_optimising(&self) -> bool {
+        self.is_optimising.load(Relaxed)
     }
 
     pub(super) fn code(&self) -> Arc<Code> {
@@ -156,19 +159,21 @@ impl Job {
         })
     }
 
-    fn optimise(self, wasm: Bytes, program: &Weak<Program>) {
+    fn optimise(self, wasm: Bytes, program: &Weak<Program>, unwanted: &CancellationToken) {
         thread::sleep(OPTIMISE_AFTER);
-        if program.strong_count() == 0 {
+        if program.strong_count() == 0 || unwanted.is_cancelled() {
             return;
         }
         yield_to_calls();
+        program.upgrade().inspect(|program| program.is_optimising.store(true, Relaxed));
         let compiled = self.cached(Tier::Optimised).or_else(|| self.compile(Tier::Optimised, &wasm).ok());
         if let (Some(Ok(code)), Some(program)) = (compiled.map(|compiled| self.link(compiled)), program.upgrade()) {
             *lock(&program.code) = code;
             tracing::debug!("new instances of {} now run optimised code", self.outline.digest);
         }
+        program.upgrade().inspect(|program| program.is_optimising.store(false, Relaxed));
         drop((self, wasm));
-        super::trim_memory();
+        super::trim::trim_memory();
     }
 
     fn map(&self, engine: &Engine, entry: &Path) -> wasmtime::Result<Compiled> {

@@ -1,0 +1,18 @@
+//! What either flavour builds its store from.
+
+use std::sync::Arc;
+
+use wasmtime_wasi::WasiCtxBuilder;
+
+use super::driver::Pace;
+use super::limits::MemoryLimit;
+use super::pipes::Pipes;
+use crate::http::Access;
+
+pub struct Parts {
+    pub wasi: WasiCtxBuilder,
+    pub limit: MemoryLimit,
+    pub pipes: Arc<Pipes>,
+    pub pace: Arc<Pace>,
+    pub http: Arc<Access>,
+}

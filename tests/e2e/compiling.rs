@@ -1,0 +1,1 @@
+//! Compiles that are slow, endless or no longer wanted.

@@ -1,0 +1,1 @@
+//! What a guest can make the host hold: threads, memory and disk.
