@@ -20,6 +20,8 @@ mod sandbox;
 
 mod bridge;
 
+mod agent;
+
 mod author;
 
 mod cli;

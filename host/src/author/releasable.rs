@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::agent;
 use crate::artifact::Artifact;
-use crate::bridge;
 use crate::config::{Config, ModuleConfig, Mount};
 use crate::protocol::Json;
 
@@ -59,7 +59,7 @@ pub fn mount(config: &Config, mount: &Mount) -> Result<PathBuf> {
 pub fn describe(config: &Config) -> Result<(Json, Value)> {
     // The project's own files are released, not what `update` has fetched on this machine.
     let modules = config.modules.iter().map(|module| ModuleConfig { update: None, ..(**module).clone() }.into());
-    let json = bridge::describe(Config { modules: modules.collect(), ..config.clone() })?;
+    let json = agent::describe(Config { modules: modules.collect(), ..config.clone() })?;
     let value = serde_json::from_slice(&json.to_bytes()).context("the manifest cannot be read")?;
     Ok((json, value))
 }

@@ -7,7 +7,6 @@
 
 mod call;
 mod catalog;
-mod client;
 mod deadline;
 mod explain;
 mod health;
@@ -23,7 +22,6 @@ mod version;
 mod watch;
 mod worker;
 
-pub use client::{Client, ask_manifest, describe};
 pub use serve::Server;
 
 /// What a session is for, which decides how much of the host it starts.

@@ -2,7 +2,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::bridge;
+use crate::agent;
 use crate::config::Config;
 use crate::protocol::Manifest;
 
@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let manifest = bridge::describe(Config::load(&args.target)?)?;
+    let manifest = agent::describe(Config::load(&args.target)?)?;
     writeln!(std::io::stdout(), "{}", manifest.pretty())?;
     Manifest::parse(&manifest.to_bytes())?;
     Ok(ExitCode::SUCCESS)

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::password;
+use crate::agent;
 use crate::artifact::{self, Artifact, keys};
-use crate::bridge;
 use crate::config::ModuleConfig;
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let key = keys::read_secret(&args.key, password::existing)?;
     if module.manifest.is_none() {
         let manifest =
-            bridge::ask_manifest(&ModuleConfig::with_defaults(name.clone(), std::path::absolute(&args.module)?))?;
+            agent::ask_manifest(&ModuleConfig::with_defaults(name.clone(), std::path::absolute(&args.module)?))?;
         module =
             artifact::seal(module.bytes(), &manifest.to_bytes()).and_then(Artifact::parse).with_context(cannot_sign)?;
     }

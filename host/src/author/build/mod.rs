@@ -31,7 +31,7 @@ use super::{UsageError, naming};
 use crate::artifact::{self, Artifact};
 use crate::config::{self, Config, ModuleConfig};
 use crate::protocol::{Json, Manifest, manifest_rules};
-use crate::{bridge, log};
+use crate::{agent, log};
 use compiled::Compiled;
 use job::Job;
 use project::Project;
@@ -69,7 +69,7 @@ pub fn build(dir: &Path, entry: Option<&str>) -> Result<()> {
     let manifest = match (&build.config.modules[..], &built[..]) {
         ([only], [built]) if only.tool_prefix.is_empty() => Ok(built.manifest.clone()),
         // What was just built is not signed yet, and nothing here runs a call.
-        _ => bridge::describe(Config { trust: None, ..build.config.clone() }),
+        _ => agent::describe(Config { trust: None, ..build.config.clone() }),
     };
     let is_source = built.iter().any(|built| built.names_manifest_file);
     match manifest {
@@ -191,7 +191,7 @@ fn compile(job: &Job, project: &Project) -> Result<Compiled> {
 /// Anna loads a manifest that breaks her rules as well, so only one that the host cannot serve is refused.
 fn ask_manifest(module: &ModuleConfig) -> Result<Manifest> {
     let step = Step::begin("Asking the module for its manifest");
-    let manifest = bridge::ask_manifest(module);
+    let manifest = agent::ask_manifest(module);
     drop(step);
     let manifest = manifest.context("the module did not answer `describe`, so nothing was written")?.to_bytes();
     let findings =

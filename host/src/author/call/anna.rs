@@ -8,7 +8,7 @@ use serde_json::json;
 use super::mocks::{Answer, Mocks};
 use super::samples;
 use super::storage::Storage;
-use crate::bridge::Client;
+use crate::agent::Client;
 use crate::log;
 use crate::protocol::{Frame, Json, Object, RpcError, code, methods};
 

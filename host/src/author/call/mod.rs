@@ -14,7 +14,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::UsageError;
 use super::json_file::JsonFile;
-use crate::bridge::{Client, Purpose};
+use crate::agent::Client;
+use crate::bridge::Purpose;
 use crate::config::{Config, Places};
 use crate::log;
 use crate::protocol::{Frame, Json, Manifest, Object, default_initialize_params};

@@ -4,7 +4,7 @@ use anyhow::{Context, anyhow, bail};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::runtime::Runtime;
 
-use super::{Purpose, Server};
+use crate::bridge::{Purpose, Server};
 use crate::config::{Config, ModuleConfig};
 use crate::protocol::{Frame, Json, Object};
 
