@@ -3,6 +3,7 @@
 use bytes::Bytes;
 use serde::de::IgnoredAny;
 
+use super::json::{on_one_line, write_members};
 use super::{Json, MAX_DEPTH, MAX_LINE_BYTES, MAX_MEMBERS, Object, RpcError, Wire, code};
 
 /// A message, with every member that the host has no business with kept in `body`.
@@ -99,7 +100,7 @@ impl Frame {
             wire.push(br#","method":"#);
             wire.push_string(method);
         }
-        self.body.write_members(&mut wire, true);
+        write_members(&self.body, &mut wire, true);
         wire.push(b"}\n");
         wire
     }
@@ -147,11 +148,6 @@ impl From<&Fault> for RpcError {
             _ => Self::new(code::INVALID_REQUEST, fault),
         }
     }
-}
-
-/// In valid JSON a line break is only ever spacing, but a reader would end the frame there.
-pub(super) fn on_one_line(json: &[u8]) -> Bytes {
-    json.iter().map(|&byte| if matches!(byte, b'\r' | b'\n') { b' ' } else { byte }).collect()
 }
 
 fn nests_too_deep(json: &[u8]) -> bool {

@@ -10,12 +10,16 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use super::Object;
+use super::cursor::{Cursor, Stop};
+use super::members::Members;
 use super::wire::{self, Wire};
 
 /// One valid JSON value.
 #[derive(Clone, Debug)]
 pub struct Json(Repr);
+
+/// An object that is open, while its values stay text.
+pub type Object = Members<Json>;
 
 #[derive(Clone, Debug)]
 enum Repr {
@@ -29,7 +33,7 @@ impl Json {
     /// Checks text that a person wrote, which may span lines.
     pub fn parse(text: &str) -> serde_json::Result<Self> {
         let value: &RawValue = serde_json::from_str(text)?;
-        Ok(Self(Repr::Text(super::frame::on_one_line(value.get().as_bytes()))))
+        Ok(Self(Repr::Text(on_one_line(value.get().as_bytes()))))
     }
 
     /// Decodes the value, or gives `None` when it has another type.
@@ -52,7 +56,7 @@ impl Json {
 
     pub fn to_object(&self) -> Option<Object> {
         match &self.0 {
-            Repr::Text(text) => Object::of_valid(text),
+            Repr::Text(text) => opened(text),
             Repr::Opened(object) => Some(object.clone()),
         }
     }
@@ -60,7 +64,7 @@ impl Json {
     /// Opens an object in place, so that its members can be changed.
     pub fn open(&mut self) -> Option<&mut Object> {
         if let Repr::Text(text) = &self.0 {
-            self.0 = Repr::Opened(Object::of_valid(text)?);
+            self.0 = Repr::Opened(opened(text)?);
         }
         match &mut self.0 {
             Repr::Opened(object) => Some(object),
@@ -108,14 +112,14 @@ impl Json {
             Repr::Text(text) => wire.push_shared(text),
             Repr::Opened(object) => {
                 wire.push(b"{");
-                object.write_members(wire, false);
+                write_members(object, wire, false);
                 wire.push(b"}");
             }
         }
     }
 
     /// `value` is the part of `source` that a parser has accepted as one value.
-    pub(super) fn slice(source: &Bytes, value: &[u8]) -> Self {
+    fn slice(source: &Bytes, value: &[u8]) -> Self {
         Self(Repr::Text(wire::part_of(source, value)))
     }
 }
@@ -151,4 +155,50 @@ impl fmt::Display for Json {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&String::from_utf8_lossy(&self.to_bytes()))
     }
+}
+
+/// `None` if the value is of another type, or has too many members.
+fn opened(value: &Bytes) -> Option<Object> {
+    let mut object = Object::default();
+    read_object(value, &[], &mut object).ok().map(|()| object)
+}
+
+/// Opens the objects along the path `opening` too. Checks all but that the values are UTF-8.
+pub(super) fn read_object(text: &Bytes, opening: &[&str], into: &mut Object) -> Result<(), Stop> {
+    let mut cursor = Cursor::new(text);
+    read_members(&mut cursor, text, opening, into)?;
+    cursor.expect_end()
+}
+
+fn read_members(cursor: &mut Cursor<'_>, text: &Bytes, opening: &[&str], into: &mut Object) -> Result<(), Stop> {
+    cursor.object(|cursor, key| {
+        let inner = opening.strip_prefix(&[key.as_str()]).and_then(|below| {
+            // A value that cannot be opened is read again, as text.
+            let (mut ahead, mut inner) = (*cursor, Object::default());
+            read_members(&mut ahead, text, below, &mut inner).ok()?;
+            *cursor = ahead;
+            Some(inner)
+        });
+        let value = match inner {
+            Some(inner) => inner.into(),
+            None => Json::slice(text, cursor.value()?),
+        };
+        into.insert(key, value);
+        Ok(())
+    })
+}
+
+pub(super) fn write_members(object: &Object, wire: &mut Wire, after_others: bool) {
+    for (index, (key, value)) in object.iter().enumerate() {
+        if index > 0 || after_others {
+            wire.push(b",");
+        }
+        key.write(wire);
+        value.write(wire);
+    }
+}
+
+/// In valid JSON a line break is only ever spacing, but a reader would end the frame there.
+pub(super) fn on_one_line(json: &[u8]) -> Bytes {
+    json.iter().map(|&byte| if matches!(byte, b'\r' | b'\n') { b' ' } else { byte }).collect()
 }

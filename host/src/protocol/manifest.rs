@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::frame::on_one_line;
+use super::json::on_one_line;
 use super::{Json, Object};
 
 const KEYS: &str = "aps.kv";

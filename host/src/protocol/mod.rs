@@ -1,6 +1,7 @@
 //! Anna's Executa protocol: frames, the manifest, reverse methods and error
 //! codes. Nothing here does I/O or knows of Wasmtime.
 
+mod cursor;
 mod error;
 pub mod finding;
 mod frame;
@@ -21,11 +22,10 @@ mod wire;
 pub use error::{ErrorCode, Failure, RpcError, code};
 pub use frame::{Fault, Frame, Malformed};
 pub use handshake::{default_initialize_params, initialize_result, offers_file_transport};
-pub use json::Json;
+pub use json::{Json, Object};
 pub use lines::{Line, LineSplitter};
 pub use manifest::{Manifest, ManifestError};
 pub use methods::CAPABILITIES;
-pub use object::Object;
 pub use relative_path::{PathError, RelativePath};
 pub use wire::Wire;
 

@@ -1,20 +1,11 @@
-//! A JSON object that is open, while its values stay text.
+//! Parses a JSON object, and reads and changes its members by name.
 
 use bytes::Bytes;
 use serde::de::DeserializeOwned;
 
+use super::cursor::Stop;
+use super::json::{self, Json, Object};
 use super::key::Key;
-use super::{Json, Wire, members};
-
-/// Room for an envelope or its `params`, so that neither is moved as it grows.
-const USUAL_MEMBERS: usize = 6;
-
-/// The members of one JSON object, in order.
-///
-/// Of two members with one name the last counts, as it does for Anna. Only that
-/// one is kept, so that no reader downstream can see a value we did not check.
-#[derive(Clone, Debug, Default)]
-pub struct Object(Vec<(Key, Json)>);
 
 impl Object {
     pub fn parse(text: &Bytes) -> serde_json::Result<Self> {
@@ -26,19 +17,9 @@ impl Object {
     /// The objects along the path `opening` are opened in the same pass.
     pub(super) fn parse_partly(text: &Bytes, opening: &[&str]) -> (Self, serde_json::Result<()>) {
         let mut object = Self::default();
-        let outcome = members::read(text, opening, &mut object);
-        let outcome = outcome.and_then(|()| str::from_utf8(text).map(drop).map_err(|_| members::Stop::Invalid));
+        let outcome = json::read_object(text, opening, &mut object);
+        let outcome = outcome.and_then(|()| str::from_utf8(text).map(drop).map_err(|_| Stop::Invalid));
         (object, outcome.map_err(|stop| stop.explain(text)))
-    }
-
-    /// `None` if the value is of another type, or has too many members.
-    pub(super) fn of_valid(value: &Bytes) -> Option<Self> {
-        let mut object = Self::default();
-        members::read(value, &[], &mut object).ok().map(|()| object)
-    }
-
-    pub fn get(&self, key: &str) -> Option<&Json> {
-        self.position(key).map(|index| &self.0[index].1)
     }
 
     pub fn decode<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
@@ -57,7 +38,7 @@ impl Object {
 
     /// Opens the member `key`, if it is an object.
     pub fn open(&mut self, key: &str) -> Option<&mut Self> {
-        self.position(key).and_then(|index| self.0[index].1.open())
+        self.get_mut(key)?.open()
     }
 
     /// Opens the member `key`, first adding it if it is missing or null.
@@ -76,44 +57,20 @@ impl Object {
         self.set(key, value);
         self
     }
-
-    pub fn remove(&mut self, key: &str) -> Option<Json> {
-        self.position(key).map(|index| self.0.remove(index).1)
-    }
-
-    /// Visits every member, and keeps those for which `keep` says so.
-    pub fn retain(&mut self, mut keep: impl FnMut(&str, &mut Json) -> bool) {
-        self.0.retain_mut(|(key, value)| keep(key.as_str(), value));
-    }
-
-    pub(super) fn write_members(&self, wire: &mut Wire, after_others: bool) {
-        for (index, (key, value)) in self.0.iter().enumerate() {
-            if index > 0 || after_others {
-                wire.push(b",");
-            }
-            key.write(wire);
-            value.write(wire);
-        }
-    }
-
-    pub(super) fn insert(&mut self, key: Key, value: Json) {
-        if self.0.is_empty() {
-            self.0.reserve_exact(USUAL_MEMBERS);
-        }
-        match self.position(key.as_str()) {
-            Some(index) => self.0[index].1 = value,
-            None => self.0.push((key, value)),
-        }
-    }
-
-    fn position(&self, key: &str) -> Option<usize> {
-        self.0.iter().position(|(name, _)| name.as_str() == key)
-    }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashMap;
+
+    use proptest::prelude::*;
+    use serde_json::value::RawValue;
+    use serde_json::{Map, Value};
+
     use super::*;
+    use crate::protocol::MAX_MEMBERS;
+
+    const SAMPLE: &str = r#" {"id" :1.5e3, "params":{"context":{"\u0061":"é\"}"},"id":[{}, -0]},"":null ,"id":true} "#;
 
     fn object(text: &'static str) -> Object {
         Object::parse(&Bytes::from_static(text.as_bytes())).unwrap()
@@ -133,5 +90,34 @@ mod tests {
     fn only_the_last_of_two_equal_names_survives() {
         let parsed = object(r#"{"method":"a","\u006dethod":"b"}"#);
         assert_eq!(Json::from(parsed).to_string(), r#"{"method":"b"}"#);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(20_000))]
+
+        #[test]
+        fn damaged_text_is_read_as_serde_json_reads_it(
+            edits in prop::collection::vec((any::<prop::sample::Index>(), 0..3usize, "[{}\\[\\]\",:\\\\ \t\x0c1a]{0,2}"), 0..3),
+        ) {
+            let mut text = SAMPLE.as_bytes().to_vec();
+            for (at, removed, inserted) in edits {
+                let at = at.index(text.len() - removed);
+                text.splice(at..at + removed, inserted.into_bytes());
+            }
+            let (object, outcome) = Object::parse_partly(&text.clone().into(), &["params", "context"]);
+            let read = outcome.ok().map(|()| Json::from(object).decode::<Map<String, Value>>());
+            let is_object = serde_json::from_slice::<HashMap<String, &RawValue>>(&text).is_ok();
+            prop_assert_eq!(read, is_object.then(|| serde_json::from_slice(&text).ok()));
+        }
+    }
+
+    #[test]
+    fn the_limit_on_members_is_inclusive_and_holds_for_each_object_alone() {
+        let object = |count: usize| Value::from_iter((0..count).map(|number| (number.to_string(), 0)));
+        let parse = |value: Value| Object::parse_partly(&value.to_string().into(), &["params"]);
+        assert!(parse(object(MAX_MEMBERS)).1.is_ok());
+        assert!(parse(object(MAX_MEMBERS + 1)).1.unwrap_err().to_string().contains("more than 256 members"));
+        let (mut outer, outcome) = parse(serde_json::json!({ "params": object(MAX_MEMBERS + 1) }));
+        assert!(outcome.is_ok() && outer.get("params").is_some() && outer.open("params").is_none());
     }
 }

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{CAPABILITIES, CREDENTIALS, FLAG, Object, STORAGE, TEXT, field, named, optional, unknown_fields};
+use super::fields::{FLAG, Object, TEXT, field, named, optional, unknown_fields};
+use super::rules::{CAPABILITIES, CREDENTIALS, STORAGE};
 use crate::protocol::CAPABILITIES as CAPABILITY_NAMES;
 use crate::protocol::finding::{Findings, quote};
 use crate::protocol::spelling::slip_for;

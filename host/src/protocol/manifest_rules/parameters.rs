@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{FLAG, Object, PARAMETERS, TYPES, VALUES, field, named, optional, required_text, unknown_fields};
+use super::fields::{FLAG, Object, field, named, optional, required_text, unknown_fields};
+use super::rules::{PARAMETERS, TYPES, VALUES};
 use crate::protocol::finding::{Findings, quote, quote_field};
 use crate::protocol::spelling::slip_for;
 

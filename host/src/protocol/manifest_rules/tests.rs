@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
 
+use super::rules::*;
 use super::*;
 
 const TOOL: &str = "/tools/0";

@@ -2,10 +2,9 @@
 
 use serde_json::Value;
 
-use super::{
-    FLAG, Object, PARAMETERS, TIMEOUTS, TOOLS, TYPES, VALUES, field, named, optional, parameters, required_text,
-    unknown_fields,
-};
+use super::fields::{FLAG, Object, field, named, optional, required_text, unknown_fields};
+use super::parameters;
+use super::rules::{PARAMETERS, TIMEOUTS, TOOLS, TYPES, VALUES};
 use crate::protocol::finding::{Findings, quote, quote_field};
 use crate::protocol::spelling::slip_for;
 
