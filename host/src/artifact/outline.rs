@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::sections::Layout;
+use super::layout::Layout;
 use super::{Artifact, Files, Flavour, Note, open, read_manifest};
 use crate::protocol::Manifest;
 
