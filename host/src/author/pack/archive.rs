@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Seek, Write};
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use tempfile::NamedTempFile;
@@ -12,6 +12,9 @@ use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 use crate::author::platform::Platform;
 
+/// The Agent unpacks no more than this.
+pub const MAX_UNPACKED_BYTES: u64 = 5_000_000_000;
+pub const ARCHIVE_MANIFEST: &str = "manifest.json";
 /// 1 January 1980, the earliest time that a zip file can hold.
 const MODIFIED: u64 = 315_532_800;
 
@@ -45,6 +48,12 @@ pub fn stage(folder: &Path, platform: Platform, entries: &[Entry<'_>]) -> Result
     drop(writer);
     file.as_file().sync_all()?;
     Ok(file)
+}
+
+/// A relative path as archives and Anna's files spell it on every platform.
+pub fn with_slashes(path: &Path) -> Result<String> {
+    let parts: Option<Vec<_>> = path.iter().map(|part| part.to_str()).collect();
+    Ok(parts.with_context(|| format!("the name of {} is not Unicode; rename it", path.display()))?.join("/"))
 }
 
 fn write_tar_gz(writer: impl Write, entries: &[Entry<'_>]) -> Result<()> {

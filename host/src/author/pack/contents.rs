@@ -1,18 +1,13 @@
-//! What every platform's archive holds: the config, the modules and their data.
+//! The files that every platform's archive holds, and what keeps one out.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::archive::Entry;
-use super::{MAX_UNPACKED_BYTES, data, permissions, private_keys};
+use super::archive::{Entry, MAX_UNPACKED_BYTES};
+use super::private_keys;
 use crate::author::platform::Platform;
-use crate::author::releasable;
-use crate::config::{self, Config};
-
-const MODULES_FOLDER: &str = "modules";
 
 /// Files by their path in the archive; a folder has no bytes. The bytes checked are the bytes packed.
 #[derive(Default)]
@@ -22,31 +17,6 @@ pub struct Contents {
 }
 
 impl Contents {
-    pub fn gather(config: &Config, out: &Path, warnings: &mut Vec<String>) -> Result<Self> {
-        let source = fs::read(&config.target)?;
-        let mut shipped: toml::Table = encoding_rs::UTF_8.decode(&source).0.parse()?;
-        let mut contents = Self::default();
-        let places = data::Layout::plan(config, out)?;
-        for module in &config.modules {
-            let artifact = releasable::module(config, module)?;
-            let path = format!("{MODULES_FOLDER}/{}.wasm", module.name);
-            contents.add_file(&path, artifact.bytes().to_vec(), &module.path)?;
-
-            let table = shipped
-                .get_mut("modules")
-                .and_then(|modules| modules.get_mut(&module.name)?.as_table_mut())
-                .context("the config changed while it was being packed; pack again")?;
-            table.insert("path".into(), path.into());
-            permissions::spell_out(config, module, artifact.manifest.as_ref(), table, warnings);
-            let mounts = table.get_mut("mounts").and_then(toml::Value::as_array_mut);
-            for (entry, mount) in mounts.into_iter().flatten().zip(&module.mounts) {
-                entry["host"] = places.add(mount, &mut contents)?.into();
-            }
-        }
-        contents.add_file(config::FILE_NAME, shipped.to_string().into_bytes(), &config.target)?;
-        Ok(contents)
-    }
-
     pub fn add_folder(&mut self, path: &str) {
         let parents = path.match_indices('/').map(|(end, _)| &path[..end]);
         self.entries.extend(parents.chain([path]).map(|folder| (folder.to_owned(), None)));
@@ -69,10 +39,6 @@ impl Contents {
 
     pub fn has(&self, path: &str) -> bool {
         self.entries.contains_key(path)
-    }
-
-    pub fn has_data(&self) -> bool {
-        self.has(data::FOLDER)
     }
 
     pub fn ensure_room_for(&self, bytes: u64) -> Result<()> {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
+use super::archive::with_slashes;
 use super::contents::Contents;
-use super::with_slashes;
 use crate::author::releasable;
 use crate::config::{Config, Mount};
 

@@ -3,28 +3,26 @@
 mod archive;
 mod contents;
 mod data;
+mod gather;
 mod hosts;
 mod permissions;
 pub(super) mod private_keys;
 mod publication;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+pub use self::archive::{ARCHIVE_MANIFEST, MAX_UNPACKED_BYTES};
 use self::contents::Contents;
 use self::publication::Publication;
 use super::platform::Platform;
 use super::releasable;
 use crate::config::{self, Config};
 use crate::protocol::manifest_rules;
-
-/// The Agent unpacks no more than this.
-pub const MAX_UNPACKED_BYTES: u64 = 5_000_000_000;
-pub const ARCHIVE_MANIFEST: &str = "manifest.json";
 
 pub struct Request {
     pub project: PathBuf,
@@ -49,7 +47,7 @@ pub fn pack(request: &Request) -> Result<Packed> {
     let out = request.out.clone().unwrap_or_else(|| config.folder().join("dist"));
     let mut warnings = Vec::new();
 
-    let contents = Contents::gather(&config, &out, &mut warnings)?;
+    let contents = gather::contents(&config, &out, &mut warnings)?;
     let (described, manifest) = releasable::describe(&config)?;
     ensure_acceptable(&manifest)?;
     let mut publication = Publication::read(&config, &manifest, &mut warnings)?;
@@ -109,15 +107,9 @@ fn platforms(request: &Request, warnings: &mut Vec<String>) -> Result<Vec<Platfo
 
 fn archive_manifest(publication: &Publication, entrypoint: &str, contents: &Contents) -> String {
     let mut binary = json!({"entrypoint": entrypoint, "permissions": {entrypoint: "0o755"}});
-    if contents.has_data() {
+    if contents.has(data::FOLDER) {
         binary["data_dirs"] = json!([data::FOLDER]);
     }
     let manifest = json!({"name": publication.name, "version": publication.version, "runtime": {"binary": binary}});
     format!("{manifest:#}\n")
-}
-
-/// A relative path as archives and Anna's files spell it on every platform.
-fn with_slashes(path: &Path) -> Result<String> {
-    let parts: Option<Vec<_>> = path.iter().map(|part| part.to_str()).collect();
-    Ok(parts.with_context(|| format!("the name of {} is not Unicode; rename it", path.display()))?.join("/"))
 }

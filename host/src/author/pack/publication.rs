@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::with_slashes;
+use super::archive::with_slashes;
 use crate::artifact::replace_file;
 use crate::author::build::outputs;
 use crate::author::json_file::JsonFile;
