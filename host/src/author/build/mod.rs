@@ -2,6 +2,7 @@
 
 mod c;
 mod compiled;
+mod discovery;
 mod entries;
 mod files;
 mod go;
@@ -54,7 +55,7 @@ struct Built {
 }
 
 pub fn build(dir: &Path, entry: Option<&str>) -> Result<()> {
-    let folder = project::open(dir).map_err(UsageError)?;
+    let folder = discovery::open(dir).map_err(UsageError)?;
     let is_first = folder.join(config::FILE_NAME).symlink_metadata().is_err();
     let config = if is_first {
         Config::parse(settings::first_lines(&naming::for_folder(dir)?).as_bytes(), &folder.join(config::FILE_NAME))?
@@ -126,7 +127,7 @@ impl Build<'_> {
         let started = Instant::now();
         let mut module = configured.clone();
         module.source.entry = self.entry.clone().or(module.source.entry);
-        let project = Project::find(self.config.folder(), &module, manifest_path).map_err(UsageError)?;
+        let project = discovery::find(self.config.folder(), &module, manifest_path).map_err(UsageError)?;
         let job = Job::new(project.dir.clone(), module.name.clone())?;
         let Compiled { wasm, needs, names_manifest_file } = compile(&job, &project)?;
 

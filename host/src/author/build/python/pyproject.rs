@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::UTF_8;
 use toml::{Table, Value};
 
@@ -67,6 +67,21 @@ impl PyProject {
     pub(super) fn entries(&self, key: &str) -> impl Iterator<Item = (&String, &Value)> + use<'_> {
         self.get(key).and_then(Value::as_table).into_iter().flatten()
     }
+}
+
+pub(super) fn requirement_list(list: &Value) -> Result<Vec<&str>> {
+    let Some(values) = list.as_array() else { bail!("dependencies are a list such as [\"requests>=2\"], not {list}") };
+    ensure!(values.iter().all(Value::is_str), "each dependency is a string such as \"requests>=2\": {list}");
+    Ok(strings(Some(list)).collect())
+}
+
+/// The items of a list, or the one value that stands for a list of one.
+pub(super) fn items(value: Option<&Value>) -> impl Iterator<Item = &Value> {
+    value.into_iter().flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
+}
+
+pub(super) fn strings(value: Option<&Value>) -> impl Iterator<Item = &str> {
+    items(value).filter_map(Value::as_str)
 }
 
 pub(super) fn read_toml(path: &Path) -> Result<Option<Table>> {

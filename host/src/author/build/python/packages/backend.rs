@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::cache;
-use super::project::{DESCRIPTIONS, Project};
-use super::requirement::{Requirement, checked_name};
+use super::description::DESCRIPTIONS;
+use super::name::checked_name;
+use super::project::Project;
+use super::requirement::Requirement;
 use super::settings::Settings;
 use super::uv::{Uv, attempt};
 use crate::author::build::job::Job;

@@ -6,19 +6,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::backend;
-use super::graph::applicable;
+use super::description::{self, DESCRIPTIONS};
 use super::lock::Lock;
 use super::marker::GUEST;
+use super::name::normalize;
 use super::pip_options::PipOptions;
-use super::project::{DESCRIPTIONS, Project, requirement_list, strings};
-use super::requirement::{Requirement, Source, normalize, parse_extras};
+use super::project::Project;
+use super::requirement::{Requirement, Source, applicable, parse_extras};
 use super::requirements_file::{self, RequirementsFile};
 use super::settings::Settings;
 use super::uv::PIP;
 use super::workspace::{Mapping, Workspace};
 use crate::author::build::job::Job;
 use crate::author::build::launch::Additions;
-use crate::author::build::python::pyproject::PyProject;
+use crate::author::build::python::pyproject::{PyProject, requirement_list, strings};
 
 pub(super) struct Declared {
     pub(super) project: Project,
@@ -42,7 +43,8 @@ impl Declared {
     pub(super) fn read(job: &Job, entry: Option<&Path>, additions: &Additions) -> Result<Self> {
         let project = project_of(&job.dir, entry)?;
         let folder = project.folder.clone();
-        let script = entry.map(|file| Project::described(file.parent().unwrap_or(file), PyProject::of_script(file)?));
+        let script =
+            entry.map(|file| description::of_pyproject(file.parent().unwrap_or(file), PyProject::of_script(file)?));
         let workspace = Workspace::of(&project);
         let listed = folder.join(requirements_file::FILE_NAME);
         let has_list = listed.is_file();
@@ -122,13 +124,13 @@ impl Declared {
 
 /// A folder that declares no packages leaves that to the nearest one around the entry that does.
 fn project_of(folder: &Path, entry: Option<&Path>) -> Result<Project> {
-    let project = Project::read(folder)?;
+    let project = description::read(folder)?;
     let has_list = |folder: &Path| folder.join(requirements_file::FILE_NAME).is_file();
     let is_silent =
         project.name.is_none() && project.requirements.is_empty() && !project.is_computed && !has_list(folder);
     let mut inner = entry.into_iter().flat_map(Path::ancestors).take_while(|inner| inner.starts_with(folder));
     match inner.find(|inner| has_list(inner) || DESCRIPTIONS.iter().any(|file| inner.join(file).is_file())) {
-        Some(inner) if is_silent && inner != folder => Project::read(&inner.canonicalize()?),
+        Some(inner) if is_silent && inner != folder => description::read(&inner.canonicalize()?),
         _ => Ok(project),
     }
 }

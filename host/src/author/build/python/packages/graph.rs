@@ -7,9 +7,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::backend;
 use super::declared::Declared;
-use super::marker::{Environment, GUEST};
-use super::project::{DESCRIPTIONS, Project};
-use super::requirement::{Requirement, Source};
+use super::description::{self, DESCRIPTIONS};
+use super::project::Project;
+use super::requirement::{Requirement, Source, applicable};
 use super::workspace::{Mapping, Workspace};
 use crate::author::build::job::Job;
 
@@ -153,7 +153,7 @@ impl<'a> Graph<'a> {
                 folder.display()
             );
         }
-        let mut project = Project::read(&folder)?;
+        let mut project = description::read(&folder)?;
         if project.is_computed {
             backend::complete(self.job, &mut project, &self.declared.settings(self.job)?)?;
         }
@@ -178,17 +178,6 @@ impl<'a> Graph<'a> {
             self.mappings.entry(name).or_insert(mapping);
         }
     }
-}
-
-/// Those that the guest needs when it asks for `extra`, which may be empty.
-pub(super) fn applicable(requirements: &[Requirement], extra: &str) -> Result<Vec<Requirement>> {
-    let mut found = Vec::new();
-    for requirement in requirements {
-        if (Environment { extra, ..GUEST }).satisfies(&requirement.marker)? {
-            found.push(Requirement { marker: String::new(), ..requirement.clone() });
-        }
-    }
-    Ok(found)
 }
 
 fn missing(path: &Path) -> anyhow::Error {

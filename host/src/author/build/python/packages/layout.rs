@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use toml::Value;
 
-use super::project::{Project, items, strings};
-use crate::author::build::python::pyproject::PyProject;
+use super::project::Project;
+use crate::author::build::python::pyproject::{PyProject, items, strings};
 
 /// Keys whose values are such folders.
 const ROOT_KEYS: [&str; 4] = [
@@ -103,7 +103,7 @@ pub(super) fn module_name(project: &Project) -> String {
 mod tests {
     use std::fs;
 
-    use super::*;
+    use super::super::description;
 
     #[test]
     fn each_backend_has_its_own_words() {
@@ -128,7 +128,7 @@ mod tests {
             fs::write(folder.join(module), "").unwrap();
             fs::write(folder.join("pyproject.toml"), format!("[project]\nname = 'My.Lib'\n{settings}")).unwrap();
             let expected = Vec::from_iter(expected.iter().map(|root| folder.join(root)));
-            assert_eq!(Project::read(&folder).unwrap().import_roots, expected, "{settings}");
+            assert_eq!(description::read(&folder).unwrap().import_roots, expected, "{settings}");
         }
     }
 }

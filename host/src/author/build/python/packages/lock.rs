@@ -7,9 +7,9 @@ use toml::{Table, Value};
 use url::Url;
 
 use super::marker::GUEST;
-use super::project::{items, strings};
-use super::requirement::{Source, checked_name};
-use crate::author::build::python::pyproject::read_toml;
+use super::name::checked_name;
+use super::requirement::Source;
+use crate::author::build::python::pyproject::{items, read_toml, strings};
 
 const FILE_NAMES: [&str; 2] = ["uv.lock", "poetry.lock"];
 const PYPI: &str = "pypi.org";

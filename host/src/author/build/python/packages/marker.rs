@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use pep440_rs::{Version, VersionSpecifier};
 
-use super::requirement::normalize;
+use super::name::normalize;
 
 pub(super) const GUEST_PYTHON: &str = "3.14";
 pub(super) const GUEST_PLATFORM: [(&str, &str); 6] = [

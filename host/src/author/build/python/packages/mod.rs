@@ -5,12 +5,14 @@
 mod backend;
 mod cache;
 mod declared;
+mod description;
 mod dist_info;
 mod graph;
 mod install;
 mod layout;
 mod lock;
 mod marker;
+mod name;
 mod pip_options;
 mod poetry;
 mod project;

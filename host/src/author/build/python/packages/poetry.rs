@@ -5,9 +5,10 @@ use pep440_rs::Version;
 use toml::{Table, Value};
 
 use super::marker::GUEST;
-use super::project::{Project, items, strings};
-use super::requirement::{Requirement, Source, checked_name, normalize};
-use crate::author::build::python::pyproject::PyProject;
+use super::name::{checked_name, normalize};
+use super::project::Project;
+use super::requirement::{Requirement, Source};
+use crate::author::build::python::pyproject::{PyProject, items, strings};
 
 pub(super) fn add_requirements(project: &mut Project) -> Result<()> {
     let file = project.pyproject.clone();

@@ -12,11 +12,13 @@ use sha2::{Digest, Sha256};
 use toml::{Table, Value, toml};
 
 use super::dist_info::UNKNOWN_VERSION;
-use super::graph::{Graph, Needs, applicable};
+use super::graph::{Graph, Needs};
 use super::lock::{Lock, Origin};
-use super::project::{Project, items};
-use super::requirement::{Requirement, Source, file_url, normalize};
+use super::name::normalize;
+use super::project::Project;
+use super::requirement::{Requirement, Source, applicable, file_url};
 use super::settings::{Settings, extend};
+use crate::author::build::python::pyproject::items;
 
 #[derive(Debug)]
 pub(super) struct Request<'a> {

@@ -8,7 +8,8 @@ use pep440_rs::VersionSpecifiers;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::marker::GUEST;
+use super::marker::{Environment, GUEST};
+use super::name::{checked_name, is_name_character};
 
 /// How PDM, Hatch and uv write the project's folder in a URL.
 const PROJECT_FOLDER: [&str; 4] =
@@ -122,15 +123,15 @@ impl Source {
     }
 }
 
-/// The one spelling of a name (PEP 503).
-pub(super) fn normalize(name: &str) -> String {
-    Vec::from_iter(name.split(['-', '_', '.']).filter(|word| !word.is_empty())).join("-").to_lowercase()
-}
-
-pub(super) fn checked_name(name: &str) -> Result<String> {
-    let is_valid = name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_name_character);
-    ensure!(is_valid, "`{name}` is not a name: use letters, digits, `-`, `_` and `.`");
-    Ok(normalize(name))
+/// Those that the guest needs when it asks for `extra`, which may be empty.
+pub(super) fn applicable(requirements: &[Requirement], extra: &str) -> Result<Vec<Requirement>> {
+    let mut found = Vec::new();
+    for requirement in requirements {
+        if (Environment { extra, ..GUEST }).satisfies(&requirement.marker)? {
+            found.push(Requirement { marker: String::new(), ..requirement.clone() });
+        }
+    }
+    Ok(found)
 }
 
 pub(super) fn parse_extras(list: &str) -> Result<BTreeSet<String>> {
@@ -149,10 +150,6 @@ pub(super) fn is_archive(path: &str) -> bool {
 
 pub(super) fn file_url(path: &Path) -> Result<String> {
     Url::from_file_path(path).map(String::from).map_err(|()| anyhow!("cannot name {} in a URL", path.display()))
-}
-
-fn is_name_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || "-_.".contains(character)
 }
 
 #[cfg(test)]

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::marker::GUEST;
+use super::name::checked_name;
 use super::pip_options::PipOptions;
-use super::requirement::{Requirement, Source, checked_name, is_archive, parse_extras, split_location};
+use super::requirement::{Requirement, Source, is_archive, parse_extras, split_location};
 use crate::author::build::python::pyproject::read_text;
 
 pub(super) const FILE_NAME: &str = "requirements.txt";

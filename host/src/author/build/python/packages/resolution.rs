@@ -9,12 +9,11 @@ use url::Url;
 
 use super::lock::Origin;
 use super::marker::{Environment, GUEST, GUEST_PLATFORM, GUEST_PYTHON};
-use super::project::items;
 use super::request::Request;
 use super::requirement::{Source, file_url};
 use super::settings::extend;
 use super::uv::{Uv, attempt};
-use crate::author::build::python::pyproject::read_toml;
+use crate::author::build::python::pyproject::{items, read_toml};
 
 /// uv passes over a version with no file for the platforms that it is asked about. Asking about this one
 /// too keeps those that have only native wheels, whose Python files may be enough.

@@ -10,9 +10,8 @@ use url::Url;
 use super::lock::is_pypi;
 use super::pip_options::{PipOptions, absolute};
 use super::poetry;
-use super::project::{items, strings};
 use super::requirement::is_archive;
-use crate::author::build::python::pyproject::{PyProject, read_toml};
+use crate::author::build::python::pyproject::{PyProject, items, read_toml, strings};
 
 /// The keys of `[tool.uv]` that carry over. The others concern a virtual environment, or are handled by name.
 const CARRIED: [&str; 17] = [

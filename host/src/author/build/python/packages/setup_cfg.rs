@@ -3,9 +3,10 @@
 use anyhow::{Context, Result};
 use configparser::ini::Ini;
 
+use super::name::checked_name;
 use super::pip_options::read_ini;
 use super::project::Project;
-use super::requirement::{Requirement, checked_name};
+use super::requirement::Requirement;
 use super::version;
 
 pub(super) fn read(project: &mut Project) -> Result<()> {

@@ -5,8 +5,8 @@ use std::path::Path;
 use pep440_rs::Version;
 
 use super::layout;
-use super::project::{Project, strings};
-use crate::author::build::python::pyproject::read_text;
+use super::project::Project;
+use crate::author::build::python::pyproject::{read_text, strings};
 
 const VARIABLES: [&str; 3] = ["__version__", "VERSION", "version"];
 /// Where a package that only imports its version usually keeps it.

@@ -7,11 +7,12 @@ use glob::Pattern;
 use toml::Value;
 
 use super::marker::GUEST;
+use super::name::normalize;
 use super::pip_options::absolute;
-use super::project::{Project, items, strings};
-use super::requirement::{Source, normalize};
+use super::project::Project;
+use super::requirement::Source;
 use crate::author::build::launch::{Launch, Program};
-use crate::author::build::python::pyproject::PyProject;
+use crate::author::build::python::pyproject::{PyProject, items, strings};
 
 /// Where a name comes from, and the file that says so.
 pub(super) struct Mapping {
