@@ -8,7 +8,7 @@ TOOL_CARGO_ENV := CARGO_TARGET_DIR=$(CURDIR)/target/bench CARGO_PROFILE_RELEASE_
 SOAK_INVOKES ?= 1000000
 FUZZ_SECONDS ?= 180
 
-.PHONY: bench bench-tools link-order soak fuzz target/release/executa-wasm
+.PHONY: bench bench-tools soak fuzz target/release/executa-wasm
 
 target/release/executa-wasm:
 	cargo build --locked --release
@@ -22,13 +22,6 @@ bench-tools: setup $(RELEASE_HOST) examples/text-diff/node_modules/.package-lock
 	for project in $(BENCH_PROJECTS); do $(TOOL_CARGO_ENV) $(RELEASE_HOST) build $$project || exit; done
 	$(TOOL_CARGO_ENV) cargo build --locked --release -p bench-tool
 	go -C examples/route build -o $(CURDIR)/$(NATIVES)/route
-
-# Worth running before a release, and after a change of compiler.
-link-order: bench-tools
-	$(call need,valgrind,valgrind)
-	cargo rustc --locked --release -p executa-wasm --bin executa-wasm -- -C strip=none
-	python tests/bench/link_order.py target/release/executa-wasm > target/link_order.ld
-	mv target/link_order.ld host/build
 
 soak: rust-targets $(RELEASE_HOST)
 	SOAK_HOST=$(abspath $(RELEASE_HOST)) SOAK_INVOKES=$(SOAK_INVOKES) cargo test --locked --test e2e soak::mixed -- --nocapture

@@ -1,4 +1,3 @@
-mod link_order;
 mod runtimes;
 mod starters;
 
@@ -8,6 +7,5 @@ use std::{env, io};
 fn main() -> io::Result<()> {
     let out_dir = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
     starters::lay_out(Path::new(&out_dir))?;
-    runtimes::lay_out(Path::new(&out_dir))?;
-    link_order::apply(Path::new(&out_dir))
+    runtimes::lay_out(Path::new(&out_dir))
 }
