@@ -1,3 +1,4 @@
+mod identity;
 mod runtimes;
 mod starters;
 
@@ -7,5 +8,6 @@ use std::{env, io};
 fn main() -> io::Result<()> {
     let out_dir = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
     starters::lay_out(Path::new(&out_dir))?;
-    runtimes::lay_out(Path::new(&out_dir))
+    runtimes::lay_out(Path::new(&out_dir))?;
+    identity::publish()
 }

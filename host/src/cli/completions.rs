@@ -1,7 +1,6 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 #[derive(clap::Args)]
@@ -14,8 +13,7 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let mut command = super::Cli::command();
+pub fn run(args: &Args, mut command: clap::Command) -> anyhow::Result<ExitCode> {
     let name = command.get_name().to_owned();
     // clap_complete 4.6 spells a hyphen in the program's name two ways in a bash script, which
     // then completes nothing after the command. So the hyphen goes in last, where it is registered.

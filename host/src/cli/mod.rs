@@ -3,6 +3,7 @@
 mod build;
 mod call;
 mod check;
+mod compiler;
 mod completions;
 mod describe;
 mod inspect;
@@ -77,7 +78,11 @@ enum Command {
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     log::init();
-    let outcome = if std::env::args_os().len() > 1 { dispatch(Cli::parse().command) } else { launch() };
+    let outcome = match std::env::args_os().nth(1) {
+        None => launch(),
+        Some(command) if command == compiler::NAME => compiler::run(),
+        Some(_) => dispatch(Cli::parse().command),
+    };
     log::flush();
     outcome.unwrap_or_else(|error| {
         // With stderr closed there is nobody left to tell.
@@ -98,7 +103,7 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Pack(args) => pack::run(args),
         Command::Keygen(args) => keygen::run(&args),
         Command::Sign(args) => sign::run(&args),
-        Command::Completions(args) => completions::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
     }
 }
 

@@ -1,7 +1,8 @@
 //! The Wasmtime engines, which differ in their compiler and in whether a guest can have threads.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
+use serde::{Deserialize, Serialize};
 use wasmtime::{Config, Engine, Strategy};
 
 /// Interpreters recurse deeply, and untouched stack costs no memory.
@@ -14,7 +15,7 @@ const AMPLE_ADDRESS_SPACE_BYTES: u64 = 1 << 40;
 const TIGHT_GROWTH_BYTES: u64 = 16 << 20;
 const TIGHT_GUARD_BYTES: u64 = 64 << 10;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Tier {
     /// Winch: compiles several times sooner, to slower code.
     Quick,
@@ -22,11 +23,32 @@ pub enum Tier {
     Optimised,
 }
 
+/// All that decides an engine's config, so that the compiler's process can build the same as its host.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Settings {
+    tier: Tier,
+    threads: bool,
+    is_address_space_tight: bool,
+}
+
+/// Read once, as the limit can be changed from outside while the engines stay.
+static IS_ADDRESS_SPACE_TIGHT: LazyLock<bool> =
+    LazyLock::new(|| address_space().is_some_and(|bytes| bytes < AMPLE_ADDRESS_SPACE_BYTES));
 static ENGINES: [[OnceLock<Result<Engine, String>>; 2]; 2] = [const { [OnceLock::new(), OnceLock::new()] }; 2];
+
+impl Settings {
+    pub fn of_host(tier: Tier, threads: bool) -> Self {
+        Self { tier, threads, is_address_space_tight: *IS_ADDRESS_SPACE_TIGHT }
+    }
+
+    pub fn build(self) -> wasmtime::Result<Engine> {
+        Engine::new(&config(self))
+    }
+}
 
 pub fn get(tier: Tier, threads: bool) -> wasmtime::Result<&'static Engine> {
     let engine = ENGINES[tier as usize][usize::from(threads)]
-        .get_or_init(|| Engine::new(&config(tier, threads)).map_err(|error| format!("{error:#}")));
+        .get_or_init(|| Settings::of_host(tier, threads).build().map_err(|error| format!("{error:#}")));
     engine.as_ref().map_err(|why| wasmtime::format_err!("{why}"))
 }
 
@@ -34,7 +56,7 @@ pub fn increment_epochs() {
     ENGINES.iter().flatten().filter_map(OnceLock::get).flatten().for_each(Engine::increment_epoch);
 }
 
-fn config(tier: Tier, threads: bool) -> Config {
+fn config(Settings { tier, threads, is_address_space_tight }: Settings) -> Config {
     let stack_bytes = if threads { THREAD_STACK_BYTES } else { GUEST_STACK_BYTES };
     let mut config = Config::new();
     config
@@ -48,7 +70,7 @@ fn config(tier: Tier, threads: bool) -> Config {
         // Both serve only native debuggers, and both slow down loading.
         .generate_address_map(false)
         .native_unwind_info(cfg!(windows));
-    if address_space().is_some_and(|bytes| bytes < AMPLE_ADDRESS_SPACE_BYTES) {
+    if is_address_space_tight {
         // The compiler then checks bounds in code, in place of guard pages.
         config
             .memory_reservation(0)

@@ -33,10 +33,14 @@ impl Entry {
         Self { folder: folder.into(), name: format!("{code_digest}-{:016x}{SUFFIX}", compatibility.finish()) }
     }
 
+    pub fn path(&self) -> PathBuf {
+        self.folder.join(&self.name)
+    }
+
     /// The entry's path, if it holds what [`Self::store`] put there.
     pub fn find(&self) -> Option<PathBuf> {
         create_private(&self.folder).ok()?;
-        let path = self.folder.join(&self.name);
+        let path = self.path();
         self.is_intact(&path).ok()?.then_some(path)
     }
 
@@ -48,7 +52,7 @@ impl Entry {
         let mut file = tempfile::Builder::new().suffix(SUFFIX).tempfile_in(&self.folder)?;
         file.write_all(code)?;
         file.write_all(&checksum.finalize().to_le_bytes())?;
-        let path = self.folder.join(&self.name);
+        let path = self.path();
         file.persist(&path)?;
         evict(&self.folder, MAX_CACHE_BYTES)?;
         Ok(path)

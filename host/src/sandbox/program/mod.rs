@@ -1,24 +1,29 @@
 //! From a module's bytes to code that is ready to instantiate.
 
 mod cache;
+mod compiler;
+mod job;
+mod wait;
 
-use std::path::{Path, PathBuf};
+use std::convert::Infallible;
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::{future, io, thread};
 
 use bytes::Bytes;
 use tokio_util::sync::CancellationToken;
-use wasmtime::component::Component;
-use wasmtime::{Engine, Module};
 
+use self::compiler::Priority;
+pub(super) use self::job::Code;
+use self::job::{Compiled, Job};
 use super::app::App;
 use super::compile_error::CompileError;
-use super::engine::{self, Tier};
+use super::engine::Tier;
 use super::trees::Unpacked;
-use super::{imports, preview1, preview2, threads};
+use super::{imports, threads};
 use crate::artifact::{Artifact, Flavour, Outline, files};
 use crate::config::ModuleConfig;
 use crate::lock;
@@ -35,22 +40,22 @@ const OPTIMISE_AFTER: Duration = Duration::from_secs(2);
 pub struct Program {
     code: Mutex<Arc<Code>>,
     is_optimising: AtomicBool,
+    /// Ends the optimising compile.
+    unwanted: CancellationToken,
     pub(super) app: Option<Arc<App>>,
     pub(super) read_only: Arc<[Unpacked]>,
 }
 
-pub(super) enum Code {
-    Preview1(preview1::Linked),
-    Preview2(preview2::Linked),
-}
-
-enum Compiled {
-    Module(Module),
-    Component(Component),
-}
-
 impl Program {
-    /// Blocks for as long as the compile takes. `unwanted` ends the optimising compile that may follow.
+    /// The argument with which a host starts this binary as its compiler.
+    pub const COMPILER_COMMAND: &str = compiler::COMMAND;
+
+    /// Makes this process the compiler of the host that started it. Returns only if there is no such host.
+    pub fn serve_as_compiler() -> io::Result<Infallible> {
+        compiler::serve()
+    }
+
+    /// Blocks for as long as the compile takes. `unwanted` ends it, and the optimising compile that may follow.
     pub fn compile(
         artifact: Artifact,
         config: &ModuleConfig,
@@ -63,39 +68,37 @@ impl Program {
         let mut code = artifact.shared_code();
         let mut job = Job::new(artifact.into(), config, cache);
         if let Some(compiled) = job.cached(Tier::Optimised) {
-            return Self::of(compiled, &job);
+            return Self::of(compiled, &job, unwanted);
         }
         if job.has_threads {
-            if let Some(glued) = threads::with_glue(&code).map_err(CompileError::Invalid)? {
-                code = glued.into();
-            } else {
-                job.has_threads = false;
-                if let Some(compiled) = job.cached(Tier::Optimised) {
-                    return Self::of(compiled, &job);
+            match threads::with_glue(&code).map_err(CompileError::Invalid)? {
+                Some(glued) => code = glued.into(),
+                None => {
+                    job.has_threads = false;
+                    if let Some(compiled) = job.cached(Tier::Optimised) {
+                        return Self::of(compiled, &job, unwanted);
+                    }
                 }
             }
         }
-        // Winch refuses some features, and then Cranelift has the last word.
-        if HAS_QUICK_TIER
-            && code.len() >= QUICK_TIER_FROM_BYTES
-            && let Some(compiled) = job.cached(Tier::Quick).or_else(|| job.compile(Tier::Quick, &code).ok())
-        {
-            let program = Self::of(compiled, &job)?;
-            let (weak, unwanted) = (Arc::downgrade(&program), unwanted.clone());
-            // Without this thread the quick code simply stays.
-            drop(thread::Builder::new().name("optimise".into()).spawn(move || job.optimise(code, &weak, &unwanted)));
-            return Ok(program);
+        if HAS_QUICK_TIER && code.len() >= QUICK_TIER_FROM_BYTES {
+            match job.cached_or_compiled(Tier::Quick, Priority::Load, &code, unwanted) {
+                Ok(compiled) => return Self::of(compiled, &job, unwanted).inspect(|it| it.optimise_later(job, code)),
+                // Winch fails on some features, and then Cranelift has the last word.
+                Err(CompileError::Invalid(_) | CompileError::Crashed(_)) => {}
+                Err(error) => return Err(error),
+            }
         }
-        Self::of(job.compile(Tier::Optimised, &code).map_err(CompileError::Invalid)?, &job)
+        Self::of(job.cached_or_compiled(Tier::Optimised, Priority::Load, &code, unwanted)?, &job, unwanted)
     }
 
     /// The optimised code, if it is in the cache and links.
     pub fn cached(outline: Outline, config: &ModuleConfig, cache: &Path) -> Option<Arc<Self>> {
         let job = Job::new(outline, config, cache);
-        Self::of(job.cached(Tier::Optimised)?, &job).ok()
+        Self::of(job.cached(Tier::Optimised)?, &job, &CancellationToken::new()).ok()
     }
 
-    fn of(compiled: Compiled, job: &Job) -> Result<Arc<Self>, CompileError> {
+    fn of(compiled: Compiled, job: &Job, unwanted: &CancellationToken) -> Result<Arc<Self>, CompileError> {
         let code = Mutex::new(job.link(compiled)?);
         let (mut app, mut read_only) = (None, Vec::new());
         if let Some(section) = &job.outline.files {
@@ -107,10 +110,11 @@ impl Program {
                 }
             }
         }
-        Ok(Arc::new(Self { code, is_optimising: false.into(), app, read_only: read_only.into() }))
+        let unwanted = unwanted.child_token();
+        Ok(Arc::new(Self { code, is_optimising: false.into(), unwanted, app, read_only: read_only.into() }))
     }
 
-    /// Whether the compiler is at work on faster code.
+    /// Whether faster code is on its way: its compile is about to begin, or has begun.
     pub fn is_optimising(&self) -> bool {
         self.is_optimising.load(Relaxed)
     }
@@ -118,105 +122,41 @@ impl Program {
     pub(super) fn code(&self) -> Arc<Code> {
         lock(&self.code).clone()
     }
-}
 
-struct Job {
-    outline: Outline,
-    cache: PathBuf,
-    has_threads: bool,
-}
-
-impl Job {
-    fn new(outline: Outline, config: &ModuleConfig, cache: &Path) -> Self {
-        Self { has_threads: config.threads && outline.flavour == Flavour::Preview2, outline, cache: cache.into() }
-    }
-
-    fn cached(&self, tier: Tier) -> Option<Compiled> {
-        let engine = engine::get(tier, self.has_threads).ok()?;
-        let compiled = self.map(engine, &self.entry(engine).find()?).ok()?;
-        tracing::debug!("found {tier:?} code for {} in the cache", self.outline.digest);
-        Some(compiled)
-    }
-
-    fn compile(&self, tier: Tier, wasm: &[u8]) -> wasmtime::Result<Compiled> {
-        let engine = engine::get(tier, self.has_threads)?;
-        let began = Instant::now();
-        // In a shared pool a small module would wait behind a large one.
-        let code = rayon::ThreadPoolBuilder::new().build()?.install(|| match self.outline.flavour {
-            Flavour::Preview1 => engine.precompile_module(wasm),
-            Flavour::Preview2 => engine.precompile_component(wasm),
-        })?;
-        // Mapped from the file, code is shared between hosts and paged in only as needed.
-        let mapped = self.entry(engine).store(&code).map_err(Into::into).and_then(|path| self.map(engine, &path));
-        tracing::debug!("compiled {tier:?} code for {} in {:.2} s", self.outline.digest, began.elapsed().as_secs_f64());
-        mapped.or_else(|error| {
-            let folder = self.cache.display();
-            tracing::warn!(
-                "the cache {folder} cannot be used ({error:#}), so every start compiles; set EXECUTA_WASM_CACHE_DIR"
-            );
-            // SAFETY: this engine produced these very bytes a moment ago.
-            unsafe { self.copy(engine, &code) }
-        })
-    }
-
-    fn optimise(self, wasm: Bytes, program: &Weak<Program>, unwanted: &CancellationToken) {
-        thread::sleep(OPTIMISE_AFTER);
-        if program.strong_count() == 0 || unwanted.is_cancelled() {
-            return;
-        }
-        yield_to_calls();
-        program.upgrade().inspect(|program| program.is_optimising.store(true, Relaxed));
-        let compiled = self.cached(Tier::Optimised).or_else(|| self.compile(Tier::Optimised, &wasm).ok());
-        if let (Some(Ok(code)), Some(program)) = (compiled.map(|compiled| self.link(compiled)), program.upgrade()) {
-            *lock(&program.code) = code;
-            tracing::debug!("new instances of {} now run optimised code", self.outline.digest);
-        }
-        program.upgrade().inspect(|program| program.is_optimising.store(false, Relaxed));
-        drop((self, wasm));
-        super::trim::trim_memory();
-    }
-
-    fn map(&self, engine: &Engine, entry: &Path) -> wasmtime::Result<Compiled> {
-        // SAFETY: the entry is in a folder that only this user can write and no guest can
-        // mount; it was just written or checksummed; and hosts replace entries by rename,
-        // so the mapped file never changes.
-        unsafe {
-            let mapped = match self.outline.flavour {
-                Flavour::Preview1 => Module::deserialize_file(engine, entry).map(Compiled::Module),
-                Flavour::Preview2 => Component::deserialize_file(engine, entry).map(Compiled::Component),
-            };
-            // Wine, and a folder mounted `noexec`, run no code from a mapped file.
-            mapped.or_else(|_| self.copy(engine, &std::fs::read(entry)?))
+    fn optimise_later(self: &Arc<Self>, job: Job, wasm: Bytes) {
+        let (program, unwanted) = (Arc::downgrade(self), self.unwanted.clone());
+        let work = move || {
+            Self::optimise(&program, job, wasm, &unwanted);
+            program.upgrade().inspect(|program| program.is_optimising.store(false, Relaxed));
+            super::trim::trim_memory();
+        };
+        self.is_optimising.store(true, Relaxed);
+        // Without this thread the quick code simply stays.
+        if thread::Builder::new().name("optimise".into()).spawn(work).is_err() {
+            self.is_optimising.store(false, Relaxed);
         }
     }
 
-    /// # Safety
-    /// `code` must be what an engine like this one produced.
-    unsafe fn copy(&self, engine: &Engine, code: &[u8]) -> wasmtime::Result<Compiled> {
-        // SAFETY: the caller vouches for the code.
-        unsafe {
-            match self.outline.flavour {
-                Flavour::Preview1 => Module::deserialize(engine, code).map(Compiled::Module),
-                Flavour::Preview2 => Component::deserialize(engine, code).map(Compiled::Component),
+    fn optimise(program: &Weak<Self>, job: Job, wasm: Bytes, unwanted: &CancellationToken) {
+        let code = wait::at_most(OPTIMISE_AFTER, future::pending::<()>(), unwanted)
+            .and_then(|_| job.cached_or_compiled(Tier::Optimised, Priority::Background, &wasm, unwanted))
+            .and_then(|compiled| job.link(compiled));
+        let digest = &job.outline.digest;
+        match (code, program.upgrade()) {
+            (Err(CompileError::Unwanted), _) | (_, None) => {
+                tracing::debug!("{digest} needs no optimised code any more")
+            }
+            (Err(error), _) => tracing::warn!("the module {digest} keeps its slower code: {error}"),
+            (Ok(code), Some(program)) => {
+                *lock(&program.code) = code;
+                tracing::debug!("new instances of {digest} now run optimised code");
             }
         }
     }
-
-    fn entry(&self, engine: &Engine) -> cache::Entry {
-        let added = self.has_threads.then_some((threads::GLUE, engine::THREAD_STACK_BYTES));
-        cache::Entry::new(&self.cache, engine, &self.outline.code_digest, added)
-    }
-
-    fn link(&self, compiled: Compiled) -> Result<Arc<Code>, CompileError> {
-        Ok(Arc::new(match compiled {
-            Compiled::Module(module) => Code::Preview1(preview1::link(&module)?),
-            Compiled::Component(component) => Code::Preview2(preview2::link(&component, self.has_threads)?),
-        }))
-    }
 }
 
-/// Lowers the priority of this thread and those it starts. Only Linux sets it by thread.
-fn yield_to_calls() {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(10);
+impl Drop for Program {
+    fn drop(&mut self) {
+        self.unwanted.cancel();
+    }
 }
