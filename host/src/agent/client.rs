@@ -1,76 +1,158 @@
-//! A session in this process, for commands that play Anna.
+//! Sends requests to a plugin, and serves the plugin while it waits for their answers.
 
-use anyhow::{Context, anyhow, bail};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
-use tokio::runtime::Runtime;
+use std::io;
+use std::time::Duration;
 
-use crate::bridge::{Purpose, Server};
-use crate::config::{Config, ModuleConfig};
-use crate::protocol::{Frame, Json, Object};
+use tokio::runtime::{self, Runtime};
 
-const PIPE_BYTES: usize = 64 << 10;
+use super::requests::{Arrival, Requests, Ticket};
+use super::role::{Message, ReverseCall, Role};
+use super::transport::{Ending, Event, Transport};
+use super::until::Until;
+use crate::protocol::{Fault, Frame, Json, Object, RpcError, code};
 
-/// Dropping it closes the session's stdin, and waits for the session to end.
-pub struct Client {
-    runtime: Option<Runtime>,
-    stream: BufReader<DuplexStream>,
+/// A plugin announces no change of state, so `health` is asked this often.
+const HEALTH_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Any number of requests may be open, and their answers may be awaited in any order. Dropping it ends the plugin.
+pub struct Client<R> {
+    pub role: R,
+    transport: Box<dyn Transport>,
+    requests: Requests,
+    ending: Option<Ending>,
+    /// Only keeps time: each transport runs its plugin itself.
+    timers: Runtime,
 }
 
-impl Client {
-    pub fn start(config: Config, purpose: Purpose) -> anyhow::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let (ours, theirs) = tokio::io::duplex(PIPE_BYTES);
-        let (input, output) = tokio::io::split(theirs);
-        runtime.spawn(Server::new(config, purpose)?.serve(input, output, std::future::pending()));
-        Ok(Self { runtime: Some(runtime), stream: BufReader::new(ours) })
+/// Why a wait gave no answer.
+#[derive(Debug, thiserror::Error)]
+pub enum Silence {
+    /// The wait's [`Until`] came. The request is still open.
+    #[error("the answer did not come in time")]
+    GaveUp(Ticket),
+    #[error("the session has ended")]
+    Ended,
+    #[error(transparent)]
+    Garbled(#[from] Fault),
+}
+
+impl<R: Role> Client<R> {
+    pub fn new(transport: impl Transport + 'static, role: R) -> io::Result<Self> {
+        let timers = runtime::Builder::new_current_thread().enable_time().build()?;
+        Ok(Self { role, transport: Box::new(transport), requests: Requests::default(), ending: None, timers })
     }
 
-    pub fn send(&mut self, frame: &Frame) -> anyhow::Result<()> {
-        let runtime = self.runtime.as_ref().context("the session has ended")?;
-        Ok(runtime.block_on(self.stream.write_all_buf(&mut frame.encode()))?)
+    /// Sends a request, and does not wait.
+    pub fn send(&mut self, method: &str, params: Option<Json>) -> Ticket {
+        self.send_as(self.requests.next_id(method), method, params)
     }
 
-    /// Waits for the session's next frame: a response, a reverse call or a notification.
-    pub fn receive(&mut self) -> anyhow::Result<Frame> {
-        let runtime = self.runtime.as_ref().context("the session has ended")?;
-        let mut line = Vec::new();
-        runtime.block_on(self.stream.read_until(b'\n', &mut line))?;
-        line.pop().context("the session has ended")?;
-        Frame::parse(&line.into()).map_err(|malformed| anyhow!(malformed.fault))
-    }
-
-    /// Gives the result of `describe`. No invoke may be under way.
-    pub fn describe(&mut self) -> anyhow::Result<Json> {
-        self.send(&Frame { id: Some(0.into()), ..Frame::request("describe", Object::default()) })?;
-        let mut response = self.receive()?.body;
-        if let Some(error) = response.open("error") {
-            bail!(error.decode::<String>("message").unwrap_or_default());
+    pub fn send_as(&mut self, id: Json, method: &str, params: Option<Json>) -> Ticket {
+        let ticket = self.requests.open(id.clone(), method, params.as_ref());
+        if method == "invoke" {
+            self.transport.allow_invokes();
         }
-        response.remove("result").context("`describe` had no result")
+        let body = params.map(|params| Object::default().with("params", params)).unwrap_or_default();
+        self.transport.send(Frame { id: Some(id), method: Some(method.to_owned()), body }.encode());
+        ticket
+    }
+
+    /// The response to a request, as an object with its `result` or `error`.
+    pub fn wait(&mut self, ticket: Ticket, until: &Until) -> Result<Json, Silence> {
+        loop {
+            if let Some(answer) = self.requests.take_answer(ticket) {
+                return Ok(answer);
+            }
+            if !self.step(until)? {
+                return Err(if self.ending.is_some() { Silence::Ended } else { Silence::GaveUp(ticket) });
+            }
+        }
+    }
+
+    /// Does what Anna does, whose protocol has no message for it: the plugin is told nothing and works on, and its
+    /// answer is dropped. The reverse calls that it still makes for the request are refused.
+    pub fn cancel(&mut self, ticket: Ticket) {
+        self.requests.cancel(ticket);
+    }
+
+    /// Asks for `health` until `is_done` accepts a response or `until` comes, and gives the last response. This is how
+    /// to see a module start, or follow its swap by the digest. Each response may take up to `patience`.
+    pub fn watch_health(
+        &mut self,
+        patience: Duration,
+        until: &Until,
+        is_done: impl Fn(&Json) -> bool,
+    ) -> Result<Json, Silence> {
+        loop {
+            let ticket = self.send("health", None);
+            let health = self.wait(ticket, &Until::after(patience))?;
+            if is_done(&health) || until.has_come() {
+                return Ok(health);
+            }
+            self.listen(&Until::after(HEALTH_INTERVAL))?;
+        }
+    }
+
+    /// Serves the plugin until it ends or `until` comes.
+    pub fn listen(&mut self, until: &Until) -> Result<(), Fault> {
+        while self.step(until)? {}
+        Ok(())
+    }
+
+    pub fn close_stdin(&mut self) {
+        self.transport.close_stdin();
+    }
+
+    /// How the plugin ended, once a wait has seen that.
+    pub fn ending(&self) -> Option<&Ending> {
+        self.ending.as_ref()
+    }
+
+    /// Handles the plugin's next event. False if it has ended, or `until` came first.
+    fn step(&mut self, until: &Until) -> Result<bool, Fault> {
+        // A plugin that floods its stdout would never leave the timer a turn.
+        if self.ending.is_some() || until.has_come() {
+            return Ok(false);
+        }
+        let event = self.timers.block_on(async {
+            tokio::select! {
+                event = self.transport.next() => Some(event),
+                () = until.comes() => None,
+            }
+        });
+        match event {
+            None => return Ok(false),
+            Some(Event::Ended(ending)) => self.ending = Some(ending),
+            Some(Event::Line(line)) => self.role.read(line)?.into_iter().for_each(|message| self.on_message(message)),
+        }
+        Ok(true)
+    }
+
+    fn on_message(&mut self, message: Message) {
+        match message {
+            Message::Response { id, body } => match self.requests.on_response(id.as_ref(), &body) {
+                Arrival::Answer(request) => self.role.on_answer(&request.id, &request.method, &body),
+                Arrival::Late => {}
+                Arrival::Stray => self.role.on_stray(&body),
+            },
+            Message::ReverseCall(call) => self.serve(call).iter().for_each(|frame| self.transport.send(frame.encode())),
+            Message::Notification { method, params } => self.role.on_notification(&method, &params),
+        }
+    }
+
+    fn serve(&mut self, call: ReverseCall) -> Vec<Frame> {
+        if self.requests.is_for_cancelled(&call.params) {
+            return vec![Frame::error(call.id, RpcError::new(code::INTERNAL_ERROR, "the invoke was cancelled"))];
+        }
+        self.role.serve(call)
     }
 }
 
-impl Drop for Client {
+impl<R> Drop for Client<R> {
     fn drop(&mut self) {
-        if let Some(runtime) = self.runtime.take() {
-            runtime.block_on(async {
-                drop(self.stream.shutdown().await);
-                drop(tokio::io::copy(&mut self.stream, &mut tokio::io::sink()).await);
-            });
-            runtime.shutdown_background();
+        // Nobody is left to take those answers, so they are not waited for.
+        if self.requests.has_open() {
+            self.transport.terminate();
         }
     }
-}
-
-/// The manifest that Anna would get.
-pub fn describe(config: Config) -> anyhow::Result<Json> {
-    Client::start(config, Purpose::Describe)?.describe()
-}
-
-/// Runs the file at `module.path` and asks it for its manifest, whatever is sealed in it.
-pub fn ask_manifest(module: &ModuleConfig) -> anyhow::Result<Json> {
-    let module = ModuleConfig { tool_prefix: String::new(), update: None, ..module.clone() };
-    let config =
-        Config { target: module.path.clone(), is_bare: true, executa: None, trust: None, modules: vec![module.into()] };
-    Client::start(config, Purpose::Ask)?.describe()
 }

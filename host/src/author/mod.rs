@@ -14,6 +14,7 @@ pub mod build;
 pub mod call;
 pub mod check;
 pub mod inspect;
+pub mod interrupt;
 mod json_file;
 pub mod language;
 mod listing;

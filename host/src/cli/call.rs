@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::bail;
 
 use crate::author::call::{self, Call};
+use crate::author::interrupt;
 use crate::config::Config;
 
 #[derive(clap::Args)]
@@ -36,7 +37,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Args { target, tool, pairs, args: arguments, credential: credentials, mock: mocks } = args;
-    let reply = call::call(Config::load(&target)?, &Call { tool, pairs, arguments, credentials, mocks })?;
+    let (config, call) = (Config::load(&target)?, Call { tool, pairs, arguments, credentials, mocks });
+    let reply = interrupt::with_time_to_tidy(|interrupt| call::call(config, &call, interrupt))??;
     crate::log::flush();
     writeln!(std::io::stdout(), "{}", reply.json.pretty())?;
     match reply.failure {

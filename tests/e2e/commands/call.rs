@@ -176,3 +176,35 @@ fn a_mock_does_not_widen_the_config() {
     let replies = outputs(call_steps(&project, json!([["call", "web/fetch", {}]]), &["--mock", "mock.jsonl"]));
     assert_eq!(replies[0]["error"]["code"], -32521);
 }
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_stops_the_tool_and_leaves_no_temporary_file() {
+    use std::io::{BufRead, BufReader};
+    use std::os::unix::process::{CommandExt, ExitStatusExt};
+    use std::process::Stdio;
+
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let project = Project::with_puppet(Flavour::Preview1, "");
+    let steps = json!({ "steps": [
+        ["write_file", "/tmp/draft", "text"], ["call", "files/upload_begin", { "path": "a" }], ["progress", 1], ["spin"],
+    ] });
+    let mut command = project.command();
+    command.args(["call", ".", "do", "--args", &steps.to_string()]).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // SAFETY: `signal` may be called after a fork. Tests that run as a background job would pass on an ignored SIGINT.
+    unsafe { command.pre_exec(|| Ok(_ = libc::signal(libc::SIGINT, libc::SIG_DFL))) };
+    let mut call = command.spawn().unwrap();
+    let mut stderr = BufReader::new(call.stderr.take().unwrap()).lines();
+    assert!(stderr.any(|line| line.unwrap() == "progress: 1"));
+    let temporary = || {
+        let names = walkdir::WalkDir::new(project.state()).into_iter().map(|entry| entry.unwrap().into_path());
+        names.filter(|path| path.ends_with("draft") || path.to_string_lossy().contains("/upload-")).count()
+    };
+    assert_eq!(temporary(), 2);
+
+    kill_process(Pid::from_child(&call), Signal::INT).unwrap();
+    let finished = call.wait_with_output().unwrap();
+    assert_eq!((finished.status.signal(), finished.stdout), (Some(libc::SIGINT), Vec::new()));
+    assert_eq!(temporary(), 0);
+}

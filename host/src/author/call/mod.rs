@@ -1,31 +1,22 @@
 //! `call`: plays Anna for one invoke.
 
-mod anna;
 mod arguments;
-mod matching;
-mod mocks;
-mod samples;
-mod storage;
+mod mock_file;
+mod text;
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use tokio_util::sync::CancellationToken;
 
 use super::UsageError;
-use super::json_file::JsonFile;
-use crate::agent::Client;
+use crate::agent::{self, Client, Hosted, Services, Until};
 use crate::bridge::Purpose;
 use crate::config::{Config, Places};
 use crate::log;
-use crate::protocol::{Frame, Json, Manifest, Object, default_initialize_params};
-use anna::Anna;
-use mocks::Mocks;
-use storage::Storage;
-
-/// Tools look for these before they make a reverse call, though none needs to send one back.
-const TOKENS: [&str; 6] =
-    ["sampling_token", "storage_token", "image_token", "upload_token", "media_token", "credentials_token"];
+use crate::protocol::{Json, Manifest, Object};
+use text::{explain, read_text};
 
 pub struct Call {
     pub tool: String,
@@ -45,24 +36,27 @@ pub struct Reply {
     pub failure: Option<String>,
 }
 
-pub fn call(config: Config, call: &Call) -> Result<Reply> {
-    let mocks = Mocks::read(&call.mocks).map_err(UsageError)?;
+/// Once `interrupt` is cancelled, this stops the tool, removes its temporary files, and fails.
+pub fn call(config: Config, call: &Call, interrupt: CancellationToken) -> Result<Reply> {
+    let mocks = mock_file::read(&call.mocks).map_err(UsageError)?;
     let credentials = credentials(&call.credentials).map_err(UsageError)?;
     let mut arguments =
         call.arguments.as_deref().map(given_arguments).transpose().map_err(UsageError)?.unwrap_or_default();
-    let storage = Storage::new(Places::from_environment().executa(&config).join("storage"));
-    let mut anna = Anna::new(Client::start(config, Purpose::Call)?, mocks, storage);
+    let storage = Places::from_environment().executa(&config).join("storage");
+    let services = Services::new(mocks, storage, |text| note!("{text}"));
+    let mut client = Client::new(Hosted::start(config, Purpose::Call)?, services)?;
+    let until = Until::Interrupted(interrupt);
 
-    anna.request("initialize", handshake())?;
-    let manifest = Manifest::parse(&anna.client.describe()?.to_bytes())?;
+    let initialize = client.send("initialize", Some(agent::handshake()));
+    let describe = client.send("describe", Some(Object::default().into()));
+    client.wait(initialize, &until)?;
+    let manifest = Manifest::parse(&agent::manifest_in(&client.wait(describe, &until)?)?.to_bytes())?;
     let tool = manifest.tool(&call.tool);
     arguments::add_pairs(&mut arguments, &call.pairs, tool.map(|tool| &tool.entry)).map_err(UsageError)?;
 
-    let invoke_id = random_id()?;
-    let mut context = Object::default().with("invoke_id", invoke_id.as_str()).with("credentials", credentials);
-    TOKENS.iter().for_each(|&token| context.set(token, "local"));
-    let params = Object::default().with("tool", call.tool.as_str()).with("arguments", arguments);
-    let mut reply = reply(anna.request("invoke", params.with("context", context).into())?);
+    let invoke = client.send("invoke", Some(agent::invoke_params(&call.tool, arguments, credentials)?));
+    let response = client.wait(invoke, &until).inspect_err(|_| client.cancel(invoke))?;
+    let mut reply = reply(&response.to_object().unwrap_or_default());
     if let (Some(failure), None) = (&mut reply.failure, tool) {
         let names: Vec<_> = manifest.tools.iter().map(|tool| tool.name.as_str()).collect();
         *failure += &format!("; the manifest's tools are {}", log::clean(&names.join(", ")));
@@ -70,16 +64,9 @@ pub fn call(config: Config, call: &Call) -> Result<Reply> {
     Ok(reply)
 }
 
-/// Anna's own, except that a large result comes inline and not as a file.
-fn handshake() -> Json {
-    let mut params = default_initialize_params();
-    params.open().and_then(|params| params.open("capabilities")?.remove("fileTransport"));
-    params
-}
-
-fn reply(response: Frame) -> Reply {
-    let Some(json) = response.body.get("result").cloned() else {
-        let error = response.body.get("error").cloned().unwrap_or(Json::NULL);
+fn reply(response: &Object) -> Reply {
+    let Some(json) = response.get("result").cloned() else {
+        let error = response.get("error").cloned().unwrap_or(Json::NULL);
         let message: Option<String> = error.to_object().and_then(|error| error.decode("message"));
         let failure = Some(log::clean(&message.unwrap_or_default()));
         return Reply { json: Object::default().with("error", error).into(), failure };
@@ -113,23 +100,4 @@ fn credentials(given: &[String]) -> Result<Object> {
         credentials.set(name, value.as_str());
     }
     Ok(credentials)
-}
-
-fn read_text(path: &Path) -> Result<String> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let (text, encoding, damaged) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!damaged && !text.contains('\0'), "{} is not {} text; save it as UTF-8", path.display(), encoding.name());
-    Ok(text.into_owned())
-}
-
-/// Says why `text` is not JSON as it would be said of a file: by the line, and what was typed.
-fn explain(error: serde_json::Error, text: &str) -> anyhow::Error {
-    JsonFile::parse(text.as_bytes()).err().unwrap_or_else(|| error.into())
-}
-
-/// 32 hex digits, like Anna's ids.
-fn random_id() -> io::Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(io::Error::other)?;
-    Ok(format!("{:032x}", u128::from_ne_bytes(bytes)))
 }

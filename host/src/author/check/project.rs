@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::behaviour::{self, Invocations, Plan, Sandboxed};
-use super::{Report, difference, publication};
+use super::behaviour::{self, Invocations, Judge, Plan};
+use super::json::difference;
+use super::publication;
+use super::report::Report;
+use crate::agent::{Client, Sandboxed};
 use crate::author::releasable;
 use crate::config::{self, Config, ModuleConfig, Places};
 use crate::grants;
@@ -77,9 +80,9 @@ fn examine_module(config: &Config, module: &Arc<ModuleConfig>, invocations: &mut
     let mut found = Findings::default();
     let started = releasable::trusted(config, module).and_then(|artifact| {
         let sealed = artifact.manifest.as_ref().and_then(|manifest| manifest.json.decode::<Value>());
-        Ok((Sandboxed::start(module, artifact)?, sealed))
+        Ok((Client::new(Sandboxed::start(module, artifact)?, Judge::default())?, sealed))
     });
-    let (mut plugin, sealed) = match started {
+    let (plugin, sealed) = match started {
         Ok(started) => started,
         Err(error) => {
             found.add(LOADS.fail(format!("{error:#}"), "build the module, and sign it if the config has [trust]"));
@@ -94,8 +97,7 @@ fn examine_module(config: &Config, module: &Arc<ModuleConfig>, invocations: &mut
         "it compiles"
     }));
     let plan = Plan { awaits_health: false, invocations: Some(invocations), tool_prefix: &module.tool_prefix };
-    let (behaviour, answered) = behaviour::probe(&mut plugin, plan);
-    drop(plugin);
+    let (behaviour, answered) = behaviour::probe(plugin, plan);
 
     let build = "run `executa-wasm build`";
     match (&sealed, &answered) {

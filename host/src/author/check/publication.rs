@@ -1,10 +1,12 @@
 //! What Anna's CLI uploads for a tool: `executa.json`, the published manifest and the archives.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::{Report, archive, difference, read_any_json, read_json};
+use super::archive::{self, Listed};
+use super::json::{difference, read_any_json, read_json};
+use super::report::Report;
 use crate::author::listing::{self, Listing};
 use crate::author::platform::Platform;
 use crate::protocol::finding::{Findings, Rule, quote, quote_field};
@@ -18,13 +20,6 @@ const DISTRIBUTION: Rule = Rule("publish.distribution");
 const TEXT_FIELDS: [&str; 7] = ["slug", "name", "version", "description", "executa_type", "tool_id", "type"];
 const ANY_PLATFORM_KEYS: [&str; 3] = ["*", "any", "universal"];
 const PACK: &str = "run `executa-wasm pack`";
-
-/// An entry of `binary_artifacts` whose file exists.
-pub struct Listed {
-    pub path: PathBuf,
-    pub platform: Option<Platform>,
-    pub entrypoint: Option<String>,
-}
 
 /// `described` is the tool's answer to `describe`, where it could be asked.
 pub fn examine(folder: &Path, described: Option<&Value>, report: &mut Report) {

@@ -6,11 +6,12 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 
-use super::read_json;
+pub use self::page::FILE_NAME;
+use self::page::PAGE;
+use super::json::read_json;
 use crate::author::listing;
 use crate::protocol::finding::{Findings, Rule, quote, quote_field};
 
-pub const FILE_NAME: &str = "app.json";
 const MANIFEST: &str = "manifest.json";
 /// The folder that Anna's CLI uploads as the App's pages.
 const BUNDLE: &str = "bundle";
@@ -21,7 +22,6 @@ const FOLDERS: Rule = Rule("app.folders");
 const EXECUTAS: Rule = Rule("app.executas");
 const HOST_API: Rule = Rule("app.host-api");
 const ENTRY: Rule = Rule("app.entry");
-const PAGE: Rule = Rule("app.page");
 
 /// The findings, and the folders of the bundled tools.
 pub fn examine(root: &Path) -> (Findings, Vec<PathBuf>) {

@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{FILE_NAME, PAGE};
-use crate::protocol::finding::Findings;
+use crate::protocol::finding::{Findings, Rule};
 
+pub const PAGE: Rule = Rule("app.page");
+
+/// The file that gives each bundled tool its handle.
+pub const FILE_NAME: &str = "app.json";
 /// Anna's CLI writes this script, which maps each handle to the id that the server minted.
 const IDS_SCRIPT: &str = "anna-tool-ids.js";
 const IDS_GLOBAL: &str = "__ANNA_TOOL_IDS__";

@@ -4,11 +4,16 @@ use std::fs;
 
 use serde_json::Value;
 
-use super::{ENTRYPOINT, LAYOUT, MODES, PLATFORM, Unpacked};
-use crate::author::check::read_json;
+use super::unpack::Unpacked;
+use crate::author::check::json::read_json;
 use crate::author::pack::ARCHIVE_MANIFEST;
 use crate::author::platform::{self, Platform};
-use crate::protocol::finding::{Findings, quote, quote_field};
+use crate::protocol::finding::{Findings, Rule, quote, quote_field};
+
+pub const LAYOUT: Rule = Rule("archive.layout");
+pub const ENTRYPOINT: Rule = Rule("archive.entrypoint");
+pub const MODES: Rule = Rule("archive.modes");
+pub const PLATFORM: Rule = Rule("archive.platform");
 
 const OWNER_EXECUTES: u32 = 0o100;
 const SET_ID_OR_OTHERS_WRITE: u32 = 0o6002;

@@ -4,15 +4,18 @@ mod layout;
 mod unpack;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde_json::Value;
 
+use self::layout::{ENTRYPOINT, LAYOUT, MODES, PLATFORM};
 pub use self::unpack::Format;
 use self::unpack::Unpacked;
-use super::behaviour::{self, Invocations, Plan, Process};
-use super::publication::Listed;
-use super::{Report, difference};
+use super::behaviour::{self, Invocations, Judge, Plan};
+use super::json::difference;
+use super::report::Report;
+use crate::agent::{Client, Process};
 use crate::author::platform::Platform;
 use crate::author::releasable;
 use crate::config::{self, Config};
@@ -21,15 +24,18 @@ use crate::protocol::manifest_rules;
 
 const UNPACKS: Rule = Rule("archive.unpacks");
 const PATHS: Rule = Rule("archive.paths");
-const LAYOUT: Rule = Rule("archive.layout");
-const ENTRYPOINT: Rule = Rule("archive.entrypoint");
-const MODES: Rule = Rule("archive.modes");
-const PLATFORM: Rule = Rule("archive.platform");
 const MODULES: Rule = Rule("archive.modules");
 const START: Rule = Rule("archive.start");
 const CURRENT: Rule = Rule("archive.current");
 
 const PACK_AGAIN: &str = "run `executa-wasm pack` again";
+
+/// An entry of `binary_artifacts` whose file exists.
+pub struct Listed {
+    pub path: PathBuf,
+    pub platform: Option<Platform>,
+    pub entrypoint: Option<String>,
+}
 
 pub fn is_archive(path: &Path) -> bool {
     let name = path.to_string_lossy();
@@ -149,8 +155,8 @@ fn start(
     invocations: Option<&mut Invocations>,
     found: &mut Findings,
 ) -> Option<Value> {
-    let mut process =
-        match Process::start(unpacked.root(), entrypoint) {
+    let process =
+        match launch(unpacked.root(), entrypoint) {
             Ok(process) => process,
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
                 found.add(START.blocked(
@@ -165,8 +171,7 @@ fn start(
             }
         };
     let shows_invokes = invocations.is_some();
-    let (behaviour, described) =
-        behaviour::probe(&mut process, Plan { awaits_health: true, invocations, tool_prefix: "" });
+    let (behaviour, described) = behaviour::probe(process, Plan { awaits_health: true, invocations, tool_prefix: "" });
     for finding in behaviour.0 {
         if finding.rule == behaviour::INVOKE && shows_invokes {
             found.add(finding);
@@ -176,4 +181,14 @@ fn start(
     }
     found.otherwise_pass(START, "started with no arguments, it answers, becomes ready and exits at EOF");
     described
+}
+
+/// Starts the entrypoint as the Agent does.
+fn launch(root: &Path, entrypoint: &str) -> io::Result<Client<Judge>> {
+    let program = root.join(entrypoint);
+    #[cfg(unix)]
+    std::fs::set_permissions(&program, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    let mut command = Command::new(program);
+    command.current_dir(root).env("EXECUTA_HOME", root);
+    Client::new(Process::start(command)?, Judge::default())
 }

@@ -1,153 +1,117 @@
-//! Requests to a plugin, one at a time, and what each exchange shows about it.
+//! Requests to a plugin, one at a time, and what its silence or its end shows about it.
 
-use std::time::{Duration, Instant};
+use std::mem;
+use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::stdout::Stdout;
-use super::{ALIVE, ANSWERS, EOF, Ending, Event, FLUSH, FRAMES, IDS, PATIENCE, Plugin, STDOUT};
-use crate::protocol::finding::{Findings, quote, quote_field};
-use crate::protocol::{FILE_TRANSPORT, RpcError, code};
+use super::judge::{Judge, to_value};
+use super::rules::{ALIVE, ANSWERS, EOF, FLUSH, FRAMES, IDS, LARGE_ID, PATIENCE, STDOUT};
+use crate::agent::{Client, Ending, Silence, Until};
+use crate::protocol::Json;
+use crate::protocol::finding::Findings;
 
-pub struct Conversation<'a> {
-    pub found: Findings,
-    pub plugin: &'a mut dyn Plugin,
+pub struct Conversation(Client<Judge>);
+
+impl Conversation {
+    pub fn new(plugin: Client<Judge>) -> Self {
+        Self(plugin)
+    }
+
+    pub fn found(&mut self) -> &mut Findings {
+        &mut self.0.role.found
+    }
+
     /// How many reverse calls have been refused.
-    pub refused: usize,
-    stdout: Stdout,
-    /// The request at which the plugin stopped answering.
-    unanswered: Option<&'static str>,
-    ending: Option<Ending>,
-    responses: usize,
-}
-
-impl<'a> Conversation<'a> {
-    pub fn new(plugin: &'a mut dyn Plugin) -> Self {
-        let (found, stdout) = Default::default();
-        Self { found, plugin, refused: 0, stdout, unanswered: None, ending: None, responses: 0 }
+    pub fn refused(&self) -> usize {
+        self.0.role.refused
     }
 
     /// The request that a plugin did not answer, although it was running.
     pub fn ignored(&self) -> Option<&'static str> {
-        self.unanswered.filter(|_| !self.found.failed(ALIVE) && !self.found.failed(FLUSH))
+        let Judge { unanswered, found, .. } = &self.0.role;
+        unanswered.filter(|_| !found.failed(ALIVE) && !found.failed(FLUSH))
     }
 
     /// The response; `None` once the plugin has failed to give one.
     pub fn ask(&mut self, id: Value, method: &'static str, params: Option<Value>, wait: Duration) -> Option<Value> {
-        if self.unanswered.is_some() {
-            return None;
-        }
-        let mut request = json!({"jsonrpc": "2.0", "id": id, "method": method});
-        if let Some(params) = params {
-            request["params"] = params;
-        }
-        self.plugin.send(&request);
-        let Some(response) = self.response(wait) else {
-            self.explain_silence(method, wait);
-            return None;
-        };
-        self.responses += 1;
-        if response.get("id") != Some(&id) {
-            let evidence =
-                format!("`{method}` had the id {id}, and its response has {}", quote_field(response.get("id")));
-            self.found.fail_once(IDS.fail(evidence, "return each id unchanged, type included"));
-        }
-        if let Some(fault) = envelope_fault(&response) {
-            let fix = r#"send {"jsonrpc":"2.0","id":…} with either `result` or `error`"#;
-            self.found.fail_once(FRAMES.fail(format!("the response to `{method}` {fault}"), fix));
-        }
-        Some(response)
+        self.exchange(method, wait, |plugin| {
+            let ticket = plugin.send_as(id.into(), method, params.map(Json::from));
+            plugin.wait(ticket, &Until::after(wait))
+        })
+    }
+
+    /// The first response to `health` that `is_done` accepts, or the last one within `wait`.
+    pub fn watch_health(&mut self, wait: Duration, is_done: impl Fn(&Value) -> bool) -> Option<Value> {
+        self.exchange("health", PATIENCE, |plugin| {
+            plugin.watch_health(PATIENCE, &Until::after(wait), |response| is_done(&to_value(response)))
+        })
     }
 
     /// Closes stdin, and passes the rules that a whole conversation has not broken.
     pub fn finish(mut self) -> Findings {
-        if self.unanswered.is_none() {
-            self.plugin.close_stdin();
-            if let Some(extra) = self.response(PATIENCE) {
-                self.found
-                    .fail_once(IDS.fail(format!("no request asked for {}", quote(&extra)), "answer each request once"));
-                let deadline = Instant::now() + PATIENCE;
-                while self.frame(deadline).is_some() {}
-            }
-            let fix = "leave the read loop at the end of stdin, and exit with status 0";
-            self.found.add(match &self.ending {
-                Some(Ending { is_clean: true, .. }) => EOF.pass("it exits with status 0 when stdin closes"),
-                Some(Ending { how, .. }) => EOF.fail(format!("when stdin closed, it {how}"), fix),
-                None => EOF.fail(format!("it was still running {PATIENCE:?} after stdin closed"), fix),
-            });
+        if self.0.role.unanswered.is_none() {
+            self.await_exit();
         }
-        self.stdout.finish(&mut self.found);
-        if self.unanswered.is_none() {
-            let count = self.responses;
-            self.found.otherwise_pass(ANSWERS, format!("it answered all {count} requests in time"));
-            self.found.otherwise_pass(FLUSH, "each response arrived while stdin was open");
-            self.found.otherwise_pass(FRAMES, "each response is one JSON-RPC object on one line");
-            self.found.otherwise_pass(STDOUT, "stdout held nothing but frames");
-            self.found.otherwise_pass(IDS, format!("0, a string and {} came back unchanged", super::LARGE_ID));
-            self.found.otherwise_pass(ALIVE, "it keeps serving after `describe`");
+        let Judge { mut found, responses, unanswered, stdout, .. } = mem::take(&mut self.0.role);
+        stdout.finish(&mut found);
+        if unanswered.is_none() {
+            found.otherwise_pass(ANSWERS, format!("it answered all {responses} requests in time"));
+            found.otherwise_pass(FLUSH, "each response arrived while stdin was open");
+            found.otherwise_pass(FRAMES, "each response is one JSON-RPC object on one line");
+            found.otherwise_pass(STDOUT, "stdout held nothing but frames");
+            found.otherwise_pass(IDS, format!("0, a string and {LARGE_ID} came back unchanged"));
+            found.otherwise_pass(ALIVE, "it keeps serving after `describe`");
         }
-        self.found
+        found
     }
 
-    fn explain_silence(&mut self, method: &'static str, wait: Duration) {
-        self.unanswered = Some(method);
-        if let Some(Ending { how, .. }) = &self.ending {
+    fn exchange(
+        &mut self,
+        method: &'static str,
+        wait: Duration,
+        ask: impl FnOnce(&mut Client<Judge>) -> Result<Json, Silence>,
+    ) -> Option<Value> {
+        if self.0.role.unanswered.is_some() {
+            return None;
+        }
+        let response = ask(&mut self.0).map_err(|silence| self.explain(&silence, method, wait)).ok()?;
+        Some(to_value(&response))
+    }
+
+    fn explain(&mut self, silence: &Silence, method: &'static str, wait: Duration) {
+        self.0.role.unanswered = Some(method);
+        if let Some(Ending { how, .. }) = self.0.ending() {
             let evidence = format!("it {how} with stdin open, before it answered `{method}`");
-            return self.found.add(ALIVE.fail(evidence, "keep reading requests until stdin closes"));
+            return self.found().add(ALIVE.fail(evidence, "keep reading requests until stdin closes"));
         }
         // An answer that is stuck in a buffer comes out when the plugin exits.
-        self.plugin.close_stdin();
-        let late = self.response(PATIENCE);
-        self.found.add(match late {
-            Some(_) => FLUSH.fail(
+        self.0.close_stdin();
+        let came_late =
+            matches!(silence, Silence::GaveUp(ticket) if self.0.wait(*ticket, &Until::after(PATIENCE)).is_ok());
+        self.found().add(if came_late {
+            FLUSH.fail(
                 format!("the response to `{method}` came only after {wait:?}, once stdin had closed"),
                 "end each frame with a newline and flush it; leave slow work to `invoke`",
-            ),
-            None => ANSWERS.fail(
+            )
+        } else {
+            ANSWERS.fail(
                 format!("`{method}` got no response within {wait:?}"),
                 "answer every request, if only with error -32601",
-            ),
+            )
         });
     }
 
-    fn response(&mut self, wait: Duration) -> Option<Value> {
-        let deadline = Instant::now() + wait;
-        loop {
-            let frame = self.frame(deadline)?;
-            match (frame.get("method"), frame.get("id")) {
-                (None, _) => return Some(frame),
-                (Some(_), None) => {}
-                (Some(_), Some(id)) => {
-                    self.refused += 1;
-                    let error = json!({"code": code::METHOD_NOT_FOUND, "message": "`check` serves no reverse calls"});
-                    self.plugin.send(&json!({"jsonrpc": "2.0", "id": id, "error": error}));
-                }
-            }
-        }
-    }
-
-    fn frame(&mut self, deadline: Instant) -> Option<Value> {
-        while self.ending.is_none() && Instant::now() < deadline {
-            match self.plugin.next(deadline)? {
-                Event::Ended(ending) => self.ending = Some(ending),
-                Event::Line(line) => {
-                    if let Some(frame) = self.stdout.read(line, &mut self.found) {
-                        return Some(frame);
-                    }
-                }
-            }
-        }
-        None
-    }
-}
-
-fn envelope_fault(response: &Value) -> Option<&'static str> {
-    let is_error = |error: &Value| RpcError::is_well_formed(&error.clone().into());
-    match (response.get("result"), response.get("error")) {
-        _ if response["jsonrpc"] != "2.0" => Some("lacks \"jsonrpc\":\"2.0\""),
-        (Some(_), Some(_)) => Some("has both `result` and `error`, and even a null `error` counts"),
-        (None, None) if response.get(FILE_TRANSPORT).is_none() => Some("has neither `result` nor `error`"),
-        (None, Some(error)) if !is_error(error) => Some("has an `error` without an integer `code` and a `message`"),
-        _ => None,
+    fn await_exit(&mut self) {
+        self.0.close_stdin();
+        // A judge notes a bad line, and never fails on one.
+        drop(self.0.listen(&Until::after(PATIENCE)));
+        let fix = "leave the read loop at the end of stdin, and exit with status 0";
+        let verdict = match self.0.ending() {
+            Some(Ending { is_clean: true, .. }) => EOF.pass("it exits with status 0 when stdin closes"),
+            Some(Ending { how, .. }) => EOF.fail(format!("when stdin closed, it {how}"), fix),
+            None => EOF.fail(format!("it was still running {PATIENCE:?} after stdin closed"), fix),
+        };
+        self.found().add(verdict);
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use super::INVOKE;
 use super::conversation::Conversation;
+use super::rules::INVOKE;
 use crate::protocol::FILE_TRANSPORT;
 use crate::protocol::finding::{Finding, Findings, quote, quote_field};
 
@@ -41,23 +41,23 @@ impl Invocations {
     }
 
     /// Calls those of them that this plugin has.
-    pub(super) fn run(&mut self, talk: &mut Conversation<'_>, manifest: &Value, prefix: &str) {
+    pub(super) fn run(&mut self, talk: &mut Conversation, manifest: &Value, prefix: &str) {
         let tools = manifest["tools"].as_array().map_or(&[][..], Vec::as_slice);
         let has = |name: &str| tools.iter().any(|tool| tool["name"] == name);
         let own: Vec<_> = self.0.extract_if(.., |wanted| wanted.tool.strip_prefix(prefix).is_some_and(has)).collect();
         if own.is_empty() {
             let fix = "name one with --invoke TOOL, or --invoke TOOL=JSON with its arguments";
-            return talk.found.add(INVOKE.blocked("no tool is called unless you ask", fix));
+            return talk.found().add(INVOKE.blocked("no tool is called unless you ask", fix));
         }
-        talk.plugin.allow_invokes();
         for (number, Invocation { tool, arguments }) in own.into_iter().enumerate() {
             let id = format!("{number:032x}");
             let params = json!({"tool": tool[prefix.len()..], "arguments": arguments, "invoke_id": id, "context": {"invoke_id": id}});
-            let refused = talk.refused;
+            let refused = talk.refused();
             if let Some(response) =
                 talk.ask(json!(format!("check-invoke-{number}")), "invoke", Some(params), INVOKE_WITHIN)
             {
-                talk.found.add(judge(&tool, &response, talk.refused > refused));
+                let needed_anna = talk.refused() > refused;
+                talk.found().add(judge(&tool, &response, needed_anna));
             }
         }
     }

@@ -4,7 +4,7 @@ use std::mem;
 
 use serde_json::{Deserializer, Value};
 
-use super::{FRAMES, STDOUT};
+use super::rules::{FRAMES, STDOUT};
 use crate::protocol::finding::{Findings, quote};
 use crate::protocol::{Line, MAX_LINE_BYTES};
 

@@ -1,14 +1,15 @@
-//! Mock files: canned answers to reverse calls, in the shape of Anna's fixtures.
+//! Canned answers to reverse calls, in the shape of Anna's fixtures.
+
+mod matching;
+mod samples;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::matching;
+pub(super) use self::samples::mock_line;
 use crate::protocol::{Json, Object, RpcError};
 
 const KEYS: [&str; 6] = ["ns", "method", "match", "result", "error", "events"];
@@ -17,9 +18,9 @@ const KEYS: [&str; 6] = ["ns", "method", "match", "result", "error", "events"];
 const ALIASES: [(&str, &str); 2] = [("llm/complete", "sampling/createMessage"), ("llm/embed", "embeddings/create")];
 
 #[derive(Default)]
-pub(super) struct Mocks(Vec<Mock>);
+pub struct Mocks(Vec<Mock>);
 
-struct Mock {
+pub struct Mock {
     method: String,
     conditions: Map<String, Value>,
     answer: Answer,
@@ -33,16 +34,7 @@ pub(super) enum Answer {
 }
 
 impl Mocks {
-    pub(super) fn read(files: &[PathBuf]) -> Result<Self> {
-        let mut mocks = Vec::new();
-        for file in files {
-            let text = super::read_text(file)?;
-            mocks.extend(parse(&text).with_context(|| format!("bad mock file {}", file.display()))?);
-        }
-        Ok(Self(mocks))
-    }
-
-    /// The answer of the first line that matches.
+    /// The answer of the first mock that matches.
     pub(super) fn answer(&self, method: &str, params: &Object) -> Option<&Answer> {
         let mock = self.for_method(method).find(|mock| matching::all_hold(&mock.conditions, params));
         mock.map(|mock| &mock.answer)
@@ -57,26 +49,14 @@ impl Mocks {
     }
 }
 
-/// Reads a stream of values, not of lines, so that a long mock may be spread over several.
-fn parse(text: &str) -> Result<Vec<Mock>> {
-    let is_comment = |line: &str| ["#", "//"].iter().any(|mark| line.trim_start().starts_with(mark));
-    let text = text.lines().map(|line| if is_comment(line) { "" } else { line }).collect::<Vec<_>>().join("\n");
-    let mut values = serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>();
-    let mut mocks = Vec::new();
-    loop {
-        let rest = text[values.byte_offset()..].trim_ascii_start();
-        let lines_before = || text[..text.len() - rest.len()].matches('\n').count();
-        let mock = match values.next() {
-            None => return Ok(mocks),
-            Some(Ok(value)) => Mock::parse(value.get()),
-            Some(Err(error)) => Err(super::explain(error, &("\n".repeat(lines_before()) + rest))),
-        };
-        mocks.push(mock.with_context(|| format!("the mock on line {}", lines_before() + 1))?);
+impl FromIterator<Mock> for Mocks {
+    fn from_iter<I: IntoIterator<Item = Mock>>(mocks: I) -> Self {
+        Self(Vec::from_iter(mocks))
     }
 }
 
 impl Mock {
-    fn parse(text: &str) -> Result<Self> {
+    pub fn parse(text: &str) -> Result<Self> {
         let line = Json::parse(text)?.to_object().context("each line must be one JSON object")?;
         let keys: BTreeMap<String, IgnoredAny> = serde_json::from_str(text)?;
         // A misspelt `match` would otherwise answer every call.
@@ -120,7 +100,8 @@ mod tests {
 
     fn answer(file: &str, method: &str, params: &str) -> Option<String> {
         let params = Json::parse(params).unwrap().to_object().unwrap();
-        match Mocks(parse(file).unwrap()).answer(method, &params)? {
+        let mocks: Mocks = file.trim().lines().map(|line| Mock::parse(line).unwrap()).collect();
+        match mocks.answer(method, &params)? {
             Answer::Result(json) | Answer::Error(json) => Some(json.to_string()),
             Answer::Events(events) => Some(format!("{} events", events.len())),
         }
@@ -129,9 +110,7 @@ mod tests {
     #[test]
     fn the_first_line_that_matches_wins() {
         let file = r#"
-            # The first is spread over two lines.
-            {"ns":"web","method":"search","match":{"query":"a"},
-             "result":1.0}
+            {"ns":"web","method":"search","match":{"query":"a"},"result":1.0}
             {"ns":"web","method":"search","result":2,"error":null,"_note":"any other query"}
             {"ns":"web","method":"search","result":3}
             {"ns":"llm","method":"complete","result":null}
@@ -141,24 +120,5 @@ mod tests {
         assert_eq!(answer(file, "sampling/createMessage", "{}").unwrap(), "null");
         assert_eq!(answer(file, "agent/session.run", "{}").unwrap(), "1 events");
         assert_eq!(answer(file, "web/fetch", "{}"), None);
-    }
-
-    #[test]
-    fn a_bad_line_is_named_with_its_fault() {
-        for (line, expected) in [
-            (r#"{"ns":"a","method":"b","macth":{},"result":1}"#, "unknown key `macth`"),
-            (r#"{"ns":"a","method":"b","match":"x","result":1}"#, "`match` must be an object"),
-            (r#"{"method":"a/b","result":1}"#, "`ns` must be there"),
-            (r#"{"ns":"a","method":"b"}"#, "add a `result`"),
-            (r#"{"ns":"a","method":"b","result":1,"error":{}}"#, "only one of"),
-            (r#"{"ns":"a","method":"b","error":"no"}"#, "`error` needs"),
-            (r#"{"ns":"a","method":"b","events":[1]}"#, "`events` must look like"),
-            (r#"[{"ns":"a","method":"b","result":1}]"#, "one JSON object"),
-            (r#"{"ns":"a",}"#, "line 3: JSON allows no trailing comma"),
-            ("{\"ns\":\"a\"\n{}", "expected `,` or `}` at line 4"),
-        ] {
-            let error = format!("{:#}", parse(&format!("// é\r\n\r\n{line}\r\n")).err().unwrap());
-            assert!(error.contains("line 3") && error.contains(expected), "{line}: {error}");
-        }
     }
 }

@@ -6,7 +6,7 @@ const LINK: &str = "https://example.com/file";
 const LATER: &str = "2099-01-01T00:00:00Z";
 
 /// A line whose result has the shape that Anna gives, so that it works as it is pasted.
-pub(super) fn mock_line(method: &str) -> Option<String> {
+pub fn mock_line(method: &str) -> Option<String> {
     let (ns, name) = method.split_once('/')?;
     Some(json!({ "ns": ns, "method": name, "result": result(ns, name) }).to_string())
 }

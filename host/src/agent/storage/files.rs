@@ -11,8 +11,8 @@ use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use super::links::{Link, Links};
+use super::refusal::{Outcome, Refusal};
 use super::scope::{Listing, Scope, StoredFile};
-use super::{Outcome, Refusal};
 use crate::protocol::RelativePath;
 
 /// What guests are told. A link really lasts as long as the call does.
@@ -20,11 +20,11 @@ const LINK_LIFETIME: Duration = Duration::from_secs(30 * 60);
 /// How much of the end of a path is kept in the name of its file on disk.
 const READABLE_NAME_CHARS: usize = 48;
 
-#[derive(Default)]
 pub(super) struct Files {
     links: Links,
     /// Uploads that have begun, by where each is going.
     uploads: HashMap<PathBuf, Upload>,
+    tell: fn(&str),
 }
 
 struct Upload {
@@ -46,6 +46,10 @@ pub(super) struct Request {
 }
 
 impl Files {
+    pub(super) fn new(tell: fn(&str)) -> Self {
+        Self { links: Links::default(), uploads: HashMap::new(), tell }
+    }
+
     pub(super) fn begin(&mut self, scope: &Scope, Request { path, content_type }: Request) -> Outcome {
         let destination = location(scope, &path)?;
         let content_type = content_type.unwrap_or_else(|| "application/octet-stream".to_owned());
@@ -70,7 +74,7 @@ impl Files {
 
         let revision = scope.next_revision(fs::metadata(&destination)?.len());
         let result = json!({ "path": path, "etag": revision.etag, "size_bytes": revision.size_bytes });
-        note!("stored {path:?} as {}", destination.display());
+        (self.tell)(&format!("stored {path:?} as {}", destination.display()));
         scope.index.files.insert(path, StoredFile { content_type, revision });
         scope.save()?;
         Ok(result.into())

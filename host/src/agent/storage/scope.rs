@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Outcome, Refusal};
+use super::refusal::{Outcome, Refusal};
 use crate::artifact::replace_file;
 use crate::protocol::Object;
 

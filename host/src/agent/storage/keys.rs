@@ -4,11 +4,10 @@ use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
 
+use super::files;
+use super::refusal::{MAX_VALUE_BYTES, Outcome, Refusal};
 use super::scope::{Listing, Scope, StoredValue, unix_seconds};
-use super::{Outcome, Refusal, files};
 use crate::protocol::{Json, Object};
-
-pub(super) const MAX_VALUE_BYTES: usize = 64 << 10;
 
 #[derive(Deserialize)]
 pub(super) struct Key {

@@ -2,14 +2,13 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::Result;
-use serde_json::Value;
+use async_trait::async_trait;
 use tokio::runtime::{self, Runtime};
 use tokio::sync::Notify;
 
-use super::{Ending, Event, Plugin};
+use super::interface::{Ending, Event, Transport};
 use crate::artifact::Artifact;
 use crate::config::{ModuleConfig, Places};
 use crate::http::Permit;
@@ -20,7 +19,7 @@ pub struct Sandboxed {
     permit: Option<Arc<Permit>>,
     // Before the runtime, which waits for a busy guest unless that was stopped first.
     instance: Instance,
-    runtime: Runtime,
+    _runtime: Runtime,
     has_output: Arc<Notify>,
     collected: VecDeque<Output>,
 }
@@ -30,19 +29,18 @@ impl Sandboxed {
         let places = Places::from_environment();
         let program = Program::compile(artifact, module, &places.cache, &Default::default())?;
         let setup = Setup::new(Arc::clone(module), Scratch::new(places.scratch()));
-        let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let has_output = Arc::new(Notify::new());
         let signal = Arc::clone(&has_output);
         let instance =
             runtime.block_on(async { Instance::start(&program, &setup, None, move || signal.notify_one()) })?;
-        Ok(Self { permit: None, instance, runtime, has_output, collected: VecDeque::new() })
+        Ok(Self { permit: None, instance, _runtime: runtime, has_output, collected: VecDeque::new() })
     }
 }
 
-impl Plugin for Sandboxed {
-    fn send(&mut self, frame: &Value) {
-        let mut line = Wire::default();
-        line.push(format!("{frame}\n").as_bytes());
+#[async_trait(?Send)]
+impl Transport for Sandboxed {
+    fn send(&mut self, line: Wire) {
         self.instance.send(line);
     }
 
@@ -50,20 +48,21 @@ impl Plugin for Sandboxed {
         self.instance.close_stdin();
     }
 
-    fn next(&mut self, deadline: Instant) -> Option<Event> {
-        while self.collected.is_empty() {
-            let output = async { tokio::time::timeout_at(deadline.into(), self.has_output.notified()).await };
-            self.runtime.block_on(output).ok()?;
-            self.collected.extend(self.instance.collect());
+    async fn next(&mut self) -> Event {
+        loop {
+            match self.collected.pop_front() {
+                Some(Output::Line(line)) => return Event::Line(line),
+                Some(Output::Ended(end)) => return Event::Ended(ending(&end)),
+                None => {
+                    self.has_output.notified().await;
+                    self.collected.extend(self.instance.collect());
+                }
+            }
         }
-        self.collected.pop_front().map(|output| match output {
-            Output::Line(line) => Event::Line(line),
-            Output::Ended(end) => Event::Ended(ending(&end)),
-        })
     }
 
     fn allow_invokes(&mut self) {
-        self.permit = Some(self.instance.http.begin_invoke(Vec::new()));
+        self.permit.get_or_insert_with(|| self.instance.http.begin_invoke(Vec::new()));
     }
 }
 

@@ -1,0 +1,39 @@
+//! Asks for a manifest.
+
+use anyhow::{Context, Result, bail};
+
+use super::client::Client;
+use super::role::NoServices;
+use super::transport::Hosted;
+use super::until::Until;
+use crate::bridge::Purpose;
+use crate::config::{Config, ModuleConfig};
+use crate::protocol::{Json, Object};
+
+/// The manifest that Anna would get.
+pub fn describe(config: Config) -> Result<Json> {
+    ask(config, Purpose::Describe)
+}
+
+/// Runs the file at `module.path` and asks it for its manifest, whatever is sealed in it.
+pub fn ask_manifest(module: &ModuleConfig) -> Result<Json> {
+    let module = ModuleConfig { tool_prefix: String::new(), update: None, ..module.clone() };
+    let config =
+        Config { target: module.path.clone(), is_bare: true, executa: None, trust: None, modules: vec![module.into()] };
+    ask(config, Purpose::Ask)
+}
+
+/// The manifest in a response to `describe`.
+pub fn manifest_in(response: &Json) -> Result<Json> {
+    let mut response = response.to_object().unwrap_or_default();
+    if let Some(error) = response.open("error") {
+        bail!(error.decode::<String>("message").unwrap_or_default());
+    }
+    response.remove("result").context("`describe` had no result")
+}
+
+fn ask(config: Config, purpose: Purpose) -> Result<Json> {
+    let mut client = Client::new(Hosted::start(config, purpose)?, NoServices)?;
+    let ticket = client.send("describe", Some(Object::default().into()));
+    manifest_in(&client.wait(ticket, &Until::Answered)?)
+}

@@ -1,0 +1,39 @@
+//! Why storage turns a request down, with Anna's codes.
+
+use std::io;
+
+use crate::protocol::{Json, RpcError};
+
+pub(super) const MAX_VALUE_BYTES: usize = 64 << 10;
+
+pub(super) type Outcome = Result<Json, Refusal>;
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Refusal {
+    #[error("{0}")]
+    NotFound(String),
+    #[error("`{0}` has changed since that etag was read")]
+    Changed(String),
+    #[error("the value takes {0} bytes, and Anna stores at most {MAX_VALUE_BYTES} under one key; use a file")]
+    TooLarge(usize),
+    #[error("`{0}` is no valid path; write it like `reports/q3.pdf`")]
+    BadPath(String),
+    #[error("invalid request: {0}")]
+    Invalid(String),
+    #[error("local storage failed: {0}")]
+    Io(#[from] io::Error),
+}
+
+impl From<Refusal> for RpcError {
+    fn from(refusal: Refusal) -> Self {
+        let (code, name) = match refusal {
+            Refusal::NotFound(_) => (-32022, "STORAGE_NOT_FOUND"),
+            Refusal::Changed(_) => (-32023, "STORAGE_PRECONDITION_FAILED"),
+            Refusal::TooLarge(_) => (-32025, "STORAGE_VALUE_TOO_LARGE"),
+            Refusal::BadPath(_) => (-32027, "STORAGE_INVALID_PATH"),
+            Refusal::Invalid(_) => (-32028, "STORAGE_INVALID_REQUEST"),
+            Refusal::Io(_) => (-32029, "STORAGE_UPSTREAM"),
+        };
+        Self::new(code, refusal).named(name)
+    }
+}
