@@ -5,7 +5,7 @@ WASM_TARGETS := wasm32-wasip1 wasm32-wasip2
 RUST_GUESTS := -p test-guests -p bench-tool -p plain-rust -p github-issues
 VENV_STAMP := $(TOOLS)/venv/$(firstword $(shell cksum tests/requirements.txt)).stamp
 
-.PHONY: demo rust-targets go-toolchain venv minisign
+.PHONY: demo rust-targets go-toolchain venv minisign cargo-deny lint-dependencies advisories
 setup:: rust-targets go-toolchain venv minisign
 
 demo: rust-targets
@@ -17,7 +17,7 @@ test:: export RUST_TEST_THREADS ?= $(shell expr 2 + $$(getconf _NPROCESSORS_ONLN
 test:: setup demo
 	cargo test --locked
 
-lint:: setup
+lint:: setup lint-dependencies
 	cargo fmt --all --check
 	cargo clippy --locked --all-targets -- -D warnings
 	for target in $(WASM_TARGETS); do \
@@ -26,6 +26,17 @@ lint:: setup
 	gofmt -d examples/plain-go
 	go -C examples/plain-go vet ./...
 	shellcheck .ci/run $$(git ls-files '*.sh')
+
+lint-dependencies advisories cargo-deny: export PATH := $(TOOLS)/cargo-deny/bin:$(PATH)
+lint-dependencies: cargo-deny
+	cargo deny --locked --workspace check licenses bans sources
+
+# It downloads RustSec's database, so it is no part of `lint`.
+advisories: cargo-deny
+	cargo deny --locked --workspace check advisories
+
+cargo-deny:
+	@scripts/install-tool.sh cargo-deny "$(TOOLS)"
 
 rust-targets:
 	@for target in $(WASM_TARGETS); do \

@@ -1,11 +1,19 @@
 #!/bin/sh
 # Makes sure that a program the tests need is on PATH, or says how to get it.
-# Usage: install-tool.sh go|minisign|node|openssl|python TOOLS_FOLDER
+# Usage: install-tool.sh cargo-deny|go|minisign|node|openssl|python TOOLS_FOLDER
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
 
 case $1 in
+cargo-deny)
+    version=0.19.0
+    has cargo-deny && exit
+    for conda in micromamba mamba conda; do
+        has $conda && exec $conda create --yes --quiet --prefix "$2/cargo-deny" --channel conda-forge "cargo-deny=$version"
+    done
+    exec cargo install --debug --locked --root "$2/cargo-deny" "cargo-deny@$version"
+    ;;
 go)
     # wasip1 arrived in 1.21; the SDK and the overlay in `build` are tested with 1.26.
     minor=$(go env GOVERSION 2>/dev/null | sed -n 's/^go1\.\([0-9]*\).*/\1/p')
