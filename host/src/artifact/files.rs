@@ -125,6 +125,16 @@ impl Tree {
         Ok(Self { name: name.to_owned(), entries, contents_start: reader.current_position(), packed })
     }
 
+    /// The inverse of [`Self::packed`].
+    pub fn from_packed(name: &str, packed: Bytes) -> Result<Self, FilesError> {
+        Self::parse(name, packed, &mut Total::default())
+    }
+
+    /// Its bytes within the section.
+    pub fn packed(&self) -> &[u8] {
+        &self.packed
+    }
+
     /// Equal for trees with equal files.
     pub fn digest(&self) -> String {
         format!("{:x}", Sha256::digest(&self.packed))

@@ -6,8 +6,6 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use humantime::format_duration;
 
-use super::call::MAX_HELD_BYTES;
-use super::deadline::Limit;
 use crate::config::{Mode, ModuleConfig};
 use crate::protocol::{ErrorCode, Failure, MAX_RESULT_BYTES};
 use crate::sandbox::{Cause, End};
@@ -16,6 +14,15 @@ const MAX_LAST_WORDS_CHARS: usize = 1000;
 /// How Rust's standard library reports that `thread::spawn` failed.
 const THREAD_PANIC: &str = "failed to spawn thread";
 const FRAME_ADVICE: &str = "stdout must carry one JSON-RPC frame per line, flushed; logs belong on stderr";
+
+/// Which limit a call runs into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Annas,
+    Silence(Duration),
+    Ceiling(Duration),
+    LongestJob,
+}
 
 /// Where a call was when its time ran out.
 #[derive(Clone, Copy)]
@@ -31,7 +38,7 @@ pub enum Stage {
     },
 }
 
-pub fn failure(code: ErrorCode, module: &str, what: impl Display) -> Failure {
+fn failure(code: ErrorCode, module: &str, what: impl Display) -> Failure {
     Failure { code, message: format!("module \"{module}\" {what}") }
 }
 
@@ -126,6 +133,14 @@ pub fn end(config: &ModuleConfig, end: &End, request_bytes: Option<usize>) -> Fa
     failure(code, &config.name, what + &stderr)
 }
 
+pub fn failing_to_start(module: &str, failures: u32, last: &Failure) -> Failure {
+    let last = &last.message;
+    unavailable(
+        module,
+        format!("it failed to start {failures} times in a row, and is tried again shortly. The last time: {last}"),
+    )
+}
+
 pub fn protocol(module: &str, what: impl Display) -> Failure {
     failure(ErrorCode::GuestProtocol, module, format!("broke the protocol: {what}"))
 }
@@ -138,9 +153,9 @@ pub fn too_large(module: &str, size: Option<u64>) -> Failure {
     failure(ErrorCode::ResultTooLarge, module, what)
 }
 
-pub fn busy(config: &ModuleConfig) -> Failure {
+pub fn busy(config: &ModuleConfig, held_bytes: usize) -> Failure {
     let what =
-        format!("already holds {} MiB of requests; try again shortly, or {}", MAX_HELD_BYTES >> 20, more_room(config));
+        format!("already holds {} MiB of requests; try again shortly, or {}", held_bytes >> 20, more_room(config));
     failure(ErrorCode::HostBusy, &config.name, what)
 }
 

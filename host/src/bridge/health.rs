@@ -2,17 +2,14 @@
 
 use serde_json::{Map, Value, json};
 
-use super::link::Record;
-use super::module::{Listing, Load, Module};
+use super::module::{Listing, Module};
+use super::pool::Load;
+use super::record::Totals;
 use crate::log;
 use crate::protocol::Json;
 
-pub fn report(modules: &[Module], records: &[Record]) -> Json {
-    let details: Map<_, _> = modules
-        .iter()
-        .zip(records)
-        .map(|(module, record)| (module.config.name.clone(), details(module, record)))
-        .collect();
+pub fn report(modules: &[Module]) -> Json {
+    let details: Map<_, _> = modules.iter().map(|module| (module.config().name.clone(), details(module))).collect();
     let troubles: Vec<_> =
         modules.iter().filter_map(Module::trouble).map(|failure| log::clean(&failure.message)).collect();
     let (status, message) = if !troubles.is_empty() {
@@ -25,26 +22,29 @@ pub fn report(modules: &[Module], records: &[Record]) -> Json {
     json!({ "status": status, "message": message, "details": { "modules": details } }).into()
 }
 
-fn details(module: &Module, record: &Record) -> Value {
+fn details(module: &Module) -> Value {
     let status = match module.trouble() {
         Some(_) => "error",
         None if is_initializing(module) => "initializing",
         None => "ready",
     };
     let Load { queued, running, instances, old_instances } = module.load();
+    let Totals { calls, failures, starts, swaps } = module.record().totals();
+    let is_optimising = module.version().is_some_and(|version| version.program().is_optimising());
     json!({
         "status": status,
+        "compiling": module.is_loading().then_some("loading").or(is_optimising.then_some("optimising")),
         "version": module.manifest().and_then(|manifest| manifest.version.as_ref()),
-        "digest": module.version().map(|version| &version.digest),
-        "calls": record.calls,
-        "failures": record.failures,
+        "digest": module.version().map(|version| version.digest()),
+        "calls": calls,
+        "failures": failures,
         "queued": queued,
         "running": running,
         "instances": instances,
         "old_instances": old_instances,
-        "starts": record.starts,
-        "swaps": record.swaps,
-        "last_error": record.last_error,
+        "starts": starts,
+        "swaps": swaps,
+        "last_error": module.record().last_error(),
     })
 }
 

@@ -3,14 +3,14 @@
 use std::io;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bytes::Buf;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::Sleep;
 
-use super::link::Event;
+use super::event::Event;
 use super::session::Session;
 use crate::protocol::LineSplitter;
 
@@ -23,7 +23,7 @@ const PAUSE_GUESTS_AT_BYTES: usize = 16 << 20;
 const PAUSE_INPUT_AT_BYTES: usize = 64 << 20;
 
 pub struct Pump<Input, Output> {
-    pub session: Session,
+    session: Session,
     events: UnboundedReceiver<Event>,
     input: Input,
     output: Output,
@@ -31,7 +31,7 @@ pub struct Pump<Input, Output> {
     splitter: LineSplitter,
     timer: Pin<Box<Sleep>>,
     needs_flush: bool,
-    pub is_output_closed: bool,
+    is_output_closed: bool,
 }
 
 impl<Input: AsyncRead + Unpin, Output: AsyncWrite + Unpin> Pump<Input, Output> {
@@ -49,12 +49,20 @@ impl<Input: AsyncRead + Unpin, Output: AsyncWrite + Unpin> Pump<Input, Output> {
         }
     }
 
+    pub fn is_output_closed(&self) -> bool {
+        self.is_output_closed
+    }
+
+    pub fn terminate(&mut self) {
+        self.session.terminate(Instant::now());
+    }
+
     /// Ready when the session has finished, and once before that if the output closes.
     pub fn poll(&mut self, context: &mut Context<'_>) -> Poll<()> {
         loop {
             // Each gets a turn in every round, so that none can starve another.
             let mut is_busy = self.handle_events(context);
-            let backlog = self.session.link.output.remaining();
+            let backlog = self.session.output_bytes();
             let flushed = self.write(context);
             if let Poll::Ready(Err(error)) = flushed {
                 tracing::warn!("stdout is closed ({error}), so the host is stopping");
@@ -65,7 +73,7 @@ impl<Input: AsyncRead + Unpin, Output: AsyncWrite + Unpin> Pump<Input, Output> {
                 return Poll::Ready(());
             }
             // The sources that were paused have registered no wake-up.
-            is_busy |= backlog >= PAUSE_GUESTS_AT_BYTES && self.session.link.output.remaining() < backlog;
+            is_busy |= backlog >= PAUSE_GUESTS_AT_BYTES && self.session.output_bytes() < backlog;
             // These come after the write, so that no answer waits for them.
             is_busy |= self.read(context) | self.ring(context);
             if !is_busy {
@@ -75,7 +83,7 @@ impl<Input: AsyncRead + Unpin, Output: AsyncWrite + Unpin> Pump<Input, Output> {
     }
 
     fn are_guests_paused(&self) -> bool {
-        self.session.link.output.remaining() >= PAUSE_GUESTS_AT_BYTES
+        self.session.output_bytes() >= PAUSE_GUESTS_AT_BYTES
     }
 
     fn handle_events(&mut self, context: &mut Context<'_>) -> bool {
@@ -87,27 +95,27 @@ impl<Input: AsyncRead + Unpin, Output: AsyncWrite + Unpin> Pump<Input, Output> {
             let Poll::Ready(Some(event)) = self.events.poll_recv(context) else {
                 return false;
             };
-            self.session.on_event(event);
+            self.session.on_event(event, Instant::now());
         }
         true
     }
 
     fn read(&mut self, context: &mut Context<'_>) -> bool {
-        if self.session.link.is_input_closed || self.session.link.output.remaining() >= PAUSE_INPUT_AT_BYTES {
+        if !self.session.wants_input() || self.session.output_bytes() >= PAUSE_INPUT_AT_BYTES {
             return false;
         }
         let mut buffer = ReadBuf::new(&mut self.buffer);
         match Pin::new(&mut self.input).poll_read(context, &mut buffer) {
             Poll::Pending => return false,
             Poll::Ready(Ok(())) if !buffer.filled().is_empty() => {
-                self.splitter.feed(buffer.filled(), |line| self.session.on_line(line))
+                self.splitter.feed(buffer.filled(), |line| self.session.on_line(line, Instant::now()))
             }
             Poll::Ready(outcome) => {
                 if let Err(error) = outcome {
                     tracing::warn!("stdin cannot be read ({error}), and counts as closed");
                 }
-                self.splitter.finish(|line| self.session.on_line(line));
-                self.session.on_input_closed();
+                self.splitter.finish(|line| self.session.on_line(line, Instant::now()));
+                self.session.on_input_closed(Instant::now());
             }
         }
         true
@@ -115,7 +123,7 @@ impl<Input: AsyncRead + Unpin, Output: AsyncWrite + Unpin> Pump<Input, Output> {
 
     fn ring(&mut self, context: &mut Context<'_>) -> bool {
         // While the guests are made to wait, their silence is not their fault.
-        let Some(alarm) = self.session.link.alarm.filter(|_| !self.are_guests_paused()) else {
+        let Some(alarm) = self.session.alarm().filter(|_| !self.are_guests_paused()) else {
             return false;
         };
         if self.timer.deadline() != alarm.into() {
@@ -123,13 +131,13 @@ impl<Input: AsyncRead + Unpin, Output: AsyncWrite + Unpin> Pump<Input, Output> {
         }
         let is_due = self.timer.as_mut().poll(context).is_ready();
         if is_due {
-            self.session.on_alarm();
+            self.session.on_alarm(Instant::now());
         }
         is_due
     }
 
     fn write(&mut self, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        let backlog = &mut self.session.link.output;
+        let backlog = self.session.output();
         if self.is_output_closed {
             backlog.advance(backlog.remaining());
             return Poll::Ready(Ok(()));

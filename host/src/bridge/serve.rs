@@ -8,10 +8,11 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::task::JoinSet;
 
-use super::link::Event;
+use super::event::{Event, Events};
 use super::pump::Pump;
+use super::purpose::Purpose;
 use super::session::Session;
-use super::{Purpose, update, watch};
+use super::{update, watch};
 use crate::config::{Config, ConfigError, Places};
 use crate::grants;
 use crate::sandbox::Scratch;
@@ -28,6 +29,7 @@ pub struct Server {
     scratch: Arc<Scratch>,
     watcher: Option<watch::Watcher>,
     session: Session,
+    sender: Events,
     events: UnboundedReceiver<Event>,
 }
 
@@ -42,7 +44,7 @@ impl Server {
         // Noted before the first read, so that no change can fall between the two.
         let watcher = (purpose == Purpose::Serve).then(|| watch::Watcher::new(&config));
         let session = Session::new(config.clone(), &places, &scratch, purpose, &sender);
-        Ok(Self { config, places, scratch, watcher, session, events })
+        Ok(Self { config, places, scratch, watcher, session, sender, events })
     }
 
     /// Serves until `input` ends and all is answered, `output` closes, or `stop` completes.
@@ -52,12 +54,12 @@ impl Server {
         output: impl AsyncWrite + Unpin,
         stop: impl Future<Output = ()> + Send + 'static,
     ) {
-        let Self { config, places, scratch, watcher, session, events } = self;
+        let Self { config, places, scratch, watcher, session, sender, events } = self;
         let mut chores = JoinSet::new();
         if let Some(watcher) = watcher {
-            chores.spawn(watcher.run(session.link.events.clone()));
+            chores.spawn(watcher.run(sender.clone()));
             for index in 0..config.modules.len() {
-                chores.spawn(update::poll(index, config.clone(), places.clone(), session.link.events.clone()));
+                chores.spawn(update::poll(index, config.clone(), places.clone(), sender.clone()));
             }
         }
         let sweeper = scratch.clone();
@@ -74,8 +76,8 @@ impl Server {
             _ = &mut stop => true,
         };
         let began = Instant::now();
-        if was_stopped || pump.is_output_closed {
-            pump.session.terminate();
+        if was_stopped || pump.is_output_closed() {
+            pump.terminate();
             drop(tokio::time::timeout(STOP_LIMIT, poll_fn(|context| pump.poll(context))).await);
         }
         drop(pump);

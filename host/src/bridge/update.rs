@@ -1,75 +1,98 @@
-//! Polls a module's `update` URL. Whether a download is fit to run is for the loader to say.
+//! Polls a module's `update` URL. Whether a download is fit to run is for its versions to say.
 
-use std::io::{self, Write};
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tempfile::TempPath;
-use tokio::sync::oneshot;
-use tokio::time::sleep;
+use sha2::{Digest, Sha256};
+use tokio::time::{sleep, timeout};
 
-use super::link::{Event, Events};
-use super::loader::{self, Source};
+use super::download::{Download, Judged};
+use super::event::{Event, Events};
 use crate::artifact::MAX_MODULE_BYTES;
-use crate::config::{Config, Places, create_private, remove_older_than};
-use crate::http::{self, Download, Validators};
+use crate::config::{Config, Places, Update};
+use crate::http::{self, Validators};
 
 /// Start-up has the machine to itself first.
 const BEGIN_AFTER: Duration = Duration::from_millis(250);
 /// After a failure the wait doubles, up to this or `every`, whichever is longer.
 const MAX_BACKOFF: Duration = Duration::from_secs(3600);
-/// A download that is still unproven after this long was left by a killed host.
-const INCOMING_LIFETIME: Duration = Duration::from_secs(3600);
+/// Polling goes on beside a download that takes longer than this to be judged, as a newer one may mend it.
+const JUDGING_PATIENCE: Duration = Duration::from_secs(5);
 
-pub async fn poll(index: usize, config: Arc<Config>, places: Places, events: Events) {
-    let module = &config.modules[index];
-    let Some(update) = &module.update else {
+struct Poller<'a> {
+    module: usize,
+    update: &'a Update,
+    incoming: PathBuf,
+    events: Events,
+    /// Those of the last file that was kept, or refused for good.
+    validators: Validators,
+    offer: Option<Offer>,
+}
+
+/// A download that has yet to be judged.
+struct Offer {
+    digest: [u8; 32],
+    validators: Validators,
+    judged: Judged,
+}
+
+pub async fn poll(module: usize, config: Arc<Config>, places: Places, events: Events) {
+    let settings = &config.modules[module];
+    let Some(update) = &settings.update else {
         return;
     };
-    let incoming = places.download(&config, module).with_file_name("incoming");
-    let mut validators = Validators::default();
+    let incoming = places.download(&config, settings).with_file_name("incoming");
+    let mut poller = Poller { module, update, incoming, events, validators: Validators::default(), offer: None };
     let mut wait = update.every;
     sleep(BEGIN_AFTER).await;
     loop {
-        let attempt = async {
-            if let Download::Fetched(bytes, new) =
-                http::download(&update.url, &validators, MAX_MODULE_BYTES as usize).await?
-            {
-                let folder = incoming.clone();
-                let file = tokio::task::spawn_blocking(move || save(&folder, &bytes)).await??;
-                let (on_failed_trial, failed_trial) = oneshot::channel();
-                drop(events.send(Event::Changed(index, Source::Download(loader::Download { file, on_failed_trial }))));
-                if failed_trial.await.is_ok() {
-                    return Ok(false);
-                }
-                validators = new;
-            }
-            anyhow::Ok(true)
-        };
-        let longer = (wait * 2).min(MAX_BACKOFF.max(update.every));
-        wait = match attempt.await {
-            Ok(true) => update.every,
-            Ok(false) => longer,
-            Err(error) => {
-                // The rest of the URL may hold a token.
-                let (name, origin) = (&module.name, update.url.origin().ascii_serialization());
-                drop(events.send(Event::UpdateFailed(
-                    index,
-                    format!("module \"{name}\" could not be updated from {origin}: {error}"),
-                )));
-                longer
-            }
+        let fetched = poller.fetch().await.inspect_err(|error| {
+            // The rest of the URL may hold a token.
+            let (name, origin) = (&settings.name, update.url.origin().ascii_serialization());
+            let why = format!("module \"{name}\" could not be updated from {origin}: {error}");
+            drop(poller.events.send(Event::UpdateFailed { module, why }));
+        });
+        wait = match poller.await_judgement().await {
+            None => wait,
+            Some(true) if fetched.is_ok() => update.every,
+            Some(_) => (wait * 2).min(MAX_BACKOFF.max(update.every)),
         };
         sleep(wait).await;
     }
 }
 
-fn save(folder: &Path, bytes: &[u8]) -> io::Result<TempPath> {
-    create_private(folder)?;
-    remove_older_than(folder, INCOMING_LIFETIME);
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    Ok(file.into_temp_path())
+impl Poller<'_> {
+    async fn fetch(&mut self) -> anyhow::Result<()> {
+        let known = self.offer.as_ref().map_or(&self.validators, |offer| &offer.validators);
+        let http::Download::Fetched(bytes, validators) =
+            http::download(&self.update.url, known, MAX_MODULE_BYTES as usize).await?
+        else {
+            return Ok(());
+        };
+        let (incoming, offered) = (self.incoming.clone(), self.offer.as_ref().map(|offer| offer.digest));
+        let saving = tokio::task::spawn_blocking(move || {
+            let digest = Sha256::digest(&bytes).into();
+            // A server with no validators sends the same file each time, which must not restart its compile.
+            (offered != Some(digest)).then(|| Download::save(&incoming, &bytes).map(|saved| (digest, saved)))
+        });
+        if let Some((digest, (download, judged))) = saving.await?.transpose()? {
+            self.offer = Some(Offer { digest, validators, judged });
+            drop(self.events.send(Event::Downloaded { module: self.module, download }));
+        }
+        Ok(())
+    }
+
+    /// Says whether the offer needs no second fetch, or gives `None` while that is open.
+    async fn await_judgement(&mut self) -> Option<bool> {
+        let Some(offer) = &mut self.offer else {
+            return Some(true);
+        };
+        let is_final = timeout(JUDGING_PATIENCE, &mut offer.judged).await.ok()?.is_ok();
+        let offer = self.offer.take()?;
+        if is_final {
+            self.validators = offer.validators;
+        }
+        Some(is_final)
+    }
 }

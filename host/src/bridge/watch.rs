@@ -9,8 +9,7 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::Notify;
 use tokio::time::sleep;
 
-use super::link::{Event, Events};
-use super::loader::Source;
+use super::event::{Event, Events};
 use crate::config::Config;
 use crate::{grants, lock};
 
@@ -78,7 +77,7 @@ impl Watcher {
             }
             file.stamp = stamp;
             match file.module {
-                Some(module) => drop(events.send(Event::Changed(module, Source::Disk))),
+                Some(module) => drop(events.send(Event::FileChanged { module })),
                 None => tracing::warn!("{} has changed; restart the host to apply it", file.path.display()),
             }
         }
@@ -120,8 +119,8 @@ fn places_to_watch(files: &[Watched]) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) 
     let nearest_folder = |path: &PathBuf| path.ancestors().skip(1).find(|folder| folder.is_dir()).map(Path::to_owned);
     let mut folders: BTreeSet<_> = paths.iter().filter_map(nearest_folder).collect();
     if cfg!(target_os = "macos") {
-        // There a folder's watch reports new entries, but no write to an old one.
-        folders.extend(paths.iter().filter(|path| path.is_file()).cloned());
+        // FSEvents hears a folder's whole tree. The root's links, such as /var, never change, and it is never quiet.
+        folders.remove(Path::new("/"));
     }
     (paths, folders)
 }

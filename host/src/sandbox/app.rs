@@ -26,7 +26,6 @@ pub struct App {
     /// What the module's own files take of the disk, which is not the guest's doing.
     pub disk_bytes: u64,
     tree: Unpacked,
-    paths: Vec<RelativePath>,
     is_installed: AtomicBool,
 }
 
@@ -43,18 +42,23 @@ struct Ledger {
 
 impl App {
     pub fn new(tree: Unpacked, entries: &[(RelativePath, u64)], project: Option<RelativePath>) -> Self {
-        let paths = entries.iter().map(|(path, _)| path.clone()).collect();
-        Self { project, disk_bytes: disk::size_at_most(entries), tree, paths, is_installed: false.into() }
+        Self { project, disk_bytes: disk::size_at_most(entries), tree, is_installed: false.into() }
     }
 
     pub fn is_installed(&self) -> bool {
         self.is_installed.load(Relaxed)
     }
 
+    /// For when the lasting folder has had to be made again.
+    pub fn forget_installation(&self) {
+        self.is_installed.store(false, Relaxed);
+    }
+
     /// Fills a new folder that will not last.
     pub fn copy_to(&self, folder: &Path) -> io::Result<()> {
+        self.mend_source()?;
         let folder = open(folder)?;
-        self.paths.iter().try_for_each(|path| self.place(path, &folder))
+        self.tree.paths().try_for_each(|path| self.place(path, &folder))
     }
 
     /// Brings the lasting folder up to this version. Cut short at any step, it is finished by the next call.
@@ -75,10 +79,15 @@ impl App {
         Ok(())
     }
 
+    fn mend_source(&self) -> io::Result<()> {
+        self.tree.ensure_folder().and_then(|()| self.tree.mend())
+    }
+
     fn update(&self, app: &Dir, ledger: &mut Ledger, save: impl Fn(&Ledger) -> io::Result<()>) -> io::Result<()> {
+        self.mend_source()?;
         let source = open(&self.tree.folder)?;
         let mut wanted = BTreeMap::new();
-        for path in &self.paths {
+        for path in self.tree.paths() {
             let digest = digest(&source, path).ok_or(io::ErrorKind::NotFound)?;
             ledger.shipped.entry(path.to_string()).or_default().insert(digest.clone());
             wanted.insert(path, digest);

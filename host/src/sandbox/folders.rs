@@ -47,13 +47,20 @@ impl Scratch {
     }
 
     pub fn folder(self: &Arc<Self>) -> io::Result<TempFolder> {
-        let spare = lock(&self.spare).pop();
+        // A cleaner may have taken it.
+        let spare = lock(&self.spare).pop().filter(|path| path.is_dir());
         let path = spare.map_or_else(|| self.create_folder(), Ok)?;
         Ok(TempFolder { path, is_reusable: false.into(), scratch: self.clone() })
     }
 
     fn create_folder(&self) -> io::Result<PathBuf> {
         let mut claim = lock(&self.claim);
+        // Without its lock file, no sweep would ever remove this host's folders.
+        if let Some((run, held)) = claim.as_mut().filter(|(run, _)| !run.with_extension(LOCK_EXTENSION).exists()) {
+            create_private(&self.root)?;
+            *held = File::create(run.with_extension(LOCK_EXTENSION))?;
+            held.lock()?;
+        }
         let (run, _) = match &mut *claim {
             Some(claim) => claim,
             empty => empty.insert(self.claim_run()?),

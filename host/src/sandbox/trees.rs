@@ -1,30 +1,44 @@
 //! A module's files on disk. Each tree is unpacked once, into the cache, under its digest and size.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::sync::Mutex;
+use std::time::{Duration, Instant, SystemTime};
 
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::disk;
 use crate::artifact::files::Tree;
 use crate::config::create_private;
+use crate::lock;
 use crate::protocol::RelativePath;
 
 const FOLDER: &str = "files";
 const LOCK_EXTENSION: &str = "lock";
+const PACKED_EXTENSION: &str = "packed";
 const UNFINISHED_PREFIX: &str = "unpacking-";
 /// Trees in use are kept regardless. Each edit of a project adds two.
 const MAX_KEPT_TREES: usize = 128;
 const MAX_KEPT_BYTES: u64 = 1 << 30;
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
+/// New instances share one look at all of a tree's files for this long.
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Unpacked {
     pub name: String,
     pub digest: String,
     pub folder: PathBuf,
-    _hold: Hold,
+    entries: Vec<(RelativePath, u64)>,
+    keep: Mutex<Keep>,
+}
+
+struct Keep {
+    /// The tree as the module holds it. Being open, it outlasts a cleaner.
+    packed: File,
+    hold: Hold,
+    /// When all files were last seen, unless the folder has been lost since.
+    checked: Option<Instant>,
 }
 
 #[expect(dead_code, reason = "each is kept for what dropping it does")]
@@ -38,17 +52,63 @@ impl Unpacked {
     pub fn of(tree: &Tree, cache: &Path) -> io::Result<Self> {
         let digest = tree.digest();
         let cached = cache.join(FOLDER).join(format!("{digest}-{}", disk::size_at_most(&tree.entries)));
-        let (folder, hold) = match create_private(cache).and_then(|()| hold_in_cache(tree, &cached)) {
-            Ok(lock) => (cached, Hold::Cached(lock)),
+        let (folder, hold, packed) = match create_private(cache).and_then(|()| hold_in_cache(tree, &cached)) {
+            Ok((lock, packed)) => (cached, Hold::Cached(lock), packed),
             Err(error) if error.kind() == io::ErrorKind::InvalidData => return Err(error),
             // The compile warns of a cache that cannot be used.
-            Err(_) => unpack(tree, &std::env::temp_dir()).map(|own| (own.path().into(), Hold::Temporary(own)))?,
+            Err(_) => {
+                let (own, mut packed) = (unpack(tree, &std::env::temp_dir())?, tempfile::tempfile()?);
+                packed.write_all(tree.packed())?;
+                (own.path().into(), Hold::Temporary(own), packed)
+            }
         };
-        Ok(Self { name: tree.name.clone(), digest, folder, _hold: hold })
+        let keep = Keep { packed, hold, checked: Some(Instant::now()) }.into();
+        Ok(Self { name: tree.name.clone(), digest, folder, entries: tree.entries.clone(), keep })
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &RelativePath> {
+        self.entries.iter().map(|(path, _)| path)
+    }
+
+    /// Makes the folder again if it is gone. [`Self::mend`] then fills it.
+    pub fn ensure_folder(&self) -> io::Result<()> {
+        if !self.folder.is_dir() {
+            let keep = &mut *lock(&self.keep);
+            keep.checked = None;
+            create_private(&self.folder)?;
+            if let Hold::Cached(held) = &mut keep.hold {
+                *held = lock_shared(&self.folder.with_extension(LOCK_EXTENSION))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn may_need_mending(&self) -> bool {
+        // The lock is held while it is being mended.
+        self.keep.try_lock().map_or(true, |keep| keep.checked.is_none_or(|at| at.elapsed() > CHECK_INTERVAL))
+    }
+
+    /// Puts back the files that a cleaner took. It does so in place, since guests have the folder open.
+    pub fn mend(&self) -> io::Result<()> {
+        let keep = &mut *lock(&self.keep);
+        if !is_whole(&self.folder, &self.entries) {
+            let mut packed = Vec::new();
+            keep.packed.rewind().and_then(|()| keep.packed.read_to_end(&mut packed))?;
+            let tree = Tree::from_packed(&self.name, packed.into()).ok().filter(|tree| tree.digest() == self.digest);
+            let tree = tree.ok_or_else(|| io::Error::other("they were removed from the cache; restart the host"))?;
+            let fresh = unpack(&tree, self.folder.parent().unwrap_or(&self.folder))?;
+            for (path, _) in self.entries.iter().filter(|entry| !is_there(&self.folder, entry)) {
+                path.parent().map_or(Ok(()), |parent| fs::create_dir_all(self.folder.join(parent)))?;
+                fs::rename(fresh.path().join(path), self.folder.join(path))?;
+            }
+        }
+        keep.checked = Some(Instant::now());
+        Ok(())
     }
 }
 
-fn hold_in_cache(tree: &Tree, folder: &Path) -> io::Result<File> {
+/// Gives the lock, and the packed tree.
+fn hold_in_cache(tree: &Tree, folder: &Path) -> io::Result<(File, File)> {
     let root = folder.parent().unwrap_or(folder);
     create_private(root)?;
     let lock = lock_shared(&folder.with_extension(LOCK_EXTENSION))?;
@@ -61,7 +121,13 @@ fn hold_in_cache(tree: &Tree, folder: &Path) -> io::Result<File> {
         }
         evict(root);
     }
-    Ok(lock)
+    let path = folder.with_extension(PACKED_EXTENSION);
+    if !path.metadata().is_ok_and(|packed| packed.len() == tree.packed().len() as u64) {
+        let mut packed = NamedTempFile::with_prefix_in(UNFINISHED_PREFIX, root)?;
+        packed.write_all(tree.packed())?;
+        packed.persist(&path)?;
+    }
+    Ok((lock, File::open(path)?))
 }
 
 /// The lock file's time is the tree's last use.
@@ -78,9 +144,11 @@ fn lock_shared(path: &Path) -> io::Result<File> {
 
 /// Catches what cleaners, full disks and crashes leave.
 fn is_whole(folder: &Path, entries: &[(RelativePath, u64)]) -> bool {
-    let is_there =
-        |(path, size): &(RelativePath, u64)| fs::metadata(folder.join(path)).is_ok_and(|it| it.len() == *size);
-    folder.is_dir() && entries.iter().all(is_there)
+    folder.is_dir() && entries.iter().all(|entry| is_there(folder, entry))
+}
+
+fn is_there(folder: &Path, (path, size): &(RelativePath, u64)) -> bool {
+    fs::metadata(folder.join(path)).is_ok_and(|file| file.len() == *size)
 }
 
 fn unpack(tree: &Tree, within: &Path) -> io::Result<TempDir> {
@@ -107,13 +175,14 @@ fn evict(root: &Path) {
             && lock.try_lock().is_ok()
         {
             let _ = fs::remove_dir_all(path.with_extension(""));
+            let _ = fs::remove_file(path.with_extension(PACKED_EXTENSION));
             let _ = fs::remove_file(path);
         }
     }
     for (modified, path) in &entries {
         let is_unfinished = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(UNFINISHED_PREFIX));
         if is_unfinished && modified.elapsed().is_ok_and(|age| age > ABANDONED_AFTER) {
-            let _ = fs::remove_dir_all(path);
+            let _ = fs::remove_dir_all(path).or_else(|_| fs::remove_file(path));
         }
     }
 }

@@ -1,11 +1,16 @@
 //! What a new instance is given: its folders, arguments and environment.
 
+mod landmark;
+mod tenancy;
+
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
+use landmark::Landmark;
+use tenancy::Tenancy;
 use wasmtime_wasi::{FsPerms, WasiCtxBuilder};
 
 use super::app::App;
@@ -32,6 +37,7 @@ pub struct Setup {
     pub log: Arc<GuestLog>,
     scratch: Arc<Scratch>,
     zone: Option<String>,
+    tenancy: Tenancy,
     pub(super) home_meter: Meter,
 }
 
@@ -44,18 +50,29 @@ pub struct Folders {
     read_only: Arc<[Unpacked]>,
     /// The folder behind each of the config's mounts.
     mounts: Vec<PathBuf>,
+    /// Those of the folders that the host made, as they were at the start.
+    own: Vec<Landmark>,
     _stand_ins: Vec<TempFolder>,
 }
 
 impl Folders {
-    /// Fills `/app`, unless an earlier instance of this version has.
+    /// Puts back what the read-only trees have lost, and fills `/app` unless an earlier instance of this version has.
     pub async fn fill_app(&self) -> io::Result<()> {
-        let is_lasting = self.is_lasting;
-        let Some((app, folder)) = self.app.clone().filter(|(app, _)| !is_lasting || !app.is_installed()) else {
+        let (is_lasting, trees) = (self.is_lasting, self.read_only.clone());
+        let app = self.app.clone().filter(|(app, _)| !is_lasting || !app.is_installed());
+        if app.is_none() && !trees.iter().any(Unpacked::may_need_mending) {
             return Ok(());
+        }
+        let fill = move || {
+            trees.iter().filter(|tree| tree.may_need_mending()).try_for_each(Unpacked::mend)?;
+            app.map_or(Ok(()), |(app, folder)| if is_lasting { app.install(&folder) } else { app.copy_to(&folder) })
         };
-        tokio::task::spawn_blocking(move || if is_lasting { app.install(&folder) } else { app.copy_to(&folder) })
-            .await?
+        tokio::task::spawn_blocking(fill).await?
+    }
+
+    /// One of the host's own folders that has been removed, as cleaners do. The guest cannot get it back.
+    pub fn lost(&self) -> Option<&Path> {
+        self.own.iter().find(|folder| folder.is_lost()).map(Landmark::path)
     }
 
     /// `/home` and `/app`.
@@ -72,7 +89,14 @@ impl Folders {
 impl Setup {
     pub fn new(config: Arc<ModuleConfig>, scratch: Arc<Scratch>) -> Arc<Self> {
         let zone = config.timezone.map(Timezone::name);
-        Arc::new(Self { log: GuestLog::new(&config.name), config, scratch, zone, home_meter: Meter::default() })
+        Arc::new(Self {
+            log: GuestLog::new(&config.name),
+            config,
+            scratch,
+            zone,
+            tenancy: Tenancy::default(),
+            home_meter: Meter::default(),
+        })
     }
 
     pub(super) fn folders(&self, program: &Program, home: Option<&Path>) -> io::Result<Folders> {
@@ -82,22 +106,39 @@ impl Setup {
         let mounts =
             mounts.map(|mount| if mount.write && home.is_none() { stand_in() } else { Ok(mount.host.clone()) });
         let mounts = mounts.collect::<io::Result<_>>()?;
-        let mut lasting = |folder: Option<PathBuf>| match folder {
-            Some(folder) if folder.is_dir() => Ok(folder),
-            Some(folder) => private_builder().create(&folder).map(|()| folder),
-            None => stand_in(),
+        let app = match (program.app.clone(), home) {
+            (Some(app), Some(home)) => {
+                let folder = home.with_file_name(APP_FOLDER);
+                if !folder.is_dir() {
+                    app.forget_installation();
+                    private_builder().create(&folder)?;
+                }
+                Some((app, folder))
+            }
+            (app, _) => app.map(|app| stand_in().map(|folder| (app, folder))).transpose()?,
         };
-        let app = program.app.clone();
-        let app = app.map(|app| lasting(home.map(|home| home.with_file_name(APP_FOLDER))).map(|folder| (app, folder)));
-        Ok(Folders {
-            app: app.transpose()?,
-            home: lasting(home.map(Path::to_owned))?,
-            tmp: self.scratch.folder()?,
-            is_lasting: home.is_some(),
-            read_only: program.read_only.clone(),
-            mounts,
-            _stand_ins: stand_ins,
-        })
+        let (is_lasting, home) = (home.is_some(), home.map_or_else(stand_in, |home| self.enter_home(home))?);
+        let (tmp, read_only) = (self.scratch.folder()?, program.read_only.clone());
+        read_only.iter().try_for_each(Unpacked::ensure_folder)?;
+        let own = [&home, &tmp.path].into_iter().chain(app.iter().map(|(_, folder)| folder));
+        let own = own.chain(read_only.iter().map(|tree| &tree.folder));
+        let own = own.map(|path| Landmark::of(path)).collect();
+        Ok(Folders { app, home, tmp, is_lasting, read_only, mounts, own, _stand_ins: stand_ins })
+    }
+
+    fn enter_home(&self, home: &Path) -> io::Result<PathBuf> {
+        if !home.is_dir() {
+            private_builder().create(home)?;
+        }
+        if self.config.mode.has_one_instance() && self.tenancy.finds_another_host(home) {
+            self.log.once.warn(&format!(
+                "another host is using the /home of module \"{}\" too ({}), so two instances may write it at once; \
+                 stop one, or give it its own EXECUTA_WASM_STATE_DIR",
+                self.config.name,
+                home.display()
+            ));
+        }
+        Ok(home.into())
     }
 
     pub(super) fn wasi(&self, folders: &Folders, pipes: &Arc<Pipes>) -> anyhow::Result<WasiCtxBuilder> {

@@ -1,6 +1,8 @@
 //! When a call has run out of time.
 
-use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant};
+
+use crate::bridge::explain::Limit;
 
 /// For a tool with no `timeout`: the longest that Anna waits for a synchronous call.
 const DEFAULT_SILENCE: Duration = Duration::from_secs(90);
@@ -26,24 +28,10 @@ struct Clocks {
     ceiling: Option<Duration>,
 }
 
-/// Which limit a call runs into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limit {
-    Annas,
-    Silence(Duration),
-    Ceiling(Duration),
-    LongestJob,
-}
-
 impl Deadline {
-    /// `deadline_ms` is Anna's, in Unix milliseconds.
-    pub fn new(deadline_ms: Option<f64>) -> Self {
-        let annas = deadline_ms.filter(|&millis| millis > 0.0).map(|millis| {
-            let at = Duration::try_from_secs_f64(millis / 1000.0).unwrap_or(Duration::MAX);
-            let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-            let left = at.saturating_sub(now).min(LONGEST_JOB);
-            Instant::now() + left - MARGIN.min(left / MARGIN_SHARE)
-        });
+    /// `time_left` is what Anna allows, if it says.
+    pub fn new(time_left: Option<Duration>, now: Instant) -> Self {
+        let annas = time_left.map(|left| now + left.min(LONGEST_JOB) - MARGIN.min(left / MARGIN_SHARE));
         Self { annas, clocks: None }
     }
 
@@ -92,7 +80,7 @@ mod tests {
     #[test]
     fn signs_of_life_renew_silence_but_not_past_a_day_or_the_ceiling() {
         let now = Instant::now();
-        let mut deadline = Deadline::new(None);
+        let mut deadline = Deadline::new(None, now);
         assert_eq!(deadline.expiry(), None);
         deadline.set_limits(None, None, now);
         assert_eq!(deadline.at(), Some(now + 90 * SECOND));
@@ -107,10 +95,9 @@ mod tests {
     #[test]
     fn annas_deadline_replaces_the_tools_timeout_and_comes_early() {
         let now = Instant::now();
-        let in_a_minute = SystemTime::now().duration_since(UNIX_EPOCH).unwrap() + 60 * SECOND;
-        let mut deadline = Deadline::new(Some(in_a_minute.as_millis() as f64));
+        let mut deadline = Deadline::new(Some(60 * SECOND), now);
         deadline.set_limits(Some(SECOND), None, now);
         assert_eq!(deadline.passed(now + 59 * SECOND), None);
-        assert_eq!(deadline.passed(Instant::now() + 60 * SECOND - MARGIN), Some(Limit::Annas));
+        assert_eq!(deadline.passed(now + 60 * SECOND - MARGIN), Some(Limit::Annas));
     }
 }
