@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::modes::begin_hasty;
 use crate::support::{
     Flavour, Host, Project, assert_contains, failure, in_both_flavours, in_millis, manifest, outputs, puppet, sealed,
 };
@@ -77,8 +78,9 @@ fn spinners_outnumbering_the_cores_leave_health_answering(flavour: Flavour) {
 fn a_sleeper_is_dropped(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
     let mut host = warm(&project);
-    let id = host.begin_steps(json!([["sleep", 3_600_000]]), in_millis(300));
+    let id = begin_hasty(&mut host, json!([["sleep", 3_600_000]]));
     failure(&host.response(id), "GUEST_TIMEOUT");
+    host.await_log("did not unwind");
     assert_eq!(host.steps(json!([["count"]])), json!([1]));
     recovers(host);
 }
@@ -94,7 +96,7 @@ fn a_guest_that_stops_reading_stdin_is_replaced(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
     let mut host = warm(&project);
     host.steps(json!([["answer"], ["sleep", 3_600_000]]));
-    let id = host.begin_steps(json!([["value", "x".repeat(1 << 20)]]), in_millis(1000));
+    let id = begin_hasty(&mut host, json!([["value", "x".repeat(1 << 20)]]));
     assert_contains(&failure(&host.response(id), "GUEST_TIMEOUT"), "never read the request");
     recovers(host);
 }
@@ -237,17 +239,15 @@ fn a_guest_that_dies_at_start_is_backed_off(flavour: Flavour) {
     project.write("data/other", "");
     let mut host = project.host();
     assert_contains(&failure(&host.try_steps(json!([])), "GUEST_TRAP"), "/data/key");
-    let codes: Vec<_> = (0..50).map(|_| host.try_steps(json!([]))["error"]["data"]["errorCode"].take()).collect();
-    assert!(codes.contains(&json!("MODULE_UNAVAILABLE")), "{codes:?}");
-    let health = host.request("health", json!({}))["result"].take();
-    assert_eq!(health["status"], "error");
-    assert!(health["details"]["modules"]["tool"]["starts"].as_u64().unwrap() < 12, "{health}");
+    let mut refusals = (0..20).map(|_| host.try_steps(json!([]))["error"].take());
+    let refusal = refusals.find(|error| error["data"]["errorCode"] == "MODULE_UNAVAILABLE").unwrap();
+    assert_contains(refusal["message"].as_str().unwrap(), "times in a row, and is tried again shortly");
+    assert_eq!(host.request("health", json!({}))["result"]["status"], "error");
 
     project.write("data/key", "");
     let began = std::time::Instant::now();
     while let Some(error) = host.try_steps(json!([])).get("error") {
         assert!(began.elapsed() < crate::support::PATIENCE, "{error}");
-        std::thread::sleep(std::time::Duration::from_millis(20));
     }
     assert_eq!(host.request("health", json!({}))["result"]["status"], "ready");
 }

@@ -1,4 +1,4 @@
-//! The four modes, and the deadlines of the calls that they hold.
+//! The four modes, and the deadlines of the calls that they hold. The scheduler's own tests have the exact times.
 
 use serde_json::{Value, json};
 
@@ -15,6 +15,11 @@ in_both_flavours!(
 /// Begins a call that stays under way until its reverse call is answered.
 fn hold(host: &mut Host) -> (u64, Value) {
     (host.begin_steps(json!([["call", "storage/get", {}], ["count"]]), json!({})), host.reverse_call())
+}
+
+/// Begins a call that has 2 s. Unlike Anna's deadline, they cannot have passed before it arrives.
+pub fn begin_hasty(host: &mut Host, steps: Value) -> u64 {
+    host.begin("invoke", json!({ "tool": "hasty", "arguments": { "steps": steps } }))
 }
 
 /// Ends a held call, and gives its instance's count of calls.
@@ -76,8 +81,7 @@ fn a_guest_that_unwinds_at_its_deadline_keeps_its_state(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
     let mut host = project.host();
     host.steps(json!([["count"]]));
-    let id =
-        host.begin_steps(json!([["call", "storage/get", {}], ["call", "storage/set", {}], ["count"]]), in_millis(1000));
+    let id = begin_hasty(&mut host, json!([["call", "storage/get", {}], ["call", "storage/set", {}], ["count"]]));
     let call = host.reverse_call();
     failure(&host.response(id), "GUEST_TIMEOUT");
     host.reply(&call, json!("too late, and taken for no other reply"));
@@ -90,7 +94,7 @@ fn a_call_that_expires_in_the_queue_fails_alone(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
     let mut host = project.host();
     let held = hold(&mut host);
-    let expiring = host.begin_steps(json!([["count"]]), in_millis(500));
+    let expiring = begin_hasty(&mut host, json!([["count"]]));
     assert_contains(&failure(&host.response(expiring), "GUEST_TIMEOUT"), "the call never started");
     let late = host.begin_steps(json!([["count"]]), json!({ "deadline_ms": 1 }));
     assert_contains(&failure(&host.response(late), "GUEST_TIMEOUT"), "had passed when the call arrived");
@@ -102,12 +106,24 @@ fn a_call_that_expires_in_the_queue_fails_alone(flavour: Flavour) {
 }
 
 #[test]
+fn an_idle_pool_shrinks_to_one_instance() {
+    let project = Project::with_puppet(Flavour::Preview1, "mode = 'pool'");
+    let mut host = project.host();
+    let held = [(); 4].map(|()| hold(&mut host));
+    assert_eq!(load(&mut host), json!([0, 4, 4]));
+    held.into_iter().for_each(|held| assert_eq!(release(&mut host, held), 1));
+    let module = host.module_where("tool", |module| module["instances"] == 1);
+    assert_eq!(module["last_error"], json!(null));
+    assert_eq!(host.steps(json!([["count"]])), json!([2]));
+}
+
+#[test]
 fn the_tools_timeout_limits_silence_and_the_configs_caps_everything() {
     let project = Project::with_puppet(Flavour::Preview1, "mode = 'pool'\ntimeout = '5s'");
     let mut host = project.host();
     let beat = json!([["progress", {}], ["sleep", 100]]);
-    let mut begin = |steps| host.begin("invoke", json!({ "tool": "hasty", "arguments": { "steps": steps } }));
-    let (silent, chatty) = (begin(json!([["sleep", 60_000]])), begin(json!([["forever", beat]])));
+    let silent = begin_hasty(&mut host, json!([["sleep", 60_000]]));
+    let chatty = begin_hasty(&mut host, json!([["forever", beat]]));
     assert_contains(&failure(&host.response(silent), "GUEST_TIMEOUT"), "or report progress within 2s");
     assert_contains(
         &failure(&host.response(chatty), "GUEST_TIMEOUT"),
@@ -116,36 +132,11 @@ fn the_tools_timeout_limits_silence_and_the_configs_caps_everything() {
 }
 
 #[test]
-fn the_grace_is_cut_short_for_a_waiting_call() {
-    let project = Project::with_puppet(Flavour::Preview1, "");
-    let mut host = project.host();
-    host.steps(json!([]));
-    let spinner = host.begin_steps(json!([["spin"]]), in_millis(500));
-    // The whole grace of 2 s would outlast this deadline.
-    let waiting = host.begin_steps(json!([["count"]]), in_millis(2500));
-    failure(&host.response(spinner), "GUEST_TIMEOUT");
-    assert_eq!(outputs(&host.response(waiting)), json!([1]));
-}
-
-#[test]
-fn shared_keeps_an_instance_that_holds_another_live_call() {
-    let project = Project::with_puppet(Flavour::Preview1, "mode = 'shared'");
-    let mut host = project.host();
-    host.steps(json!([["count"]]));
-    // The first call reads the second's request and never answers it.
-    let live = host.begin_steps(json!([["read"], ["sleep", 3500], ["count"]]), json!({}));
-    let ignored = host.begin_steps(json!([]), in_millis(500));
-    failure(&host.response(ignored), "GUEST_TIMEOUT");
-    assert_eq!(outputs(&host.response(live))[2], 2);
-    host.await_log("did not unwind");
-}
-
-#[test]
 fn shared_moves_unread_calls_away_from_a_spinning_instance() {
     let project = Project::with_puppet(Flavour::Preview1, "mode = 'shared'");
     let mut host = project.host();
     host.steps(json!([["count"]]));
-    let spinner = host.begin_steps(json!([["progress", {}], ["spin"]]), in_millis(1000));
+    let spinner = begin_hasty(&mut host, json!([["progress", {}], ["spin"]]));
     host.reverse_call();
     assert_eq!(host.steps(json!([["count"]])), json!([1]));
     failure(&host.response(spinner), "GUEST_TIMEOUT");

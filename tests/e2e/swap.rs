@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 
 use crate::support::{
-    Flavour, Host, Project, go_guest, manifest, outputs, puppet, puppet_variant, puppet_version, sealed,
+    Flavour, Host, Project, assert_contains, go_guest, manifest, outputs, puppet, puppet_variant, puppet_version,
+    sealed,
 };
 
 const CALLERS: usize = 30;
@@ -22,6 +22,7 @@ fn await_version(host: &mut Host, version: &str) {
     host.module_where("tool", |module| module["version"] == version && module["status"] == "ready");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_rename_a_write_in_place_and_a_changed_link_each_swap() {
     let project = Project::with_module(&numbered("1.0.0"), "");
@@ -33,7 +34,7 @@ fn a_rename_a_write_in_place_and_a_changed_link_each_swap() {
     await_version(&mut host, "3.0.0");
 
     let link = |target: &str, name: &str| {
-        symlink(target, project.path("new-link")).unwrap();
+        std::os::unix::fs::symlink(target, project.path("new-link")).unwrap();
         fs::rename(project.path("new-link"), project.path(name)).unwrap();
     };
     project.write("v4/tool.wasm", numbered("4.0.0"));
@@ -161,8 +162,6 @@ fn a_version_that_fails_any_step_changes_nothing() {
             Some(bytes) => project.replace("tool.wasm", bytes),
             None => fs::remove_file(project.path("tool.wasm")).unwrap(),
         }
-        host.await_log(reason);
-        // That line may be the guest's own, which comes before the refusal.
         host.module_where("tool", |tool| tool["last_error"].as_str().is_some_and(|error| error.contains(reason)));
         assert_eq!(host.request("health", json!({}))["result"]["status"], "ready");
         assert_eq!(host.steps(json!([["count"], ["list", "/home"], ["list", "/data"]])), json!([count, [], []]));
@@ -171,6 +170,46 @@ fn a_version_that_fails_any_step_changes_nothing() {
     await_version(&mut host, "2.0.0");
     assert_eq!(outputs(&host.invoke("added", json!({ "steps": [["count"]] }))), json!([1]));
     assert_eq!(host.module_where("tool", |_| true)["last_error"], json!(null));
+}
+
+/// Its trial fails while `data/key` is missing.
+pub fn needing_a_key(version: &str) -> Vec<u8> {
+    let settings = json!({ "manifest": { "version": version }, "start": [["require", "/data/key"]] });
+    puppet_variant(Flavour::Preview1, settings)
+}
+
+#[test]
+fn a_version_whose_trial_failed_by_chance_is_tried_again() {
+    let project = Project::with_puppet(Flavour::Preview1, "mounts = [{ host = 'data', guest = '/data' }]");
+    project.write("data/other", "");
+    let mut host = project.host();
+    host.steps(json!([]));
+    project.replace("tool.wasm", needing_a_key("2.0.0"));
+    assert_contains(&host.await_log("the new one is refused"), "/data/key is missing");
+    project.write("data/key", "");
+    host.await_log("is now version 2.0.0");
+    assert_eq!(host.module_where("tool", |_| true)["last_error"], json!(null));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_host_that_is_frozen_during_a_trial_loses_no_version() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let project = Project::with_puppet(Flavour::Preview1, "");
+    let mut host = project.host();
+    host.steps(json!([]));
+    let start = json!([["eprint", "on trial\n"], ["sleep", 500], ["sleep", 500]]);
+    project.replace("tool.wasm", puppet_variant(Flavour::Preview1, json!({ "start": start })));
+    host.await_log("on trial");
+    let process = Pid::from_raw(host.id() as i32).unwrap();
+    kill_process(process, Signal::STOP).unwrap();
+    // The freeze itself, which must outlast the handshake's limit.
+    std::thread::sleep(std::time::Duration::from_secs(11));
+    kill_process(process, Signal::CONT).unwrap();
+    host.module_where("tool", |module| module["swaps"] == 1);
+    let log = host.finish();
+    assert!(!log.contains("refused"), "{log}");
 }
 
 #[test]

@@ -102,7 +102,6 @@ fn a_bad_server_or_a_bad_file_changes_nothing() {
     let head = |length: u64| format!("HTTP/1.1 200 OK\r\ncontent-length: {length}\r\n\r\n").into_bytes();
     let crashing = crate::support::puppet_variant(Flavour::Preview1, json!({ "start": [["panic", "at start"]] }));
     let crashing = signed(&scene.project, sealed(crashing, &manifest("3.0.0", &["do"])), "key", "tool");
-    let rebuilt = scene.release("2.0.0+rebuilt", &["do"]);
     let offers = [
         (Offer::Raw([&head(newer.len() as u64), &newer[..1000]].concat()), "end of file before message length reached"),
         (Offer::File(newer[..1000].into()), "cut short"),
@@ -110,7 +109,7 @@ fn a_bad_server_or_a_bad_file_changes_nothing() {
         (Offer::File(sealed(puppet(Flavour::Preview1), &manifest("3.0.0", &["do"]))), "it is not signed"),
         (Offer::Raw(Vec::new()), "the exchange with the server failed"),
         (Offer::File(scene.release("1.9.9", &["do"])), "offers 1.9.9"),
-        (Offer::File(rebuilt.clone()), "offers 2.0.0+rebuilt"),
+        (Offer::File(scene.release("2.0.0+rebuilt", &["do"])), "offers 2.0.0+rebuilt"),
         (Offer::File(crashing), "in its trial"),
     ];
     let mut host = scene.debug_host();
@@ -120,12 +119,28 @@ fn a_bad_server_or_a_bad_file_changes_nothing() {
         host.await_log(reason);
         assert_eq!(host.steps(json!([["count"]])), json!([count]));
     }
-    // A failed trial may be chance, so that file is fetched again.
-    scene.server.seen();
-    assert_eq!(scene.server.next_request().header("if-none-match"), format!("\"{}\"", crc32fast::hash(&rebuilt)));
     assert_eq!(scene.version_at_start(), "2.0.0");
     scene.offer(Offer::File(newer));
     host.await_log("is now version 3.0.0");
+}
+
+#[test]
+fn a_download_whose_trial_failed_by_chance_is_fetched_again_and_one_that_is_refused_is_not() {
+    let scene = Scene::new();
+    scene.project.write("data/other", "");
+    scene.project.edit("executa-wasm.toml", "update =", "mounts = [{ host = 'data', guest = '/data' }]\nupdate =");
+    let release = sealed(crate::swap::needing_a_key("3.0.0"), &manifest("3.0.0", &["do"]));
+    scene.offer(Offer::File(signed(&scene.project, release, "key", "tool")));
+    let mut host = scene.project.host();
+    host.await_log("in its trial");
+    scene.project.write("data/key", "");
+    host.await_log("is now version 3.0.0");
+
+    let unsigned = sealed(puppet(Flavour::Preview1), &manifest("4.0.0", &["do"]));
+    let tag = format!("\"{}\"", crc32fast::hash(&unsigned));
+    scene.offer(Offer::File(unsigned));
+    host.await_log("it is not signed");
+    scene.server.await_request(|request| request.header("if-none-match") == tag);
 }
 
 #[test]
