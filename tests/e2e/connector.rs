@@ -1,0 +1,1 @@
+//! The connector on real networks, and with real servers.

@@ -1,0 +1,1 @@
+//! Go programs with no edit, beside their native runs.

@@ -1,0 +1,1 @@
+//! Bodies that stream through Python's and Node's own clients.
