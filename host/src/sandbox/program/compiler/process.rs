@@ -104,3 +104,38 @@ fn judge(heard: Heard, status: Option<ExitStatus>, request: Request) -> Result<V
         Heard::Unreadable(error) => CompileError::Interrupted(error.to_string()),
     }))
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+
+    use rustix::process::Signal;
+
+    use super::*;
+    use crate::sandbox::engine::{Settings, Tier};
+    use crate::sandbox::program::compiler::limits::Limits;
+    use crate::sandbox::program::compiler::task::{Priority, Task};
+
+    #[test]
+    fn only_an_end_that_the_machine_caused_may_pass() {
+        let engine = Settings::of_host(Tier::Optimised, false);
+        let task = Task { engine, is_component: false, priority: Priority::Load };
+        let request = Request { task, workers: 1, limits: Limits::for_size(0), wasm_bytes: 0 };
+        let words = |text: &str| Heard::LastWords(text.into());
+        for (heard, signal, may_pass) in [
+            (words(""), Signal::KILL, Some(true)),
+            (Heard::Nothing, Signal::TERM, Some(true)),
+            (words("memory allocation of 4096 bytes failed"), Signal::ABORT, Some(true)),
+            (words("thread 'compile' has overflowed its stack"), Signal::ABORT, Some(false)),
+            (words(""), Signal::SEGV, Some(false)),
+            (Heard::Reply(Reply::OutOfTime, Vec::new()), Signal::KILL, Some(false)),
+            (Heard::OtherBuild, Signal::KILL, None),
+        ] {
+            let judged = match judge(heard, Some(ExitStatus::from_raw(signal.as_raw())), request).unwrap_err() {
+                Failure::Compile(error) => Some(error.may_pass()),
+                Failure::NoProcess(_) => None,
+            };
+            assert_eq!(judged, may_pass, "{signal:?}");
+        }
+    }
+}
