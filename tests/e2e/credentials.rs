@@ -75,6 +75,22 @@ fn credential_values_never_reach_the_log_or_an_error(flavour: Flavour) {
     assert!(!log.contains("s3cr") && !log.contains("ya29") && !health.contains("s3cr"), "{log}");
 }
 
+#[test]
+fn a_fixed_key_stays_masked_however_many_tokens_rotate() {
+    let project = Project::with_puppet(Flavour::Preview1, "");
+    let mut host = project.host();
+    let token = |number: usize, length: usize| format!("eyJ{number}.{}", "rotating".repeat(length / 8));
+    let key_file: String = (0..500).map(|line| format!("private{line:057}\n")).collect();
+    let rotating = (0..600).map(|number| token(number, 8000));
+    for value in [SECRET.to_owned(), key_file].into_iter().chain(rotating).chain([token(0, 100_000)]) {
+        let id = host.begin_steps(json!([]), json!({ "credentials": { "API_KEY": value } }));
+        outputs(&host.response(id));
+    }
+    let text = format!("{SECRET}, private{:057}, {}.\nlong: {}\nend\n", 250, token(599, 8000), token(0, 100_000));
+    host.steps(json!([["eprint", text]]));
+    assert_contains(&host.finish(), "[tool] [masked], [masked], [masked].\n[tool] long: [masked]\n[tool] end\n");
+}
+
 fn the_environment_holds_only_what_the_config_gives(flavour: Flavour) {
     let settings = "env = { LANG = 'C.UTF-8', LEVEL = 'default' }\npass_env = ['NO_COLOR', 'LEVEL', 'UNSET']\nargs = ['--flag', 'two words']";
     let project = Project::with_puppet(flavour, settings);

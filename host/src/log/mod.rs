@@ -2,42 +2,31 @@
 //! printable; and Anna may not be reading it, so writing never blocks.
 
 mod guest;
+mod secrets;
 mod sink;
 mod subscriber;
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
 pub use guest::{GuestLog, GuestStream, LastWords};
 pub use sink::flush;
 pub use subscriber::init;
 
+use self::secrets::Secrets;
 use crate::grants::{MaskStream, Masker};
 
 const GUEST_TARGET: &str = "executa_wasm::guest";
-const MASK: &str = "[masked]";
-/// Masking a value such as "1" or "no" would garble every line and hide nothing.
-const MIN_MASKED_BYTES: usize = 4;
-/// Tokens rotate, so the oldest values are forgotten.
-const MAX_MASKED_VALUES: usize = 256;
 /// Messages quote guests, and go into the log, errors and `health`.
 const MAX_MESSAGE_BYTES: usize = 8 << 10;
 /// Bounds what a guest can make the host remember by being refused in ever new ways.
 const MAX_DISTINCT_WARNINGS: usize = 256;
 
-static MASKER: LazyLock<RwLock<Arc<Masker>>> = LazyLock::new(RwLock::default);
+static SECRETS: LazyLock<Mutex<Secrets>> = LazyLock::new(Mutex::default);
 
-/// From now on, `value` is masked in the log and by [`clean`].
+/// From now on, `value` is masked in the log and by [`clean`]. Each use of it should say so again.
 pub fn hide(value: &str) {
-    // Each line of a key file is secret on its own.
-    for part in [value].into_iter().chain(value.lines().map(str::trim)) {
-        if part.len() >= MIN_MASKED_BYTES && !masker().knows(part) {
-            let mut shared = MASKER.write().unwrap_or_else(PoisonError::into_inner);
-            let masker = Arc::make_mut(&mut shared);
-            masker.add(part, MASK);
-            masker.keep_newest(MAX_MASKED_VALUES);
-        }
-    }
+    crate::lock(&SECRETS).note_use(value);
 }
 
 /// Text that is safe to show: masked, of bounded length, on one line, and unable to drive a terminal.
@@ -69,7 +58,7 @@ impl Once {
 }
 
 fn masker() -> Arc<Masker> {
-    MASKER.read().unwrap_or_else(PoisonError::into_inner).clone()
+    crate::lock(&SECRETS).masker()
 }
 
 /// Text on one line, which cannot drive a terminal.
