@@ -120,6 +120,7 @@ fn a_line_over_the_limit_costs_only_its_call(flavour: Flavour) {
     let call = host.reverse_call();
     host.send_bytes(format!("{{\"id\":{},\"result\":\"{}\"}}\n", call["id"], "x".repeat(17 << 20)));
     assert_eq!(outputs(&host.response(id))[0]["error"]["code"], -32600);
+    #[cfg(target_os = "linux")]
     assert!(host.peak_memory() < 150, "{}", host.peak_memory());
     still_serves(host);
 }
@@ -184,6 +185,7 @@ fn a_stalled_reader_loses_nothing_and_memory_stays_bounded(flavour: Flavour) {
     );
     // The host goes on reading, or an Anna that is itself stuck writing would never come back.
     (0..100).for_each(|_| writeln!(stdin, "{}", " ".repeat(1 << 20)).unwrap());
+    #[cfg(target_os = "linux")]
     assert!(crate::support::peak_memory(child.id()) < 120);
     drop(stdin);
     let sizes: Vec<_> = BufReader::new(stdout).lines().map(|line| line.unwrap().len() >> 20).collect();

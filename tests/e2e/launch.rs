@@ -1,19 +1,18 @@
 //! The ways that the host is started, and what its stdio may be.
 
+use std::env::consts::EXE_EXTENSION;
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
 
-use rustix::pty::{self, OpenptFlags};
 use serde_json::json;
 
-use crate::support::{BINARY, Finished, Flavour, Host, Project, assert_contains, in_both_flavours, puppet};
+use crate::support::{BINARY, Finished, Flavour, Host, Project, assert_contains, in_both_flavours, puppet, symlink};
 
 const REQUEST: &str = r#"{"jsonrpc":"2.0","id":1,"method":"invoke","params":{"tool":"echo","arguments":{"a":1}}}"#;
 const RESPONSE: &str = r#"{"jsonrpc":"2.0","id":1,"result":{"success":true,"data":{"a":1}}}"#;
 
-in_both_flavours!(a_request_can_be_piped_to_a_bare_module, files_a_socket_and_a_terminal_work_as_stdio);
+in_both_flavours!(a_request_can_be_piped_to_a_bare_module, files_work_as_stdio);
+#[cfg(unix)]
+in_both_flavours!(a_socket_and_a_terminal_work_as_stdio);
 
 fn a_request_can_be_piped_to_a_bare_module(flavour: Flavour) {
     let project = Project::new();
@@ -22,13 +21,24 @@ fn a_request_can_be_piped_to_a_bare_module(flavour: Flavour) {
     assert_eq!(Finished::of(project.program("sh").args(["-c", script, BINARY, REQUEST])).ok(), format!("{RESPONSE}\n"));
 }
 
-fn files_a_socket_and_a_terminal_work_as_stdio(flavour: Flavour) {
+fn files_work_as_stdio(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
     let (input, output) =
         (File::open(project.write("in", REQUEST)).unwrap(), File::create(project.path("out")).unwrap());
     assert!(project.command().arg("run").stdin(input).stdout(output).status().unwrap().success());
     assert_eq!(fs::read_to_string(project.path("out")).unwrap(), format!("{RESPONSE}\n"));
+}
 
+#[cfg(unix)]
+fn a_socket_and_a_terminal_work_as_stdio(flavour: Flavour) {
+    use std::io::{BufRead, BufReader, Write};
+    use std::os::fd::OwnedFd;
+    use std::os::unix::net::UnixStream;
+
+    use rustix::fs::{Mode, OFlags};
+    use rustix::pty::{self, OpenptFlags};
+
+    let project = Project::with_puppet(flavour, "");
     let converse = |mut ours: File, theirs: OwnedFd| {
         let mut child = project
             .command()
@@ -44,14 +54,15 @@ fn files_a_socket_and_a_terminal_work_as_stdio(flavour: Flavour) {
             ours.write_all(b"\x04").unwrap();
         }
         assert!(child.wait().unwrap().success());
-        assert!(!rustix::fs::fcntl_getfl(&theirs).unwrap().contains(rustix::fs::OFlags::NONBLOCK));
+        assert!(!rustix::fs::fcntl_getfl(&theirs).unwrap().contains(OFlags::NONBLOCK));
     };
     let (ours, theirs) = UnixStream::pair().unwrap();
     converse(OwnedFd::from(ours).into(), theirs.into());
-    let terminal = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
-    pty::unlockpt(&terminal).unwrap();
-    let theirs =
-        pty::ioctl_tiocgptpeer(&terminal, OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+    let terminal = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    rustix::io::fcntl_setfd(&terminal, rustix::io::FdFlags::CLOEXEC).unwrap();
+    pty::grantpt(&terminal).and_then(|()| pty::unlockpt(&terminal)).unwrap();
+    let name = pty::ptsname(&terminal, []).unwrap();
+    let theirs = rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty()).unwrap();
     converse(terminal.into(), theirs);
 }
 
@@ -65,9 +76,10 @@ fn with_no_arguments_it_serves_the_config_beside_it_above_it_or_in_executa_home(
         fs::copy(project.path(name), installed.path().join(name)).unwrap();
     }
     for (place, serves) in [("host", true), ("bin/host", true), ("bin/deeper/host", false)] {
-        let launcher = project.outside(&place.replace('/', "-"));
-        fs::hard_link(BINARY, installed.path().join(place)).unwrap();
-        std::os::unix::fs::symlink(installed.path().join(place), &launcher).unwrap();
+        let launcher = project.outside(&place.replace('/', "-")).with_extension(EXE_EXTENSION);
+        let host = installed.path().join(place).with_extension(EXE_EXTENSION);
+        fs::hard_link(BINARY, &host).unwrap();
+        symlink(host, &launcher).unwrap();
         let mut command = project.program(&launcher);
         if !serves {
             let finished = Finished::of(&mut command);

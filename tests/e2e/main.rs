@@ -42,6 +42,7 @@ mod release;
 mod resources;
 mod reverse_calls;
 mod several_modules;
+#[cfg(target_os = "linux")]
 mod soak;
 mod support;
 mod swap;

@@ -216,6 +216,7 @@ fn an_endless_body_is_cut_off(flavour: Flavour) {
     });
     let mut caller = Caller::granted(flavour, &server);
     assert_eq!(caller.get(&server.origin()), "failed");
+    #[cfg(target_os = "linux")]
     assert!(caller.host.peak_memory() < 150);
 }
 

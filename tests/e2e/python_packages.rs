@@ -4,12 +4,11 @@ mod beside;
 mod index;
 
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Finished, Project, Server, assert_contains};
+use crate::support::{Finished, Project, Server, assert_contains, symlink};
 use index::{PURE, Wheel, index};
 
 /// Answers with the `ORIGIN` and the version of each module that it is asked about and can import.

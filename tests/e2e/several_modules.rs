@@ -89,6 +89,7 @@ fn a_broken_or_spinning_module_does_not_hold_up_the_others() {
         config(&[("spinning", spinning), ("missing", "tool_prefix = 'm_'"), ("sealed", ""), ("good", "")]),
     );
     let mut host = project.host();
+    #[cfg_attr(not(unix), expect(unused_variables))]
     let waiting = host.begin("invoke", json!({ "tool": "s_do", "arguments": {} }));
     assert_eq!(host.steps(json!([["count"]])), json!([1]));
     let merged = host.request("describe", json!({}))["result"].take();
@@ -103,8 +104,11 @@ fn a_broken_or_spinning_module_does_not_hold_up_the_others() {
         ["spinning", "missing", "sealed", "good"].map(|name| &modules[name]["status"]),
         ["initializing", "error", "error", "ready"]
     );
-    host.terminate();
-    failure(&host.response(waiting), "MODULE_UNAVAILABLE");
+    #[cfg(unix)]
+    {
+        host.terminate();
+        failure(&host.response(waiting), "MODULE_UNAVAILABLE");
+    }
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Keys, signatures, and what `[trust]` keeps from running.
 
 use std::fs;
+use std::io::{Seek, Write};
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -35,6 +37,7 @@ fn keygen_writes_keys_that_minisign_can_use_and_never_overwrites() {
     let project = Project::new();
     let public = Finished::of(project.command().args(["keygen", "locked.key"]).env(PASSWORD, "pass word")).ok();
     assert!(fs::read_to_string(project.path("locked.key.pub")).unwrap().ends_with(&format!("\n{public}")));
+    #[cfg(unix)]
     assert_eq!(project.path("locked.key").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     keygen(&project, "open.key");
     project.write("message", "text");
@@ -65,6 +68,7 @@ fn keygen_writes_keys_that_minisign_can_use_and_never_overwrites() {
     sign("locked.key", "pass word").ok();
 }
 
+#[cfg(unix)]
 #[test]
 fn keygen_asks_for_a_password_on_a_terminal() {
     let project = Project::new();
@@ -155,7 +159,7 @@ fn a_file_that_is_switched_between_check_and_use_never_runs() {
     let outcomes: Vec<_> = std::thread::scope(|scope| {
         scope.spawn(|| {
             for wasm in [&good, &evil].into_iter().cycle().take_while(|_| !is_done.load(Relaxed)).take(200_000) {
-                std::os::unix::fs::FileExt::write_all_at(&file, wasm, 0).unwrap();
+                (&file).rewind().and_then(|()| (&file).write_all(wasm)).unwrap();
                 std::thread::sleep(std::time::Duration::from_micros(500));
             }
         });

@@ -1,12 +1,11 @@
 //! A Node project's packages: the layouts that package managers make, and what `build` installs.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
 use super::{build, built_value, eval, project_of, script};
-use crate::support::{Finished, Host, Project, assert_contains};
+use crate::support::{Finished, Host, Project, assert_contains, symlink};
 
 fn write_package(project: &Project, folder: &str, fields: serde_json::Value, code: &str) {
     project.write(&format!("{folder}/package.json"), fields.to_string());

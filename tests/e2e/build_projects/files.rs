@@ -1,11 +1,10 @@
 use std::fs;
-use std::os::unix::fs::symlink;
 
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::{MANIFEST, build, files_of, project_of, script, told};
-use crate::support::{Finished, Project, assert_contains};
+use crate::support::{Finished, Project, assert_contains, symlink};
 
 fn git(project: &Project, arguments: &[&str]) {
     Finished::of(project.program("git").args(arguments)).ok();

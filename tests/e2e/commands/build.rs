@@ -1,11 +1,11 @@
 use std::fs;
 use std::io::Read;
-use std::os::unix::fs::{MetadataExt, symlink};
 
+use same_file::Handle;
 use serde_json::json;
 
 use super::{c_project, greeting};
-use crate::support::{Finished, Project, assert_contains, repository};
+use crate::support::{Finished, Project, assert_contains, repository, symlink};
 
 #[test]
 fn a_failed_build_says_why_and_keeps_the_last_module() {
@@ -74,7 +74,7 @@ fn the_module_is_replaced_whole_and_only_when_it_changes() {
     project.run(&["build", "hello"]).ok();
     let (mut reader, first) = (fs::File::open(&module).unwrap(), fs::read(&module).unwrap());
     project.run(&["build", "hello"]).ok();
-    assert_eq!(fs::metadata(&module).unwrap().ino(), reader.metadata().unwrap().ino());
+    assert_eq!(Handle::from_path(&module).unwrap(), Handle::from_file(reader.try_clone().unwrap()).unwrap());
 
     project.edit("hello/main.c", "0.1.0", "0.2.0");
     project.run(&["build", "hello"]).ok();

@@ -14,7 +14,11 @@ pub const PLATFORMS: [&str; 5] = ["darwin-arm64", "darwin-x86_64", "linux-aarch6
 pub const PACK_FOR_WINDOWS: [&str; 5] = ["pack", "--hosts", "../hosts", "--platform", "windows-x86_64"];
 
 pub fn own_platform() -> String {
-    format!("{}-{}", std::env::consts::OS, std::env::consts::ARCH)
+    match (std::env::consts::OS, std::env::consts::ARCH) {
+        ("macos", "aarch64") => "darwin-arm64".to_owned(),
+        ("macos", cpu) => format!("darwin-{cpu}"),
+        (system, cpu) => format!("{system}-{cpu}"),
+    }
 }
 
 /// The puppet as the sealed module `tool`, with an `executa.json`, and hosts in `../hosts`.

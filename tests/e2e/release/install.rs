@@ -1,7 +1,6 @@
 //! An archive of the real binary, installed, started and upgraded as the Agent does it.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -9,7 +8,7 @@ use serde_json::json;
 
 use super::fixtures::{own_platform, packable, release};
 use super::report::Report;
-use crate::support::{BINARY, Finished, Host, Project, assert_contains, shared_folder};
+use crate::support::{BINARY, Finished, Host, Project, assert_contains, shared_folder, symlink};
 
 struct Agent {
     home: PathBuf,

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -11,7 +10,7 @@ use serde_json::{Value, json};
 use super::fixtures::{
     PACK_FOR_WINDOWS, PLATFORMS, edit_json, files_in, header_of_executable, pack_all, packable, put_host, seal,
 };
-use crate::support::{Flavour, Project, assert_contains, puppet, puppet_variant};
+use crate::support::{Flavour, Project, assert_contains, puppet, puppet_variant, symlink};
 
 const MOUNT: &str = "mounts = [{ host = 'data', guest = '/data' }]";
 const WINDOWS_ARCHIVE: &str = "dist/notes-1.0.0-windows-x86_64.zip";
@@ -72,8 +71,9 @@ fn equal_inputs_give_equal_bytes() {
     second.write("data/a.txt", "a");
     second.write("tool.wasm", fs::read(first.path("tool.wasm")).unwrap());
     let words = second.write("data/words/en.txt", "apple");
-    fs::File::open(&words).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
-    fs::set_permissions(&words, fs::Permissions::from_mode(0o700)).unwrap();
+    fs::File::options().write(true).open(&words).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    #[cfg(unix)]
+    fs::set_permissions(&words, std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
 
     let archives = |project| pack_all(project).ok().lines().map(|path| fs::read(path).unwrap()).collect::<Vec<_>>();
     let bytes = archives(&first);

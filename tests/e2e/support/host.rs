@@ -160,8 +160,15 @@ impl Host {
         std::mem::take(&mut self.log)
     }
 
+    #[cfg(unix)]
     pub fn id(&self) -> u32 {
         self.child.id()
+    }
+
+    #[cfg(unix)]
+    pub fn terminate(&self) {
+        let process = rustix::process::Pid::from_raw(self.id() as i32).unwrap();
+        rustix::process::kill_process(process, rustix::process::Signal::TERM).unwrap();
     }
 
     fn frame_where(&mut self, is_it: impl Fn(&Value) -> bool) -> Value {

@@ -3,18 +3,22 @@
 mod guests;
 mod host;
 mod in_place;
+#[cfg(target_os = "linux")]
 mod process;
 mod project;
 mod random;
 mod server;
+mod symlink;
 
 pub use guests::{Flavour, go_guest, manifest, puppet, puppet_variant, puppet_version, rust_guest, sealed};
 pub use host::{Host, PATIENCE, failure, in_millis, outputs};
 pub use in_place::build_in_place;
+#[cfg(target_os = "linux")]
 pub use process::peak_memory;
 pub use project::{BINARY, Finished, Project, repository, shared_folder};
 pub use random::Random;
 pub use server::{Request, Server, Stream};
+pub use symlink::symlink;
 
 /// Makes two tests of each named function, one for each WASI flavour.
 macro_rules! in_both_flavours {

@@ -33,11 +33,6 @@ impl Host {
             mappings: fs::read_to_string(format!("/proc/{id}/maps")).unwrap().lines().count(),
         }
     }
-
-    pub fn terminate(&self) {
-        let process = rustix::process::Pid::from_raw(self.id() as i32).unwrap();
-        rustix::process::kill_process(process, rustix::process::Signal::TERM).unwrap();
-    }
 }
 
 /// A number from /proc/PID/status; sizes are in KiB.
