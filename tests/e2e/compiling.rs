@@ -85,6 +85,33 @@ fn quick_code_serves_on_when_optimising_passes_a_limit() {
 }
 
 #[test]
+fn health_shows_a_compile_and_a_newer_file_does_not_wait_for_it() {
+    let project = Project::with_module(&endless("1.0.0"), "");
+    let mut host = cold_host(&project);
+    host.await_log(STARTED);
+    assert_eq!(host.module_where("tool", |_| true)["compiling"], "loading");
+    swap_to(&mut host, &project, "2.0.0");
+
+    project.replace("tool.wasm", endless("3.0.0"));
+    assert_eq!(host.module_where("tool", |module| module["compiling"] == "loading")["status"], "ready");
+    assert_eq!(host.steps(json!([["version"]])), json!(["2.0.0"]));
+    swap_to(&mut host, &project, "4.0.0");
+    assert_eq!(host.module_where("tool", |module| module["compiling"].is_null())["last_error"], json!(null));
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn health_shows_optimising_until_the_faster_code_is_ready() {
+    let project = Project::with_module(&large(endless("1.0.0")), "");
+    let mut host = cold_host(&project);
+    host.steps(json!([]));
+    assert_eq!(host.module_where("tool", |_| true)["compiling"], "optimising");
+    project.replace("tool.wasm", large(puppet_version(Flavour::Preview1, "2.0.0")));
+    host.module_where("tool", |module| module["version"] == "2.0.0" && module["compiling"].is_null());
+    assert_eq!(host.finish().matches("now run optimised code").count(), 1);
+}
+
+#[test]
 fn endless_compiles_keep_out_no_other_module() {
     // More than there are turns on any machine.
     let project = with_modules((0..10).map(|index| endless(&format!("1.0.{index}"))));

@@ -113,6 +113,27 @@ fn a_compiler_that_crashes_or_is_killed_costs_only_that_load() {
     }
 }
 
+#[test]
+fn a_newer_file_ends_the_compiler_of_the_one_before() {
+    let (project, mut host) = serving();
+    project.replace("tool.wasm", endless("2.0.0"));
+    let first = Compiler::next_of(&mut host);
+    project.replace("tool.wasm", endless("3.0.0"));
+    let second = Compiler::next_of(&mut host);
+    first.await_reaping();
+    swap_to(&mut host, &project, "4.0.0");
+    second.await_reaping();
+}
+
+#[test]
+fn a_load_whose_compiler_was_killed_is_tried_again() {
+    let (project, mut host) = serving();
+    project.replace("tool.wasm", endless("2.0.0"));
+    let killed = Compiler::next_of(&mut host);
+    killed.signal(Signal::KILL);
+    assert_ne!(Compiler::next_of(&mut host).0, killed.0);
+}
+
 #[cfg(target_arch = "x86_64")]
 #[test]
 fn optimising_has_a_low_priority_and_ends_when_its_version_is_replaced() {
