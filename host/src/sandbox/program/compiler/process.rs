@@ -105,7 +105,8 @@ fn judge(heard: Heard, status: Option<ExitStatus>, request: Request) -> Result<V
     }))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(unix)]
+#[cfg(test)]
 mod tests {
     use std::os::unix::process::ExitStatusExt;
 
