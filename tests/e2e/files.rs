@@ -15,7 +15,6 @@ in_both_flavours!(
     no_path_leads_out_of_a_mount,
     a_read_only_mount_cannot_be_changed_by_any_route,
     one_instance_cannot_see_anothers_tmp,
-    a_guest_that_keeps_filling_the_disk_is_stopped_and_can_clean_up,
     opening_files_without_end_costs_only_that_instance,
 );
 
@@ -168,25 +167,6 @@ fn mounts_that_would_undo_the_sandbox_are_refused() {
         format!("[modules.tool]\npath = 'code/tool.wasm'\nmounts = [{}, {}]", mount(".", false), mount("data", true)),
     );
     project.run(&["run"]).ok();
-}
-
-fn a_guest_that_keeps_filling_the_disk_is_stopped_and_can_clean_up(flavour: Flavour) {
-    let project = Project::with_puppet(flavour, "disk = '1MiB'");
-    let mut host = project.host();
-    let fill = |path| json!([["forever", [["append", path, "x", 1 << 16], ["sleep", 2]]]]);
-    for steps in [fill("/tmp/big"), json!([["fill_unlinked", "/tmp/gone"]]), fill("/home/big")] {
-        assert_contains(&failure(&host.try_steps(steps), "GUEST_DISK_LIMIT"), "1.0 MiB; delete files, or raise `disk`");
-    }
-    assert!(project.home("tool").join("big").metadata().unwrap().len() > 1 << 20);
-    assert_eq!(host.steps(json!([["burn", 500], ["remove", "/home/big"]])), json!([null, null]));
-}
-
-#[test]
-fn brief_fresh_instances_cannot_fill_home_unnoticed() {
-    let project = Project::with_puppet(Flavour::Preview1, "disk = '64KiB'\nmode = 'fresh'");
-    let mut host = project.host();
-    let mut responses = (0..20_000).map(|_| host.try_steps(json!([["append", "/home/big", "x", 8192]])));
-    failure(&responses.find(|response| response.get("error").is_some()).unwrap(), "GUEST_DISK_LIMIT");
 }
 
 fn opening_files_without_end_costs_only_that_instance(flavour: Flavour) {

@@ -102,11 +102,8 @@ fn only_app_can_be_written_and_that_counts_against_disk(flavour: Flavour) {
     assert!(host.steps(attempts).as_array().unwrap().iter().all(|outcome| outcome["error"].is_string()));
     assert_eq!(read(&mut host, &["/.code/main"]), json!(["fixed"]));
 
-    let growing = |times, bytes| {
-        Value::from_iter((0..times).flat_map(|_| [json!(["append", "/app/log", "x", bytes]), json!(["sleep", 50])]))
-    };
-    host.steps(growing(8, 8 << 10));
-    failure(&host.try_steps(growing(2000, 256 << 10)), "GUEST_DISK_LIMIT");
+    assert_eq!(host.steps(json!([["append", "/app/log", "x", 900 << 10]])), json!([null]));
+    failure(&host.try_steps(json!([["append", "/app/log", "x", 200 << 10]])), "GUEST_DISK_LIMIT");
 }
 
 fn links_that_a_guest_leaves_in_app_lead_the_host_nowhere(flavour: Flavour) {

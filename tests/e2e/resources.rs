@@ -1,1 +1,6 @@
 //! What a guest can make the host hold: threads, memory and disk.
+
+mod blocking;
+mod disk;
+mod listing;
+mod memory;

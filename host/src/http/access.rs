@@ -13,6 +13,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+use super::lookups::Lookups;
 use super::secrets::Swap;
 use super::{Body, HttpError, connector};
 use crate::config::{ModuleConfig, Origin};
@@ -44,6 +45,7 @@ const CONNECTION_HEADERS: &[&str] = &[
 pub struct Access {
     config: Arc<ModuleConfig>,
     log: Arc<GuestLog>,
+    lookups: Lookups,
     permits: Mutex<Vec<Weak<Permit>>>,
     connections: Arc<Semaphore>,
     pub(super) waiting_bytes: Arc<Semaphore>,
@@ -66,10 +68,10 @@ pub struct Timeouts {
 }
 
 impl Access {
-    pub fn new(config: Arc<ModuleConfig>, log: Arc<GuestLog>) -> Arc<Self> {
+    pub fn new(config: Arc<ModuleConfig>, log: Arc<GuestLog>, lookups: Lookups) -> Arc<Self> {
         let (connections, waiting_bytes) =
             (Semaphore::new(MAX_CONNECTIONS).into(), Semaphore::new(MAX_WAITING_BYTES).into());
-        Arc::new(Self { config, log, permits: Mutex::default(), connections, waiting_bytes })
+        Arc::new(Self { config, log, lookups, permits: Mutex::default(), connections, waiting_bytes })
     }
 
     pub fn begin_invoke(&self, secrets: Vec<Secret>) -> Arc<Permit> {
@@ -123,7 +125,7 @@ impl Access {
         let origin = origin_to_look_up(&self.config, name, &tickets).inspect_err(|why| self.log.once.warn(&why.0))?;
         tokio::select! {
             () = all_ended(permits.into()) => Err(HttpError::InvokeEnded),
-            found = connector::resolve(&origin) => found,
+            found = self.lookups.resolve(&origin) => found,
         }
     }
 
@@ -156,7 +158,7 @@ impl Access {
 
         let slot = self.connections.clone().acquire_owned().await;
         note_traffic(&permits);
-        let addresses = route.check_addresses(&self.config, connector::resolve(&route.origin).await?)?;
+        let addresses = route.check_addresses(&self.config, self.lookups.resolve(&route.origin).await?)?;
         let stream = within(timeouts.connect, connector::connect(&route.origin, &addresses)).await??;
         let request = request.map(|body| connector::limited(body, MAX_STREAMED_BYTES));
         let ended = all_ended(permits.clone());

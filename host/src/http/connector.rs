@@ -1,4 +1,4 @@
-//! Resolves a name once, and sends one request to an address that its caller approved.
+//! Sends one request to an address that its caller approved.
 //!
 //! It follows no redirect, keeps no connection and uses no proxy: a proxy would
 //! resolve the name again, and so undo the check.
@@ -27,18 +27,11 @@ use crate::config::Origin;
 /// How long one address gets while others are still to be tried.
 const FALLBACK_AFTER: Duration = Duration::from_secs(3);
 const CONNECT_LIMIT: Duration = Duration::from_secs(30);
+/// Also the most that a response's head can have, which the host holds for as long as the guest does.
+const MAX_BUFFER_BYTES: usize = 128 << 10;
 
 pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
-
-pub async fn resolve(origin: &Origin) -> Result<Vec<IpAddr>, HttpError> {
-    if let Some(address) = origin.address() {
-        return Ok(vec![address]);
-    }
-    let name = origin.host.to_string();
-    let found = tokio::net::lookup_host((name.clone(), origin.port)).await;
-    Ok(found.map_err(|error| HttpError::Dns(name, error))?.map(|socket| socket.ip()).collect())
-}
 
 pub async fn connect(origin: &Origin, addresses: &[IpAddr]) -> Result<Box<dyn Stream>, HttpError> {
     let tcp = dial(addresses, origin.port).await.map_err(|error| HttpError::Connect(origin.to_string(), error))?;
@@ -68,7 +61,10 @@ pub async fn exchange(
     *request.uri_mut() = target.map_err(|error| unusable(error.into()))?;
     let host = HeaderValue::try_from(origin.authority()).map_err(|error| unusable(error.into()))?;
     request.headers_mut().insert(HOST, host);
-    let (mut sender, connection) = hyper::client::conn::http1::handshake(TokioIo::new(stream)).await?;
+    let (mut sender, connection) = hyper::client::conn::http1::Builder::new()
+        .max_buf_size(MAX_BUFFER_BYTES)
+        .handshake(TokioIo::new(stream))
+        .await?;
     tokio::spawn(async {
         tokio::select! {
             // Its errors reach the caller through the response.

@@ -9,6 +9,7 @@ use hyper::body::Incoming;
 use tokio::time::timeout;
 use url::Url;
 
+use super::lookups::Lookups;
 use super::{Body, HttpError, connector};
 use crate::config::Origin;
 
@@ -50,7 +51,7 @@ async fn follow_redirects(mut url: Url, known: &Validators) -> Result<Response<I
         let mut request = Request::new(Body::default());
         *request.headers_mut() = known.0.clone();
         request.headers_mut().insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
-        let stream = connector::connect(&origin, &connector::resolve(&origin).await?).await?;
+        let stream = connector::connect(&origin, &Lookups::default().resolve(&origin).await?).await?;
         let exchange = connector::exchange(stream, &origin, &url, request, std::future::pending());
         let response = timeout(SILENCE_LIMIT, exchange).await.map_err(|_| HttpError::TimedOut)??;
         let location = response.headers().get(header::LOCATION).and_then(|value| url.join(value.to_str().ok()?).ok());

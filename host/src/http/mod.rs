@@ -3,6 +3,7 @@
 mod access;
 mod connector;
 mod download;
+mod lookups;
 mod reverse_call;
 mod secrets;
 
@@ -11,6 +12,7 @@ use http_body_util::combinators::UnsyncBoxBody;
 
 pub use access::{Access, Permit, Timeouts};
 pub use download::{Download, Validators, download};
+pub use lookups::Lookups;
 
 use crate::grants::Refusal;
 

@@ -14,7 +14,7 @@ use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
 use futures::task::AtomicWaker;
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::Semaphore;
 use wasmtime::{Store, UpdateDeadline};
 
 use super::end::{Cause, Outcome};
@@ -38,8 +38,6 @@ pub struct Pace {
     charged: Mutex<Duration>,
     stop: Mutex<Option<Cause>>,
     task: AtomicWaker,
-    /// Signalled whenever the guest has run.
-    pub ran: Notify,
 }
 
 struct Runner {
@@ -111,7 +109,6 @@ impl Runner {
         let running = ticker::Running::begin();
         let poll = self.guest.as_mut().poll(context);
         drop(running);
-        self.pace.ran.notify_one();
         match poll {
             Poll::Ready(result) => Poll::Ready(Step::Ended(Ok(result))),
             Poll::Pending if self.burns_while_idle(began) => Poll::Ready(Step::Ended(Err(Cause::BusyWhileIdle))),
@@ -144,7 +141,6 @@ impl Pace {
             charged: Mutex::default(),
             stop: Mutex::default(),
             task: AtomicWaker::new(),
-            ran: Notify::new(),
         })
     }
 

@@ -20,7 +20,7 @@ pub struct End {
 pub enum Cause {
     Exited(i32),
     Trapped(String),
-    /// It never ran: `/app` could not be filled.
+    /// It never ran: `/app` could not be filled, a folder could not be opened, or its mounts hang.
     NoFiles(std::io::Error),
     MemoryLimit,
     DiskLimit,
@@ -29,6 +29,16 @@ pub enum Cause {
     /// By [`super::Instance::stop`].
     Stopped,
 }
+
+/// The trap of an operation that would cross `disk`.
+#[derive(Debug, thiserror::Error)]
+#[error("it would cross `disk`")]
+pub struct DiskFull;
+
+/// Ends a guest before it has run.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NoFolders(pub String);
 
 impl End {
     pub fn is_clean_exit(&self) -> bool {
@@ -44,8 +54,12 @@ impl Cause {
             Ok(Err(error)) => error,
         };
         tracing::debug!("a guest ended with: {error:?}");
+        if let Some(NoFolders(why)) = error.downcast_ref() {
+            return Self::NoFiles(std::io::Error::other(why.clone()));
+        }
         match (error.downcast_ref::<I32Exit>(), error.downcast_ref::<Trap>()) {
             (Some(I32Exit(0)), _) => Self::Exited(0),
+            _ if error.is::<DiskFull>() => Self::DiskLimit,
             _ if was_refused_memory => Self::MemoryLimit,
             (Some(I32Exit(status)), _) => Self::Exited(*status),
             (_, Some(Trap::StackOverflow)) => Self::Trapped("stack overflow".into()),

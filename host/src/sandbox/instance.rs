@@ -10,18 +10,19 @@ use std::time::Duration;
 
 use anyhow::Context;
 use bytes::Bytes;
+use cap_std::fs::OpenOptions;
 use futures::FutureExt;
 
-use super::disk::Meter;
-use super::driver::{self, Pace};
-use super::end::Outcome;
+use super::disk::{Ledger, Quota};
+use super::driver::{self, Guest, Pace};
+use super::end::{NoFolders, Outcome};
+use super::files::{Files, open_regular};
 use super::limits::MemoryLimit;
 use super::parts::Parts;
 use super::pipes::{Output, Pipes};
 use super::program::{Code, Program};
 use super::setup::{Folders, HOME, Setup, TMP};
 use super::{Cause, End, preview1, preview2, ticker};
-use crate::config::Mode;
 use crate::http::Access;
 use crate::lock;
 use crate::protocol::{PathError, RelativePath, Wire};
@@ -64,28 +65,26 @@ impl Instance {
             .folders(program, home)
             .context("its folders cannot be made; set EXECUTA_WASM_STATE_DIR to a writable folder")?;
         let instance = Self {
-            http: Access::new(setup.config.clone(), setup.log.clone()),
+            http: Access::new(setup.config.clone(), setup.log.clone(), setup.home_meter.lookups.clone()),
             code: program.code(),
             pipes: Pipes::new(setup.log.clone(), Box::new(on_output)),
             pace: Pace::new(),
             folders: folders.into(),
             was_refused_memory: Arc::default(),
         };
-        let parts = Parts {
-            wasi: setup.wasi(&instance.folders, &instance.pipes)?,
-            limit: MemoryLimit::new(setup.config.memory, instance.was_refused_memory.clone()),
-            pipes: instance.pipes.clone(),
-            pace: instance.pace.clone(),
-            http: instance.http.clone(),
-        };
         ticker::start()?;
-        let run = run(instance.code.clone(), parts, setup.clone(), instance.folders.clone());
+        // Stand-ins for `/home` are shared with nobody.
+        let ledger = if home.is_some() { setup.home_meter.ledger.clone() } else { Arc::default() };
+        let files = Files::new(setup.clone(), instance.quota(ledger, setup.config.disk));
+        let guest = instance.guest(setup.clone(), files.clone());
+        let run = run(guest, instance.pace.clone(), instance.folders.clone());
         let (pipes, was_refused_memory) = (instance.pipes.clone(), instance.was_refused_memory.clone());
         tokio::spawn(async move {
             // A fault in a host call must cost this instance alone, and its calls need answers.
             let outcome = AssertUnwindSafe(run).catch_unwind().await;
             let outcome =
                 outcome.unwrap_or_else(|_| Err(Cause::Trapped("a fault in the host; please report it".into())));
+            files.close().await;
             let last_words = lock(&pipes.stderr).finish();
             pipes.end(End { cause: Cause::of(outcome, was_refused_memory.load(Relaxed)), last_words });
         });
@@ -154,10 +153,34 @@ impl Instance {
         }
         let mut bytes = Vec::new();
         if metadata.len() <= limit {
-            root.open(relative)?.take(limit).read_to_end(&mut bytes)?;
+            open_regular(&root, relative, OpenOptions::new().read(true))?.take(limit).read_to_end(&mut bytes)?;
         }
         root.remove_file(relative)?;
         if metadata.len() <= limit { Ok(bytes.into()) } else { Err(TakeError::TooLarge(metadata.len())) }
+    }
+
+    fn quota(&self, ledger: Arc<Ledger>, disk: u64) -> Quota {
+        let mut counted = self.folders.kept();
+        counted.push(self.folders.tmp.path.clone());
+        Quota::new(ledger, counted, disk.saturating_add(self.folders.shipped_bytes()))
+    }
+
+    /// Opening its folders is a part of the guest, so that it can be stopped while a mount hangs.
+    fn guest(&self, setup: Arc<Setup>, files: Arc<Files>) -> Guest {
+        let (code, folders, http) = (self.code.clone(), self.folders.clone(), self.http.clone());
+        let (pipes, pace) = (self.pipes.clone(), self.pace.clone());
+        let limit = MemoryLimit::new(setup.config.memory, self.was_refused_memory.clone());
+        Box::pin(async move {
+            setup.home_meter.abandoned.check().await?;
+            let (has_mounts, streams) = (!setup.config.mounts.is_empty(), pipes.clone());
+            let open = move || setup.wasi(&folders, &streams).map_err(|error| NoFolders(format!("{error:#}")));
+            let wasi = if has_mounts { files.jobs.run(open).await } else { open() }?;
+            let parts = Parts { wasi, limit, pipes, pace, files, http };
+            match &*code {
+                Code::Preview1(linked) => preview1::run(linked, parts).await,
+                Code::Preview2(linked) => preview2::run(linked, parts).await,
+            }
+        })
     }
 }
 
@@ -167,20 +190,7 @@ impl Drop for Instance {
     }
 }
 
-async fn run(code: Arc<Code>, parts: Parts, setup: Arc<Setup>, folders: Arc<Folders>) -> Outcome {
-    let (pace, disk) = (parts.pace.clone(), setup.config.disk.saturating_add(folders.shipped_bytes()));
+async fn run(guest: Guest, pace: Arc<Pace>, folders: Arc<Folders>) -> Outcome {
     folders.fill_app().await.map_err(Cause::NoFiles)?;
-    let mut measured = folders.kept();
-    if setup.config.mode == Mode::Fresh && setup.home_meter.is_outgrowing_if_due(&measured, disk).await {
-        return Err(Cause::DiskLimit);
-    }
-    let guest = match &*code {
-        Code::Preview1(linked) => preview1::start(linked.clone(), parts),
-        Code::Preview2(linked) => preview2::start(linked.clone(), parts),
-    };
-    // A task of its own, so that a sample does not wake the guest and so cause the next.
-    let mut watcher = tokio::task::JoinSet::new();
-    measured.push(folders.tmp.path.clone());
-    watcher.spawn(Meter::watch(measured, disk, pace.clone()));
     driver::drive(guest, pace).await.inspect(|_| folders.tmp.allow_reuse())
 }

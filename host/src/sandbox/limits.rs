@@ -16,6 +16,8 @@ const MIN_HANDLES: u64 = 64;
 const HANDLE_SHARE: u64 = 16;
 /// Each memory reserves gigabytes of address space, whatever its size.
 const MAX_MEMORIES: usize = 16;
+/// Wasmtime's own default for what one call may hand to the host.
+const MAX_TRANSFER_BYTES: u64 = 128 << 20;
 
 /// How many files, streams and other handles one instance may have open.
 pub static HANDLES: LazyLock<usize> =
@@ -24,6 +26,7 @@ pub static HANDLES: LazyLock<usize> =
 /// Counts all memories, tables and threads' stacks together and remembers a refusal, neither of
 /// which Wasmtime's own `StoreLimits` does.
 pub struct MemoryLimit {
+    total: u64,
     left: u64,
     stack_bytes: u64,
     was_refused: Arc<AtomicBool>,
@@ -31,7 +34,12 @@ pub struct MemoryLimit {
 
 impl MemoryLimit {
     pub fn new(bytes: u64, was_refused: Arc<AtomicBool>) -> Self {
-        Self { left: bytes, stack_bytes: 0, was_refused }
+        Self { total: bytes, left: bytes, stack_bytes: 0, was_refused }
+    }
+
+    /// The most that one call may make the host copy or generate. No honest one needs more than the guest can hold.
+    pub fn transfer_bytes(&self) -> usize {
+        self.total.min(MAX_TRANSFER_BYTES) as usize
     }
 
     /// Says whether the guest may have this many threads. Each counts with all that its stack could take.

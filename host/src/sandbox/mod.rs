@@ -4,11 +4,13 @@
 //! files, and a typed reason for its end.
 
 mod app;
+mod blocking;
 mod compile_error;
 mod disk;
 mod driver;
 mod end;
 mod engine;
+mod files;
 mod folders;
 mod imports;
 mod instance;
@@ -27,6 +29,7 @@ mod ticker;
 mod trees;
 mod trim;
 
+pub use blocking::MAX_BLOCKING_THREADS;
 pub use end::{Cause, End};
 pub use folders::Scratch;
 pub use instance::{Instance, TakeError};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use wasmtime_wasi::WasiCtxBuilder;
 
 use super::driver::Pace;
+use super::files::Files;
 use super::limits::MemoryLimit;
 use super::pipes::Pipes;
 use crate::http::Access;
@@ -14,5 +15,6 @@ pub struct Parts {
     pub limit: MemoryLimit,
     pub pipes: Arc<Pipes>,
     pub pace: Arc<Pace>,
+    pub files: Arc<Files>,
     pub http: Arc<Access>,
 }

@@ -49,7 +49,25 @@ struct Stdout {
     splitter: LineSplitter,
     uncollected: Vec<Output>,
     uncollected_bytes: usize,
+    holds: usize,
     writer: Option<Waker>,
+}
+
+/// The guest's writes to stdout wait until this is released. If it is only dropped, they wait for good.
+pub struct StdoutHold<'a>(&'a Pipes);
+
+impl StdoutHold<'_> {
+    pub fn release(self) {
+        let mut stdout = lock(&self.0.stdout);
+        stdout.holds -= 1;
+        stdout.writer.take().into_iter().for_each(Waker::wake);
+    }
+}
+
+impl Stdout {
+    fn has_room(&self) -> bool {
+        self.uncollected_bytes < MAX_UNCOLLECTED_BYTES && self.holds == 0
+    }
 }
 
 /// The host's side.
@@ -126,12 +144,17 @@ impl Pipes {
     }
 
     pub fn has_room(&self) -> bool {
-        lock(&self.stdout).uncollected_bytes < MAX_UNCOLLECTED_BYTES
+        lock(&self.stdout).has_room()
+    }
+
+    pub fn hold_stdout(&self) -> StdoutHold<'_> {
+        lock(&self.stdout).holds += 1;
+        StdoutHold(self)
     }
 
     pub fn poll_writable(&self, context: &mut Context<'_>) -> Poll<()> {
         let mut stdout = lock(&self.stdout);
-        if stdout.uncollected_bytes < MAX_UNCOLLECTED_BYTES {
+        if stdout.has_room() {
             return Poll::Ready(());
         }
         stdout.writer = Some(context.waker().clone());

@@ -74,7 +74,7 @@ impl OutputStream for Writer {
         if self.is_stderr {
             self.pipes.write_stderr(&bytes);
         } else {
-            self.has_answered = self.pipes.write_stdout(&bytes);
+            self.has_answered |= self.pipes.write_stdout(&bytes);
         }
         Ok(())
     }

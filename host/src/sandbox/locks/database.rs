@@ -18,6 +18,7 @@ use wasmtime_wasi::p2::FsResult;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 
 use crate::protocol::RelativePath;
+use crate::sandbox::files::open_regular;
 
 const SUFFIX: &str = ".lock";
 const OWNER: &str = "owner";
@@ -85,7 +86,7 @@ impl Place {
         let Some(Ok(path)) = self.folder().strip_suffix(SUFFIX).map(RelativePath::new) else { return false };
         let mut start = Vec::new();
         base.is_file(path.as_str())
-            && base.open(path.as_str()).and_then(|file| file.take(HEADER.len() as u64).read_to_end(&mut start)).is_ok()
+            && open(base, path.as_str()).and_then(|file| file.take(HEADER.len() as u64).read_to_end(&mut start)).is_ok()
             && (start == HEADER || start.iter().all(|byte| *byte == 0))
     }
 
@@ -101,7 +102,7 @@ impl Place {
     /// Nothing can be made there, so this keeps no writer out. It only waits for one that is at work.
     fn claim_to_read(&self, base: &Dir) -> io::Result<Option<Handle>> {
         if base.is_file(self.owner())
-            && let Err(TryLockError::WouldBlock) = base.open(self.owner())?.into_std().try_lock_shared()
+            && let Err(TryLockError::WouldBlock) = open(base, &self.owner())?.try_lock_shared()
         {
             return Err(ErrorKind::WouldBlock.into());
         }
@@ -114,11 +115,11 @@ impl Place {
             Err(error) if error.kind() == ErrorKind::AlreadyExists && self.may_be_abandoned(base)? => true,
             Err(error) => return Err(error),
         };
-        let file = base.open_with(self.owner(), OpenOptions::new().read(true).write(true).create(true))?.into_std();
+        let file = open_regular(base, self.owner(), OpenOptions::new().read(true).write(true).create(true))?.into_std();
         file.try_lock()?;
         // Its last owner may have removed it between the opening and the locking.
         let owner = Handle::from_file(file)?;
-        if owner != Handle::from_file(base.open(self.owner())?.into_std())? {
+        if owner != Handle::from_file(open(base, &self.owner())?)? {
             return Err(ErrorKind::WouldBlock.into());
         }
         if is_left_over {
@@ -144,4 +145,8 @@ impl Place {
         drop(owner);
         base.remove_dir(self.folder())
     }
+}
+
+fn open(base: &Dir, path: &str) -> io::Result<File> {
+    open_regular(base, path, OpenOptions::new().read(true)).map(cap_std::fs::File::into_std)
 }

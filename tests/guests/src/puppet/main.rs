@@ -5,7 +5,10 @@
 
 mod files;
 #[cfg(target_env = "p2")]
+mod handles;
+#[cfg(target_env = "p2")]
 mod http;
+mod listing;
 mod steps;
 
 use std::collections::VecDeque;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::{Puppet, files, print_bytes, print_line, read_line};
+use crate::{Puppet, files, listing, print_bytes, print_line, read_line};
 
 impl Puppet {
     pub fn run(&mut self, steps: &Value) -> Vec<Value> {
@@ -64,6 +64,16 @@ impl Puppet {
             "forever" => loop {
                 self.run(&step[1]);
             },
+            // `$N` in the steps is the number of the round.
+            "repeat" => {
+                for round in 0..number(1) {
+                    let steps = step[2].to_string().replace("$N", &round.to_string());
+                    let outputs = self.run(&serde_json::from_str(&steps).unwrap());
+                    if let Some(failure) = outputs.into_iter().find(|output| output.get("error").is_some()) {
+                        return failure;
+                    }
+                }
+            }
             "allocate" => std::mem::forget(black_box(vec![1_u8; number(1) as usize])),
             "try_allocate" => return black_box(Vec::<u8>::new()).try_reserve(number(1) as usize).is_ok().into(),
             "recurse" => return recurse(0).into(),
@@ -71,7 +81,12 @@ impl Puppet {
             "exit" => std::process::exit(number(1) as i32),
             "thread" => std::thread::spawn(|| ()).join().unwrap(),
             name => {
-                return files::step(name, &text, &number).unwrap_or_else(|error| json!({ "error": error.to_string() }));
+                #[cfg(target_env = "p2")]
+                if let Some(output) = crate::handles::step(name, &text, &number) {
+                    return output;
+                }
+                let step = if name.starts_with("list_") { listing::step } else { files::step };
+                return step(name, &text, &number).unwrap_or_else(|error| json!({ "error": error.to_string() }));
             }
         }
         Value::Null

@@ -1,0 +1,88 @@
+//! An instance's open files, from its first folders to its end.
+
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+
+use wasmtime_wasi::filesystem::{Descriptor, Dir, File, WasiFilesystemCtxView};
+use wasmtime_wasi::p2::bindings::filesystem::preopens::Host as _;
+use wasmtime_wasi::{FsPerms, OpenMode};
+
+use super::handles::{Area, Handles, file_of};
+use crate::lock;
+use crate::sandbox::blocking::Jobs;
+use crate::sandbox::disk::Quota;
+use crate::sandbox::setup::{Setup, TMP};
+
+/// How long an instance's end waits for its files to close, and so for their locks to be free.
+const CLOSING_LIMIT: Duration = Duration::from_millis(200);
+
+pub struct Files {
+    pub jobs: Jobs,
+    pub(super) setup: Arc<Setup>,
+    pub(super) quota: Quota,
+    handles: Mutex<Handles>,
+}
+
+impl Files {
+    pub fn new(setup: Arc<Setup>, quota: Quota) -> Arc<Self> {
+        Arc::new(Self { jobs: Jobs::new(), setup, quota, handles: Mutex::default() })
+    }
+
+    /// Gives the folders that the guest starts with, in its order.
+    pub fn add_roots(&self, mut view: WasiFilesystemCtxView<'_>) -> wasmtime::Result<Vec<Descriptor>> {
+        let roots = view.get_directories()?;
+        let add = |(root, path): (_, String)| {
+            let root: Descriptor = view.table.delete(root)?;
+            let area = match &root {
+                _ if self.setup.config.mounts.iter().any(|mount| mount.guest == path) => Area::Mount,
+                _ if path == TMP => Area::Tmp,
+                Descriptor::Dir(Dir { perms: FsPerms::ReadOnly, .. }) => Area::Shipped,
+                _ => Area::Kept,
+            };
+            lock(&self.handles).add(&root, area);
+            Ok(root)
+        };
+        roots.into_iter().map(add).collect()
+    }
+
+    pub fn add(&self, base: &Dir, opened: &Descriptor) {
+        let area = self.area(&base.dir);
+        lock(&self.handles).add(opened, area);
+    }
+
+    pub fn knows(&self, descriptor: &Descriptor) -> bool {
+        lock(&self.handles).area(file_of(descriptor)).is_some()
+    }
+
+    pub fn counts_against_disk(&self, file: &File) -> bool {
+        file.open_mode.contains(OpenMode::WRITE) && self.area(&file.file).counts_against_disk()
+    }
+
+    /// Due after the guest has closed a descriptor.
+    pub async fn close_unused(&self) {
+        let unused = lock(&self.handles).take_unused();
+        if !unused.is_empty() {
+            self.jobs.run(move || drop(unused)).await;
+        }
+    }
+
+    /// Due once the guest is gone. What is still at work then counts against its module.
+    pub async fn close(self: Arc<Self>) {
+        let mounted = lock(&self.handles).take_mounted();
+        if !mounted.is_empty() {
+            drop(tokio::time::timeout(CLOSING_LIMIT, self.jobs.run(move || drop(mounted))).await);
+        }
+        let files = lock(&self.handles).in_areas(|_| true).into_iter().map(|file| file as _);
+        let (setup, jobs) = (self.setup.clone(), self.jobs.witness());
+        drop(self);
+        setup.home_meter.abandoned.add(files.chain([jobs]));
+    }
+
+    pub(super) fn counted(&self) -> Vec<Weak<std::fs::File>> {
+        lock(&self.handles).in_areas(Area::counts_against_disk)
+    }
+
+    pub(super) fn area(&self, file: &Arc<std::fs::File>) -> Area {
+        lock(&self.handles).area(file).unwrap_or(Area::Kept)
+    }
+}
