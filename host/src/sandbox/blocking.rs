@@ -13,8 +13,6 @@ use wasmtime_wasi::runtime::{AbortOnDropJoinHandle, spawn_blocking};
 use super::end::NoFolders;
 use crate::lock;
 
-/// For a runtime that serves guests. Each module bounds its own threads, and a cap on their sum would let one starve another.
-pub const MAX_BLOCKING_THREADS: usize = 1 << 20;
 /// Reads and writes of streams that go on beside the guest. It waits for any other operation, and so has one at a time.
 const MAX_IN_BACKGROUND: usize = 4;
 const MAX_ABANDONED: usize = 64;

@@ -75,16 +75,18 @@ impl Instance {
         ticker::start()?;
         // Stand-ins for `/home` are shared with nobody.
         let ledger = if home.is_some() { setup.home_meter.ledger.clone() } else { Arc::default() };
-        let files = Files::new(setup.clone(), instance.quota(ledger, setup.config.disk));
+        let quota = instance.quota(ledger, setup.config.disk);
+        let files = Files::new(setup.config.clone(), setup.log.clone(), TMP, quota);
         let guest = instance.guest(setup.clone(), files.clone());
         let run = run(guest, instance.pace.clone(), instance.folders.clone());
         let (pipes, was_refused_memory) = (instance.pipes.clone(), instance.was_refused_memory.clone());
+        let setup = setup.clone();
         tokio::spawn(async move {
             // A fault in a host call must cost this instance alone, and its calls need answers.
             let outcome = AssertUnwindSafe(run).catch_unwind().await;
             let outcome =
                 outcome.unwrap_or_else(|_| Err(Cause::Trapped("a fault in the host; please report it".into())));
-            files.close().await;
+            files.close(&setup.home_meter.abandoned).await;
             let last_words = lock(&pipes.stderr).finish();
             pipes.end(End { cause: Cause::of(outcome, was_refused_memory.load(Relaxed)), last_words });
         });

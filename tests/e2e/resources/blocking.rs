@@ -5,11 +5,13 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::symlink;
 use std::os::unix::net::UnixListener;
 use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use rustix::fs::{CWD, FileType, Mode, mknodat};
 use serde_json::json;
 
-use crate::support::{Flavour, Project, assert_contains, failure, in_both_flavours, in_millis, puppet};
+use crate::support::{Flavour, PATIENCE, Project, assert_contains, failure, in_both_flavours, in_millis, puppet};
 
 const MOUNTS: &str = "mounts = [{ host = 'data', guest = '/data', write = true }]";
 
@@ -90,8 +92,10 @@ fn a_hung_file_costs_its_module_a_bounded_number_of_threads(flavour: Flavour) {
         }
         drop(lease);
         // It serves again once its pause after the failed starts is over.
+        let began = Instant::now();
         while host.try_steps(read.clone())["result"]["data"]["out"] != json!(["content"]) {
-            host.module_where("a", |module| module["queued"] == 0);
+            assert!(began.elapsed() < PATIENCE);
+            thread::sleep(Duration::from_millis(20));
         }
     }
 }

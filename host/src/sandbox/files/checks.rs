@@ -35,8 +35,8 @@ impl Files {
             }
             Some(_) if how.contains(OpenFlags::DIRECTORY) => Err(ErrorCode::NotDirectory.into()),
             Some(_) => {
-                let (name, path) = (&self.setup.config.name, &path[..path.floor_char_boundary(MAX_LOGGED_PATH_BYTES)]);
-                self.setup.log.once.warn(&format!(
+                let (name, path) = (&self.config.name, &path[..path.floor_char_boundary(MAX_LOGGED_PATH_BYTES)]);
+                self.log.once.warn(&format!(
                     "module \"{name}\" may not open \"{}\", which is a FIFO, a socket or a device",
                     printable(path)
                 ));

@@ -8,24 +8,28 @@ use wasmtime_wasi::p2::bindings::filesystem::preopens::Host as _;
 use wasmtime_wasi::{FsPerms, OpenMode};
 
 use super::handles::{Area, Handles, file_of};
+use crate::config::ModuleConfig;
 use crate::lock;
-use crate::sandbox::blocking::Jobs;
+use crate::log::GuestLog;
+use crate::sandbox::blocking::{Abandoned, Jobs};
 use crate::sandbox::disk::Quota;
-use crate::sandbox::setup::{Setup, TMP};
 
 /// How long an instance's end waits for its files to close, and so for their locks to be free.
 const CLOSING_LIMIT: Duration = Duration::from_millis(200);
 
 pub struct Files {
     pub jobs: Jobs,
-    pub(super) setup: Arc<Setup>,
+    pub(super) config: Arc<ModuleConfig>,
+    pub(super) log: Arc<GuestLog>,
+    /// The guest's path of the folder that is this instance's alone.
+    tmp: &'static str,
     pub(super) quota: Quota,
     handles: Mutex<Handles>,
 }
 
 impl Files {
-    pub fn new(setup: Arc<Setup>, quota: Quota) -> Arc<Self> {
-        Arc::new(Self { jobs: Jobs::new(), setup, quota, handles: Mutex::default() })
+    pub fn new(config: Arc<ModuleConfig>, log: Arc<GuestLog>, tmp: &'static str, quota: Quota) -> Arc<Self> {
+        Arc::new(Self { jobs: Jobs::new(), config, log, tmp, quota, handles: Mutex::default() })
     }
 
     /// Gives the folders that the guest starts with, in its order.
@@ -34,8 +38,8 @@ impl Files {
         let add = |(root, path): (_, String)| {
             let root: Descriptor = view.table.delete(root)?;
             let area = match &root {
-                _ if self.setup.config.mounts.iter().any(|mount| mount.guest == path) => Area::Mount,
-                _ if path == TMP => Area::Tmp,
+                _ if self.config.mounts.iter().any(|mount| mount.guest == path) => Area::Mount,
+                _ if path == self.tmp => Area::Tmp,
                 Descriptor::Dir(Dir { perms: FsPerms::ReadOnly, .. }) => Area::Shipped,
                 _ => Area::Kept,
             };
@@ -67,15 +71,13 @@ impl Files {
     }
 
     /// Due once the guest is gone. What is still at work then counts against its module.
-    pub async fn close(self: Arc<Self>) {
+    pub async fn close(&self, abandoned: &Abandoned) {
         let mounted = lock(&self.handles).take_mounted();
         if !mounted.is_empty() {
             drop(tokio::time::timeout(CLOSING_LIMIT, self.jobs.run(move || drop(mounted))).await);
         }
         let files = lock(&self.handles).in_areas(|_| true).into_iter().map(|file| file as _);
-        let (setup, jobs) = (self.setup.clone(), self.jobs.witness());
-        drop(self);
-        setup.home_meter.abandoned.add(files.chain([jobs]));
+        abandoned.add(files.chain([self.jobs.witness()]));
     }
 
     pub(super) fn counted(&self) -> Vec<Weak<std::fs::File>> {
