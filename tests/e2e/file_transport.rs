@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{Flavour, Project, assert_contains, failure, in_both_flavours, outputs};
+use crate::support::{Flavour, Project, assert_contains, failure, in_both_flavours, outputs, symlink};
 
 in_both_flavours!(
     a_guests_pointer_is_resolved_and_its_file_deleted,
@@ -42,8 +42,8 @@ fn a_pointer_reaches_nothing_but_the_guests_own_files(flavour: Flavour) {
         ["write_file", "/tmp/real", "{\"id\":1,\"result\":1}"],
         ["symlink", "real", "/tmp/link"]
     ]));
-    std::os::unix::fs::symlink(&victim, project.home("tool").join("out")).unwrap();
-    std::os::unix::fs::symlink(project.path("data"), project.home("tool").join("dir")).unwrap();
+    symlink(&victim, project.home("tool").join("out")).unwrap();
+    symlink(project.path("data"), project.home("tool").join("dir")).unwrap();
     let climb = format!("/tmp{}{}", "/..".repeat(20), victim.display());
     for path in [
         victim.to_str().unwrap(),
@@ -72,7 +72,9 @@ fn a_pointer_reaches_nothing_but_the_guests_own_files(flavour: Flavour) {
         &host.try_steps(json!([["set_length", "/tmp/huge", 100_u64 << 30], point_at("/tmp/huge")])),
         "RESULT_TOO_LARGE",
     );
-    assert!(victim.exists() && host.peak_memory() < 100);
+    assert!(victim.exists());
+    #[cfg(target_os = "linux")]
+    assert!(host.peak_memory() < 100);
     assert_eq!(host.steps(json!([["count"]])), json!([1]));
 }
 

@@ -1,12 +1,11 @@
 //! What a guest can reach on disk, and how much of it.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 
 use crate::support::{
-    BINARY, Finished, Flavour, Host, Project, assert_contains, failure, in_both_flavours, outputs, puppet,
+    BINARY, Finished, Flavour, Host, Project, assert_contains, failure, in_both_flavours, outputs, puppet, symlink,
 };
 
 const MOUNTS: &str = "mounts = [{ host = 'in', guest = '/in' }, { host = 'out', guest = '/out', write = true }]";
@@ -15,8 +14,9 @@ in_both_flavours!(
     no_path_leads_out_of_a_mount,
     a_read_only_mount_cannot_be_changed_by_any_route,
     one_instance_cannot_see_anothers_tmp,
-    opening_files_without_end_costs_only_that_instance,
 );
+#[cfg(target_os = "linux")]
+in_both_flavours!(opening_files_without_end_costs_only_that_instance);
 
 fn mounted(flavour: Flavour) -> Project {
     let project = Project::with_puppet(flavour, MOUNTS);
@@ -169,6 +169,7 @@ fn mounts_that_would_undo_the_sandbox_are_refused() {
     project.run(&["run"]).ok();
 }
 
+#[cfg(target_os = "linux")]
 fn opening_files_without_end_costs_only_that_instance(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "mode = 'pool'");
     let mut host = Host::start(project.program("sh").args(["-c", "ulimit -n 1024 && exec \"$0\" run", BINARY]));
