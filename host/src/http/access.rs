@@ -27,6 +27,8 @@ const MAX_CONNECTIONS: usize = 16;
 const MAX_STREAMED_BYTES: usize = 64 << 20;
 /// The request bodies of `sandbox/http` that one instance may have waiting.
 const MAX_WAITING_BYTES: usize = 32 << 20;
+/// The URLs and headers of one instance's requests that have no response yet.
+const MAX_HEAD_BYTES: usize = 8 << 20;
 /// An invoke keeps this many of the URLs that Anna returned to it, newest first.
 const MAX_TICKETS: usize = 1024;
 /// These steer the connection, which is the host's.
@@ -48,6 +50,7 @@ pub struct Access {
     lookups: Lookups,
     permits: Mutex<Vec<Weak<Permit>>>,
     connections: Arc<Semaphore>,
+    head_bytes: Semaphore,
     pub(super) waiting_bytes: Arc<Semaphore>,
 }
 
@@ -71,7 +74,8 @@ impl Access {
     pub fn new(config: Arc<ModuleConfig>, log: Arc<GuestLog>, lookups: Lookups) -> Arc<Self> {
         let (connections, waiting_bytes) =
             (Semaphore::new(MAX_CONNECTIONS).into(), Semaphore::new(MAX_WAITING_BYTES).into());
-        Arc::new(Self { config, log, lookups, permits: Mutex::default(), connections, waiting_bytes })
+        let head_bytes = Semaphore::new(MAX_HEAD_BYTES);
+        Arc::new(Self { config, log, lookups, permits: Mutex::default(), connections, head_bytes, waiting_bytes })
     }
 
     pub fn begin_invoke(&self, secrets: Vec<Secret>) -> Arc<Permit> {
@@ -156,6 +160,12 @@ impl Access {
             self.log.once.warn(&route.secret_refusal(&self.config, name).0);
         }
 
+        // Only now, as escapes and secrets can make a request many times longer than the guest's.
+        let fields = request.headers().iter().map(|(name, value)| name.as_str().len() + value.len());
+        let bytes = u32::try_from(url.as_str().len() + fields.sum::<usize>()).unwrap_or(u32::MAX);
+        let head = self.head_bytes.try_acquire_many(bytes);
+        let _head =
+            head.map_err(|_| self.refusal("has too many large HTTP requests under way; wait for one to end"))?;
         let slot = self.connections.clone().acquire_owned().await;
         note_traffic(&permits);
         let addresses = route.check_addresses(&self.config, self.lookups.resolve(&route.origin).await?)?;

@@ -1,6 +1,7 @@
 //! Memory that the host holds for a guest, outside the guest's own.
 
 use std::fs;
+use std::net::TcpListener;
 
 use serde_json::{Value, json};
 
@@ -54,6 +55,18 @@ fn each_part_of_a_request_is_bounded() {
     for part in ["headers", "trailers"] {
         failure(&bounded(&project, json!(["leak_requests", part, 100_000, 400])), "GUEST_TRAP");
     }
+}
+
+#[test]
+fn waiting_requests_share_a_budget() {
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let authority = silent.local_addr().unwrap().to_string();
+    let project = Project::with_puppet(Flavour::Preview2, &format!("http = ['http://{authority}']"));
+    let mut host = project.host();
+    let output = host.steps(json!([["send_requests", authority, 60_000, 200]]))[0].take();
+    assert!(output[0].as_u64().unwrap() >= 8 * MIB / 60_100, "{output}");
+    assert_contains(output[1].as_str().unwrap(), "HttpRequestDenied");
+    host.await_log("too many large HTTP requests");
 }
 
 #[test]

@@ -18,6 +18,7 @@ pub fn step(name: &str, text: &dyn Fn(usize) -> String, number: &dyn Fn(usize) -
             let (part, filling) = (text(1), "a".repeat(number(2) as usize));
             return Some((0..number(3)).filter(|_| leak_request(&part, &filling)).count().into());
         }
+        "send_requests" => return Some(send_requests(&text(1), number(2) as usize, number(3))),
         "leak_writes" => {
             let (file, bytes) = (open(&text(1)), vec![1; number(2) as usize]);
             for _ in 0..number(3) {
@@ -103,6 +104,21 @@ fn leak_request(part: &str, filling: &str) -> bool {
     };
     forget(request);
     taken.is_ok()
+}
+
+/// Sends requests with a header of that size, and gives how the first to end did.
+fn send_requests(authority: &str, bytes: usize, count: u64) -> Value {
+    let send = |_| {
+        let request = OutgoingRequest::new(Fields::from_list(&[("name".into(), vec![b'a'; bytes])]).unwrap());
+        request.set_scheme(Some(&Scheme::Http)).and(request.set_authority(Some(authority))).unwrap();
+        request.set_path_with_query(Some("/")).unwrap();
+        wasip2::http::outgoing_handler::handle(request, None).unwrap()
+    };
+    let responses = Vec::from_iter((0..count).map(send));
+    let ends = Vec::from_iter(responses.iter().map(|response| response.subscribe()));
+    let first = wasip2::io::poll::poll(&Vec::from_iter(&ends))[0] as usize;
+    let outcome = responses[first].get().unwrap().unwrap().map(|response| response.status());
+    serde_json::json!([first, format!("{outcome:?}")])
 }
 
 fn alias_fields(bytes: usize, count: usize) {
