@@ -53,7 +53,7 @@ lint-release: venv rust-targets actionlint
 # Nothing is linked, so `true` can stand in for the C compilers of those systems.
 lint-platforms:
 	rustup target add $(FOREIGN_TARGETS)
-	TARGET_CC=true TARGET_AR=true cargo clippy --locked $(FOREIGN_TARGETS:%=--target %) -- -D warnings
+	TARGET_CC=true TARGET_AR=true cargo clippy --locked --all-targets $(FOREIGN_TARGETS:%=--target %) -- -D warnings
 
 $(ZIGBUILD_STAMP): | venv
 	$(TOOLS)/venv/bin/pip install --quiet -r release/requirements.txt

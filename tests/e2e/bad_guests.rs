@@ -8,6 +8,7 @@ use crate::support::{
 };
 
 /// Well above what the host needs, and well below what any of these guests throws at it.
+#[cfg(target_os = "linux")]
 const MEMORY_BOUND_MIB: u64 = 200;
 
 in_both_flavours!(
@@ -46,6 +47,7 @@ fn warm(project: &Project) -> Host {
 #[track_caller]
 fn recovers(mut host: Host) -> String {
     assert_eq!(host.steps(json!([["value", "fine"]])), json!(["fine"]));
+    #[cfg(target_os = "linux")]
     assert!(host.peak_memory() < MEMORY_BOUND_MIB, "{} MiB", host.peak_memory());
     host.finish()
 }

@@ -1,6 +1,6 @@
 //! Compiles that are slow, endless or no longer wanted.
 
-mod modules;
+pub mod modules;
 #[cfg(target_os = "linux")]
 mod processes;
 

@@ -3,18 +3,19 @@
 use std::fs;
 
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use crate::support::{
-    Finished, Flavour, Project, assert_contains, failure, in_both_flavours, manifest, outputs, puppet, puppet_variant,
-    sealed,
+    Finished, Flavour, Project, assert_contains, in_both_flavours, manifest, outputs, puppet, puppet_variant, sealed,
 };
 
 in_both_flavours!(
     a_whole_session_follows_the_protocol,
     a_guest_gets_a_handshake_even_when_anna_sends_none,
     at_the_end_of_input_held_calls_are_answered_before_guests_see_it,
-    sigterm_answers_everything_and_exits,
 );
+#[cfg(unix)]
+in_both_flavours!(sigterm_answers_everything_and_exits);
 
 fn a_whole_session_follows_the_protocol(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
@@ -37,8 +38,8 @@ fn a_whole_session_follows_the_protocol(flavour: Flavour) {
 
     let health = host.request("health", json!({}))["result"].take();
     let module = &health["details"]["modules"]["tool"];
-    let digest = Finished::of(project.program("sha256sum").arg("tool.wasm")).ok();
-    assert_eq!(module["digest"], format!("sha256:{}", &digest[..64]));
+    let digest = Sha256::digest(fs::read(project.path("tool.wasm")).unwrap());
+    assert_eq!(module["digest"], format!("sha256:{digest:x}"));
     assert_eq!(
         [&health["status"], &module["version"], &module["calls"], &module["last_error"]],
         [&json!("ready"), &json!("1.0.0"), &json!(2), &json!(null)]
@@ -70,6 +71,7 @@ fn at_the_end_of_input_held_calls_are_answered_before_guests_see_it(flavour: Fla
     assert_eq!(project.scratch_entries(), 0);
 }
 
+#[cfg(unix)]
 fn sigterm_answers_everything_and_exits(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
     let mut host = project.host();
@@ -79,7 +81,7 @@ fn sigterm_answers_everything_and_exits(flavour: Flavour) {
     host.request("health", json!({}));
     host.terminate();
     for id in [running, queued] {
-        assert_contains(&failure(&host.response(id), "MODULE_UNAVAILABLE"), "told to stop");
+        assert_contains(&crate::support::failure(&host.response(id), "MODULE_UNAVAILABLE"), "told to stop");
     }
     host.await_exit();
 }

@@ -1,6 +1,7 @@
 //! The compile cache, and machines that are short of something.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,18 +9,18 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::support::{
-    BINARY, Flavour, Host, Project, assert_contains, failure, in_both_flavours, manifest, puppet, puppet_version,
-    sealed,
+    Flavour, Host, Project, assert_contains, failure, in_both_flavours, manifest, puppet, puppet_version, sealed,
 };
 
 in_both_flavours!(
     a_damaged_or_foreign_cache_entry_costs_a_compile,
     a_small_module_in_the_cache_is_ready_before_the_first_request,
-    an_unusable_cache_folder_costs_a_compile,
     two_hosts_can_fill_one_cache_at_once,
-    it_runs_with_little_address_space,
-    it_runs_with_no_home_and_an_odd_path,
 );
+#[cfg(unix)]
+in_both_flavours!(an_unusable_cache_folder_costs_a_compile);
+#[cfg(target_os = "linux")]
+in_both_flavours!(it_runs_with_little_address_space, it_runs_with_no_home_and_an_odd_path);
 
 fn with_cache(project: &Project, cache: &Path) -> Command {
     let mut command = project.command();
@@ -43,6 +44,7 @@ fn a_damaged_or_foreign_cache_entry_costs_a_compile(flavour: Flavour) {
     let (cache, other_cache) = (project.outside("cache"), project.outside("other"));
     assert_contains(&serve(&mut with_cache(&project, &cache)), "compiled");
     assert_contains(&serve(&mut with_cache(&project, &cache)), "in the cache");
+    #[cfg(unix)]
     assert_eq!(cache.metadata().unwrap().permissions().mode() & 0o777, 0o700);
 
     let other = Project::with_module(&puppet_version(flavour, "6.6.6"), "");
@@ -63,6 +65,7 @@ fn a_small_module_in_the_cache_is_ready_before_the_first_request(flavour: Flavou
     assert_eq!(project.host().request("health", json!({}))["result"]["status"], "ready");
 }
 
+#[cfg(unix)]
 fn an_unusable_cache_folder_costs_a_compile(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
     let shared = project.outside("shared");
@@ -86,9 +89,11 @@ fn two_hosts_can_fill_one_cache_at_once(flavour: Flavour) {
     assert_contains(&serve(&mut with_cache(&project, &cache)), "in the cache");
 }
 
+#[cfg(target_os = "linux")]
 fn it_runs_with_little_address_space(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "mode = 'pool'");
-    let mut host = Host::start(project.program("sh").args(["-c", "ulimit -v 3000000 && exec \"$0\" run", BINARY]));
+    let mut host =
+        Host::start(project.program("sh").args(["-c", "ulimit -v 3000000 && exec \"$0\" run", crate::support::BINARY]));
     let steps = json!([["allocate", 50 << 20], ["call", "storage/get", {}]]);
     let held: Vec<_> = (0..8).map(|_| (host.begin_steps(steps.clone(), json!({})), host.reverse_call())).collect();
     for (id, call) in held {
@@ -98,6 +103,7 @@ fn it_runs_with_little_address_space(flavour: Flavour) {
     assert_contains(&failure(&host.try_steps(json!([["recurse"]])), "GUEST_TRAP"), "stack overflow");
 }
 
+#[cfg(target_os = "linux")]
 fn it_runs_with_no_home_and_an_odd_path(flavour: Flavour) {
     let project = Project::new();
     project.write("mön dossier/工具 1.wasm", puppet(flavour));
@@ -123,6 +129,7 @@ fn it_runs_with_no_home_and_an_odd_path(flavour: Flavour) {
     assert!(workspace.join("executa-wasm/local").is_dir() && !project.outside("missing").exists());
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn with_no_home_a_state_folder_that_another_user_could_have_planted_is_not_used() {
     let project = Project::with_puppet(Flavour::Preview1, "");

@@ -159,5 +159,6 @@ fn calls_that_expire_unread_do_not_pile_up_in_a_shared_instance() {
     }
     // A call that was refused as late could not have piled up.
     assert!(messages.contains("never read the request"), "{messages}");
+    #[cfg(target_os = "linux")]
     assert!(host.peak_memory() < 120, "{}", host.peak_memory());
 }

@@ -28,12 +28,12 @@ fn tree_of(entries: &[(&str, u32)], contents: &[u8]) -> Vec<u8> {
     tree.finish().unwrap()
 }
 
-fn tree(files: &[(&str, &str)]) -> Vec<u8> {
+pub fn tree(files: &[(&str, &str)]) -> Vec<u8> {
     let entries = Vec::from_iter(files.iter().map(|(path, text)| (*path, text.len() as u32)));
     tree_of(&entries, String::from_iter(files.iter().map(|(_, text)| *text)).as_bytes())
 }
 
-fn module(flavour: Flavour, needs: &[&str], project: &str, trees: &[(&str, Vec<u8>)]) -> Vec<u8> {
+pub fn module(flavour: Flavour, needs: &[&str], project: &str, trees: &[(&str, Vec<u8>)]) -> Vec<u8> {
     let (mut wasm, mut data) = (puppet(flavour), Vec::new());
     needs.encode(&mut data);
     project.encode(&mut data);

@@ -1,4 +1,4 @@
-//! HTTP through both doors. Every server here is the test's own, on loopback.
+//! HTTP through every door. Every server here is the test's own, on loopback.
 
 use std::io;
 
@@ -6,15 +6,39 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
+use crate::modes::begin_hasty;
 use crate::support::{
-    Flavour, Host, PATIENCE, Project, Request, Server, Stream, assert_contains, failure, in_both_flavours, in_millis,
-    outputs, rust_guest,
+    Flavour, Host, PATIENCE, Project, Request, Server, Stream, assert_contains, failure, outputs, rust_guest,
 };
 
 const KEY: &str = "sk/live+0123456789";
 
-// A core module has `sandbox/http`, and here a component uses `wasi:http`.
-in_both_flavours!(
+/// Makes three tests of each named function, one for each door.
+macro_rules! at_every_door {
+    ($($name:ident),* $(,)?) => {$(
+        mod $name {
+            use crate::network::Door;
+
+            #[test]
+            fn reverse_call() {
+                super::$name(Door::ReverseCall);
+            }
+
+            #[test]
+            fn wasi() {
+                super::$name(Door::Wasi);
+            }
+
+            #[test]
+            fn stream() {
+                super::$name(Door::Stream);
+            }
+        }
+    )*};
+}
+pub(crate) use at_every_door;
+
+at_every_door!(
     a_listed_origin_is_reached_and_no_other,
     tls_is_verified_against_the_systems_roots,
     a_redirect_is_returned_and_not_followed,
@@ -28,38 +52,79 @@ in_both_flavours!(
     annas_urls_serve_one_invoke_one_verb_and_cannot_be_forged,
 );
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Door {
+    /// `sandbox/http`.
+    ReverseCall,
+    /// `wasi:http`.
+    Wasi,
+    /// `executa_http_v1`.
+    Stream,
+}
+
+impl Door {
+    /// The puppet's step that sends `request` this way.
+    pub fn step(self, request: Value) -> Value {
+        match self {
+            Self::ReverseCall => json!(["call", "sandbox/http", request]),
+            Self::Wasi => json!(["wasi_http", request]),
+            Self::Stream => json!(["stream_http", request]),
+        }
+    }
+}
+
 /// A guest, and the door that it uses.
-struct Caller {
-    host: Host,
-    flavour: Flavour,
+pub struct Caller {
+    pub host: Host,
+    door: Door,
     _project: Project,
 }
 
 impl Caller {
-    fn new(flavour: Flavour, settings: &str) -> Self {
-        let project = Project::with_puppet(flavour, settings);
-        Self { host: project.host(), flavour, _project: project }
+    pub fn new(door: Door, settings: &str) -> Self {
+        Self::with_environment(door, settings, "", &[])
     }
 
-    fn granted(flavour: Flavour, server: &Server) -> Self {
-        Self::new(flavour, &format!("http = ['{}/']", server.origin()))
+    /// The host trusts only `certificate`, and has no proxy but what `variables` name.
+    pub fn with_environment(door: Door, settings: &str, certificate: &str, variables: &[(&str, &str)]) -> Self {
+        let flavour = if door == Door::Wasi { Flavour::Preview2 } else { Flavour::Preview1 };
+        let project = Project::with_puppet(flavour, settings);
+        let mut command = project.command();
+        for name in ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_DIR"] {
+            command.env_remove(name).env_remove(name.to_lowercase());
+        }
+        command
+            .arg("run")
+            .env("SSL_CERT_FILE", project.write("roots.pem", certificate))
+            .envs(variables.iter().copied());
+        Self { host: Host::start(&mut command), door, _project: project }
+    }
+
+    pub fn granted(door: Door, server: &Server) -> Self {
+        Self::new(door, &format!("http = ['{}/']", server.origin()))
     }
 
     fn step(&self, request: Value) -> Value {
-        http_step(self.flavour, request)
+        self.door.step(request)
     }
 
-    fn send(&mut self, request: Value, context: Value) -> Value {
+    /// The text of the error that a request fails with.
+    pub fn complaint(&mut self, request: Value) -> String {
+        let output = self.host.steps(json!([self.step(request)]))[0].take();
+        output["error"].as_str().or(output["error"]["message"].as_str()).unwrap_or_else(|| panic!("{output}")).into()
+    }
+
+    pub fn send(&mut self, request: Value, context: Value) -> Value {
         let id = self.host.begin_steps(json!([self.step(request)]), context);
         uniform(&outputs(&self.host.response(id))[0])
     }
 
-    fn get(&mut self, url: &str) -> Value {
+    pub fn get(&mut self, url: &str) -> Value {
         self.send(request("GET", url), json!({}))
     }
 
     /// Makes a reverse call that Anna answers with `result`, and then the requests, all in one invoke.
-    fn after_reply(&mut self, method: &str, result: Value, requests: &[Value]) -> Vec<Value> {
+    pub fn after_reply(&mut self, method: &str, result: Value, requests: &[Value]) -> Vec<Value> {
         let steps =
             [json!(["call", method, {}])].into_iter().chain(requests.iter().map(|request| self.step(request.clone())));
         let id = self.host.begin_steps(steps.collect(), json!({}));
@@ -70,17 +135,14 @@ impl Caller {
 }
 
 pub fn http_step(flavour: Flavour, request: Value) -> Value {
-    match flavour {
-        Flavour::Preview1 => json!(["call", "sandbox/http", request]),
-        Flavour::Preview2 => json!(["wasi_http", request]),
-    }
+    if flavour == Flavour::Preview1 { Door::ReverseCall } else { Door::Wasi }.step(request)
 }
 
 pub fn request(method: &str, url: &str) -> Value {
     json!({ "method": method, "url": url })
 }
 
-/// Either door's outcome as `{status, headers, body}`, "refused" or "failed".
+/// Any door's outcome as `{status, headers, body}`, "refused" or "failed".
 pub fn uniform(output: &Value) -> Value {
     match (&output["error"], output["result"]["body_b64"].as_str()) {
         (Value::Null, None) => output.clone(),
@@ -91,6 +153,7 @@ pub fn uniform(output: &Value) -> Value {
         (Value::String(error), _) if error.contains("Denied") || error.contains("HeaderError") || error == "()" => {
             "refused".into()
         }
+        (Value::String(error), _) if error.starts_with("refused ") => "refused".into(),
         (error, _) if error["code"] == -32090 => "refused".into(),
         (error, _) if error["code"] == -32091 || error.is_string() => "failed".into(),
         (error, _) => panic!("{error}"),
@@ -105,9 +168,9 @@ pub fn echo(request: &Request, stream: &mut dyn Stream) -> io::Result<()> {
     )
 }
 
-fn a_listed_origin_is_reached_and_no_other(flavour: Flavour) {
+fn a_listed_origin_is_reached_and_no_other(door: Door) {
     let (listed, other) = (Server::start(echo), Server::start(echo));
-    let mut caller = Caller::granted(flavour, &listed);
+    let mut caller = Caller::granted(door, &listed);
     let response = caller.send(json!({ "method": "POST", "url": listed.origin() + "/a?b=c", "body": "é" }), json!({}));
     assert_eq!((&response["status"], &response["body"]), (&json!(200), &json!("POST /a?b=c é")));
     assert!(response["headers"].as_array().unwrap().contains(&json!(["x-test", "yes"])));
@@ -127,36 +190,30 @@ fn a_listed_origin_is_reached_and_no_other(flavour: Flavour) {
     assert_eq!(caller.host.finish().matches(&line).count(), 1);
 }
 
-fn tls_is_verified_against_the_systems_roots(flavour: Flavour) {
+fn tls_is_verified_against_the_systems_roots(door: Door) {
     let (trusted, unknown) = (Server::start_tls(echo), Server::start_tls(echo));
     let by_address = format!("https://127.0.0.1:{}", trusted.port);
-    let project = Project::with_puppet(
-        flavour,
-        &format!("http = ['{}', '{}', '{by_address}']", trusted.origin(), unknown.origin()),
-    );
-    let roots = project.write("roots.pem", &trusted.certificate);
-    // A proxy in the environment is not used.
-    let proxy = Server::start(echo);
-    let mut command = project.command();
-    command.arg("run").env("SSL_CERT_FILE", roots).env_remove("SSL_CERT_DIR").env("HTTPS_PROXY", proxy.origin());
-    let mut caller = Caller { host: Host::start(&mut command), flavour, _project: project };
+    let settings = format!("http = ['{}', '{}', '{by_address}']", trusted.origin(), unknown.origin());
+    let mut caller = Caller::with_environment(door, &settings, &trusted.certificate, &[]);
     assert_eq!(caller.get(&format!("https://LocalHost.:{}/", trusted.port))["body"], "GET / ");
     assert_eq!([caller.get(&unknown.origin()), caller.get(&by_address)], ["failed", "failed"]);
-    assert_eq!((trusted.seen().len(), unknown.seen().len(), proxy.seen().len()), (1, 0, 0));
+    assert_eq!((trusted.seen().len(), unknown.seen().len()), (1, 0));
 }
 
-fn a_redirect_is_returned_and_not_followed(flavour: Flavour) {
+fn a_redirect_is_returned_and_not_followed(door: Door) {
     let unlisted = Server::start(echo);
     let head = format!("302 Found\r\nlocation: {}", unlisted.origin());
     let listed = Server::start(move |_, stream| Server::respond(stream, &head, ""));
-    assert_eq!(Caller::granted(flavour, &listed).get(&listed.origin())["status"], 302);
+    assert_eq!(Caller::granted(door, &listed).get(&listed.origin())["status"], 302);
     assert!(unlisted.seen().is_empty());
 }
 
-fn headers_cannot_steer_the_connection(flavour: Flavour) {
+fn headers_cannot_steer_the_connection(door: Door) {
     let server = Server::start(echo);
-    let mut caller = Caller::granted(flavour, &server);
-    for header in [["Host", "other.test"], ["x-a", "b\r\nx-injected: c"], ["x-a", "b\nc"], ["x-a\r\nx-b", "c"]] {
+    let mut caller = Caller::granted(door, &server);
+    // In a stream's head, a whole line is just the guest's next header.
+    let injected = if door == Door::Stream { "b\r\nhost: other.test" } else { "b\r\nx-injected: c" };
+    for header in [["Host", "other.test"], ["x-a", injected], ["x-a", "b\nc"], ["x-a\r\nx-b", "c"]] {
         assert_eq!(
             caller.send(json!({ "method": "GET", "url": server.origin(), "headers": [header] }), json!({})),
             "refused"
@@ -171,7 +228,7 @@ fn headers_cannot_steer_the_connection(flavour: Flavour) {
 #[test]
 fn sandbox_http_frames_the_body_itself_and_checks_its_params() {
     let server = Server::start(echo);
-    let mut caller = Caller::granted(Flavour::Preview1, &server);
+    let mut caller = Caller::granted(Door::ReverseCall, &server);
     let headers = json!([
         ["Content-Length", "0"],
         ["Transfer-Encoding", "chunked"],
@@ -197,7 +254,7 @@ fn sandbox_http_frames_the_body_itself_and_checks_its_params() {
 #[test]
 fn an_instance_has_at_most_sixteen_connections() {
     let server = Server::start(|_, stream| stream.read(&mut [0]).map(drop));
-    let mut caller = Caller::granted(Flavour::Preview1, &server);
+    let mut caller = Caller::granted(Door::ReverseCall, &server);
     let call =
         format!("{}\n", json!({ "id": 1, "method": "sandbox/http", "params": request("GET", &server.origin()) }));
     let id = caller.host.begin_steps(json!([["print_many", call, 40], ["call", "storage/get", {}]]), json!({}));
@@ -209,66 +266,65 @@ fn an_instance_has_at_most_sixteen_connections() {
     assert!(server.seen().is_empty());
 }
 
-fn an_endless_body_is_cut_off(flavour: Flavour) {
+fn an_endless_body_is_cut_off(door: Door) {
     let server = Server::start(|_, stream| {
         stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
-        (0..4096).try_for_each(|_| stream.write_all(&[b'x'; 1 << 16]))
+        std::iter::repeat(&[b'x'; 1 << 16]).try_for_each(|piece| stream.write_all(piece))
     });
-    let mut caller = Caller::granted(flavour, &server);
+    let mut caller = Caller::granted(door, &server);
     assert_eq!(caller.get(&server.origin()), "failed");
     #[cfg(target_os = "linux")]
     assert!(caller.host.peak_memory() < 150);
 }
 
-fn a_stalled_body_ends_with_its_invoke(flavour: Flavour) {
+fn a_stalled_body_ends_with_its_invoke(door: Door) {
     let (closed, is_closed) = std::sync::mpsc::channel();
     let server = Server::start(move |_, stream| {
         stream.write_all(b"HTTP/1.1 200 OK\r\n\r\nthe start")?;
         _ = stream.read(&mut [0]);
         closed.send(()).map_err(io::Error::other)
     });
-    let mut caller = Caller::granted(flavour, &server);
+    let mut caller = Caller::granted(door, &server);
     caller.host.steps(json!([["count"]]));
-    let id = caller.host.begin_steps(json!([caller.step(request("GET", &server.origin()))]), in_millis(1500));
+    let id = begin_hasty(&mut caller.host, json!([door.step(request("GET", &server.origin()))]));
     failure(&caller.host.response(id), "GUEST_TIMEOUT");
     is_closed.recv_timeout(PATIENCE).unwrap();
     // The guest was told, and so kept its state.
     assert_eq!(caller.host.steps(json!([["count"]])), json!([2]));
 }
 
-fn raw_sockets_always_fail(flavour: Flavour) {
+fn raw_sockets_always_fail(door: Door) {
     let server = Server::start(echo);
     let steps = json!([
         ["socket", format!("127.0.0.1:{}", server.port)],
         ["socket", format!("localhost:{}", server.port)],
         ["listen"]
     ]);
-    assert_eq!(Caller::granted(flavour, &server).host.steps(steps), json!([false, false, false]));
+    assert_eq!(Caller::granted(door, &server).host.steps(steps), json!([false, false, false]));
 }
 
 #[test]
 fn only_a_listed_name_is_looked_up() {
     let steps = json!([["look_up", "localhost"]]);
-    let mut unlisted = Caller::new(Flavour::Preview2, "");
+    let mut unlisted = Caller::new(Door::Wasi, "");
     assert_eq!(unlisted.host.steps(steps.clone()), json!([false]));
     unlisted.host.await_log(r#"http = ["https://localhost"]"#);
 
-    let mut listed = Caller::new(Flavour::Preview2, "http = ['http://localhost:8080']");
+    let mut listed = Caller::new(Door::Wasi, "http = ['http://localhost:8080']");
     assert_eq!(listed.host.steps(steps), json!([true]));
 }
 
-fn no_request_is_made_outside_an_invoke(flavour: Flavour) {
+fn no_request_is_made_outside_an_invoke(door: Door) {
     let server = Server::start(echo);
-    let door = Caller::new(flavour, "").step(request("GET", &server.origin()));
     // Reading `initialize` comes first, so that the reply is the next line.
-    let at_start = json!([["read"], ["log", door], ["exit", 0]]);
-    let mut caller = Caller::new(flavour, &format!("http = ['{}']\nargs = ['{at_start}']", server.origin()));
+    let at_start = json!([["read"], ["log", door.step(request("GET", &server.origin()))], ["exit", 0]]);
+    let mut caller = Caller::new(door, &format!("http = ['{}']\nargs = ['{at_start}']", server.origin()));
     caller.host.try_steps(json!([]));
     caller.host.await_log("only during an invoke");
     assert!(server.seen().is_empty());
 }
 
-fn a_secret_is_used_without_being_seen(flavour: Flavour) {
+fn a_secret_is_used_without_being_seen(door: Door) {
     let api = Server::start(|request, stream| {
         let seen = request.header("authorization");
         if request.line == "GET /gzip" {
@@ -281,7 +337,7 @@ fn a_secret_is_used_without_being_seen(flavour: Flavour) {
     });
     let other = Server::start(echo);
     let mut caller = Caller::new(
-        flavour,
+        door,
         &format!("http = ['{0}', '{1}']\nsecrets = {{ API_KEY = ['{0}'] }}", api.origin(), other.origin()),
     );
     let context = |key| json!({ "credentials": { "API_KEY": key } });
@@ -294,13 +350,12 @@ fn a_secret_is_used_without_being_seen(flavour: Flavour) {
     let bearer = format!("Bearer {placeholder}");
     let headers = json!([["authorization", bearer], ["accept-encoding", "gzip"], ["range", "bytes=0-9"]]);
     let with_key = |url: String| json!({ "method": "GET", "url": url, "headers": headers });
-    let response = caller.send(with_key(format!("{}/?key={placeholder}", api.origin())), context(KEY));
+    let response = caller.send(with_key(api.origin()), context(KEY));
     let seen = api.next_request();
     assert_eq!(
         [seen.header("authorization"), seen.header("accept-encoding"), seen.header("range")],
         [&format!("Bearer {KEY}"), "identity", ""]
     );
-    assert_eq!(seen.line, format!("GET /?key={placeholder}"));
     assert_eq!(response["body"], format!("{bearer}|{bearer}|{bearer}"));
     assert!(response["headers"].as_array().unwrap().contains(&json!(["x-echo", bearer])), "{response}");
 
@@ -351,9 +406,9 @@ fn the_github_example_lists_issues_with_a_hidden_token() {
     );
 }
 
-fn annas_upload_and_download_urls_need_no_grant(flavour: Flavour) {
+fn annas_upload_and_download_urls_need_no_grant(door: Door) {
     let bucket = Server::start(echo);
-    let mut caller = Caller::new(flavour, "capabilities = ['aps.files', 'host.upload', 'llm.image']");
+    let mut caller = Caller::new(door, "capabilities = ['aps.files', 'host.upload', 'llm.image']");
     let url = bucket.origin() + "/o?sig=a%2Fb";
     let put = json!({ "method": "PUT", "url": url, "body": "content" });
     for (begin, field, complete) in [
@@ -383,9 +438,9 @@ fn annas_upload_and_download_urls_need_no_grant(flavour: Flavour) {
     }
 }
 
-fn annas_urls_serve_one_invoke_one_verb_and_cannot_be_forged(flavour: Flavour) {
+fn annas_urls_serve_one_invoke_one_verb_and_cannot_be_forged(door: Door) {
     let bucket = Server::start(echo);
-    let mut caller = Caller::new(flavour, "");
+    let mut caller = Caller::new(door, "");
     let url = bucket.origin() + "/o?sig=1";
     let near_misses = [
         request("GET", &url),

@@ -256,7 +256,9 @@ fn swap_under_load(mode: &str) {
     });
     let project = Project::with_module(&versions[0], &format!("mode = '{mode}'"));
     let mut host = project.host();
-    let (mut awaited, mut tokens, mut swaps, mut warm) = (BTreeMap::new(), 0_u64, 0, None);
+    let (mut awaited, mut tokens, mut swaps) = (BTreeMap::new(), 0_u64, 0);
+    #[cfg(target_os = "linux")]
+    let mut warm = None;
     while swaps < SWAPS_PER_MODE || !awaited.is_empty() {
         while swaps < SWAPS_PER_MODE && awaited.len() < CALLERS {
             tokens += 1;
@@ -279,7 +281,10 @@ fn swap_under_load(mode: &str) {
         {
             swaps += 1;
             project.replace("tool.wasm", &versions[swaps as usize % 2]);
-            warm = warm.or((swaps == SWAPS_PER_MODE / 4).then(|| host.usage()));
+            #[cfg(target_os = "linux")]
+            if swaps == SWAPS_PER_MODE / 4 {
+                warm = Some(host.usage());
+            }
         }
     }
     let module = host
@@ -288,13 +293,16 @@ fn swap_under_load(mode: &str) {
         (&module["calls"], &module["failures"], &module["last_error"]),
         (&json!(tokens), &json!(0), &json!(null))
     );
-    let (warm, end) = (warm.unwrap(), host.usage());
-    assert!(
-        end.memory <= warm.memory + 16
-            && end.descriptors <= warm.descriptors + 40
-            && end.mappings <= warm.mappings + 200,
-        "{warm:?} {end:?}"
-    );
+    #[cfg(target_os = "linux")]
+    {
+        let (warm, end) = (warm.unwrap(), host.usage());
+        assert!(
+            end.memory <= warm.memory + 16
+                && end.descriptors <= warm.descriptors + 40
+                && end.mappings <= warm.mappings + 200,
+            "{warm:?} {end:?}"
+        );
+    }
     assert!(fs::read_dir(project.home("tool")).unwrap().count() >= 64);
     host.finish();
 }

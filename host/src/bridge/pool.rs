@@ -168,12 +168,12 @@ impl Pool {
     }
 
     fn stop(&mut self, number: u64, reason: StopReason) {
-        if reason == StopReason::DidNotUnwind {
+        if reason == StopReason::Grace {
             let name = &self.config.name;
             tracing::warn!("an instance of module \"{name}\" did not unwind after a deadline, and is dropped");
         }
         let never_started = || explain::never_started(&self.config, scheduler::start_limit(&self.config));
-        let verdict = (reason == StopReason::DidNotStart).then(never_started);
+        let verdict = (reason == StopReason::StartLimit).then(never_started);
         self.worker(number).into_iter().for_each(|worker| worker.stop(verdict.clone()));
     }
 

@@ -264,7 +264,11 @@ impl Session {
     }
 
     fn seek_manifests(&mut self, now: Instant, is_wanted: impl Fn(&Module) -> bool) {
-        self.tell_all(now, |module, _| is_wanted(module).then(|| module.seek_manifest(now)).unwrap_or_default());
+        self.tell_all(now, |module, _| {
+            if is_wanted(module) {
+                module.seek_manifest(now);
+            }
+        });
     }
 
     /// For when a module's tools, or what is known of them, may have changed.

@@ -1,6 +1,7 @@
 //! Which URLs a guest may reach, and at which addresses.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::sync::Arc;
 
 use url::{Host, Url};
 
@@ -16,11 +17,18 @@ pub struct Ticket {
 }
 
 /// An allowed request, and the limits on where it may be dialled.
-#[derive(Debug)]
 pub struct Route {
-    pub origin: Origin,
+    origin: Origin,
+    basis: Basis,
+}
+
+enum Basis {
+    /// The module's `http` has the origin.
+    Listed(Arc<ModuleConfig>),
     /// Anna named this exact URL, so any address will do.
-    is_vouched: bool,
+    Annas,
+    /// The host's own request, where a signature vouches for what comes back.
+    Update,
 }
 
 /// The URLs in Anna's result for `method` that the guest is meant to use. Only the
@@ -46,20 +54,49 @@ impl Ticket {
 }
 
 impl Route {
-    pub fn for_guest(config: &ModuleConfig, url: &Url, has_ticket: bool) -> Result<Self, Refusal> {
+    pub fn for_guest(config: &Arc<ModuleConfig>, url: &Url, has_ticket: bool) -> Result<Self, Refusal> {
         let unusable = |why| Refusal(format!("module \"{}\" asked for a URL that cannot be used: {why}", config.name));
         let origin = Origin::of(url).map_err(unusable)?;
         if !has_ticket && !is_listed(config, &origin) {
             return Err(refusal(config, format!("reach {origin}"), origin));
         }
-        Ok(Self { origin, is_vouched: has_ticket })
+        Ok(Self { origin, basis: if has_ticket { Basis::Annas } else { Basis::Listed(config.clone()) } })
+    }
+
+    pub fn for_update(origin: Origin) -> Self {
+        Self { origin, basis: Basis::Update }
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    pub fn is_listed(&self) -> bool {
+        matches!(self.basis, Basis::Listed(_))
+    }
+
+    pub fn is_annas(&self) -> bool {
+        matches!(self.basis, Basis::Annas)
     }
 
     /// Keeps the addresses that may be dialled, of those that the host's name resolved to.
-    pub fn check_addresses(&self, config: &ModuleConfig, resolved: Vec<IpAddr>) -> Result<Vec<IpAddr>, Refusal> {
+    pub fn check_addresses(&self, resolved: Vec<IpAddr>) -> Result<Vec<IpAddr>, Refusal> {
+        // Whoever answers at a stand-in, TLS proves that it is the listed name.
+        self.keep_allowed(resolved, self.origin.is_tls)
+    }
+
+    /// Refuses to hand a proxy a name that is known to lead only where the host would not go itself.
+    pub fn check_for_proxy(&self, resolved: Vec<IpAddr>) -> Result<(), Refusal> {
+        self.keep_allowed(resolved, true).map(drop)
+    }
+
+    fn keep_allowed(&self, resolved: Vec<IpAddr>, allows_stand_ins: bool) -> Result<Vec<IpAddr>, Refusal> {
+        let Basis::Listed(config) = &self.basis else {
+            return Ok(resolved);
+        };
         let (allowed, refused): (Vec<_>, Vec<_>) = resolved.into_iter().partition(|&address| {
-            self.is_vouched
-                || is_public(address)
+            is_public(address)
+                || (allows_stand_ins && is_stand_in(address))
                 || is_listed(config, &self.origin.at(address))
                 || (self.origin.is_localhost() && address.is_loopback())
         });
@@ -113,6 +150,11 @@ fn refusal(config: &ModuleConfig, what: String, needed: Origin) -> Refusal {
     Refusal::naming_line(config, what, "http", config.http.iter().cloned().chain([needed.into()]))
 }
 
+/// Some VPN clients answer every name from 198.18.0.0/15, and route by the name.
+fn is_stand_in(address: IpAddr) -> bool {
+    matches!(address.to_canonical(), IpAddr::V4(address) if matches!(address.octets(), [198, 18..=19, ..]))
+}
+
 /// Whether an address belongs to the public internet, by IANA's special-purpose registries.
 fn is_public(address: IpAddr) -> bool {
     match address.to_canonical() {
@@ -155,8 +197,8 @@ mod tests {
     fn allowed(http: &[&str], url: &str, resolved: &[&str]) -> Result<Vec<String>, String> {
         let mut config = ModuleConfig::with_defaults("m".into(), "m.wasm".into());
         config.http = http.iter().map(|origin| OriginPattern::parse(origin).unwrap()).collect();
-        let route = Route::for_guest(&config, &url.parse().unwrap(), false).unwrap();
-        let addresses = route.check_addresses(&config, resolved.iter().map(|text| text.parse().unwrap()).collect());
+        let route = Route::for_guest(&config.into(), &url.parse().unwrap(), false).unwrap();
+        let addresses = route.check_addresses(resolved.iter().map(|text| text.parse().unwrap()).collect());
         addresses.map(|list| list.iter().map(IpAddr::to_string).collect()).map_err(|refusal| refusal.0)
     }
 
@@ -165,7 +207,7 @@ mod tests {
         #[rustfmt::skip]
         let private = [
             "127.0.0.1", "127.8.8.8", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1",
-            "198.18.0.1", "224.0.0.1", "255.255.255.255", "::", "::1", "fe80::1", "fd00::1", "ff02::1",
+            "224.0.0.1", "255.255.255.255", "::", "::1", "fe80::1", "fd00::1", "ff02::1",
             "::ffff:127.0.0.1", "::10.0.0.1", "64:ff9b::10.0.0.1", "2002:7f00:1::", "2001::1",
         ];
         for address in private {
@@ -173,6 +215,24 @@ mod tests {
         }
         let mixed = ["10.0.0.1", "172.32.0.1", "2a00::1", "64:ff9b::ac20:1"];
         assert_eq!(allowed(&["https://a.test"], "https://a.test", &mixed).unwrap(), mixed[1..]);
+    }
+
+    #[test]
+    fn a_vpns_stand_in_address_passes_only_where_tls_proves_the_name() {
+        assert_eq!(
+            allowed(&["https://*.a.test"], "https://b.a.test", &["fd00::1", "198.19.255.1"]).unwrap(),
+            ["198.19.255.1"]
+        );
+        assert!(allowed(&["http://a.test"], "http://a.test", &["198.18.0.1"]).is_err());
+    }
+
+    #[test]
+    fn a_proxy_is_given_no_name_that_is_known_to_be_private() {
+        let http = vec![OriginPattern::parse("http://a.test").unwrap()];
+        let config = ModuleConfig { http, ..ModuleConfig::with_defaults("m".into(), "m.wasm".into()) };
+        let route = Route::for_guest(&config.into(), &"http://a.test".parse().unwrap(), false).unwrap();
+        let passes = |address: &str| route.check_for_proxy(vec![address.parse().unwrap()]).is_ok();
+        assert_eq!(["10.0.0.5", "::1", "198.18.0.1", "172.32.0.1"].map(passes), [false, false, true, true]);
     }
 
     #[test]

@@ -2,38 +2,37 @@
 
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::{Duration, Instant};
 
-use futures::stream;
 use http::header::{self, HeaderMap};
 use http::{Method, Request, Response};
-use http_body_util::{BodyExt, StreamBody};
-use hyper::body::{Frame, Incoming};
-use tokio::sync::Semaphore;
-use tokio_util::sync::CancellationToken;
+use hyper::body::Body as _;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use url::Url;
 
-use super::lookups::Lookups;
+use super::connections::Connections;
+use super::error::{Body, HttpError, limited};
+use super::exchange::Timeouts;
+use super::permit::Permit;
+use super::relay::Relay;
 use super::secrets::Swap;
-use super::{Body, HttpError, connector};
+use super::traffic::Traffic;
 use crate::config::{ModuleConfig, Origin};
-use crate::grants::{MaskStream, Masker, Route, Secret, Ticket, origin_to_look_up};
+use crate::grants::{Route, Secret, origin_to_look_up};
 use crate::lock;
 use crate::log::GuestLog;
 
-/// Per instance; further requests wait their turn.
-const MAX_CONNECTIONS: usize = 16;
-/// In either direction. Anna's largest upload is 25 MiB.
-const MAX_STREAMED_BYTES: usize = 64 << 20;
+/// Under way for one instance; further ones wait their turn.
+const MAX_REQUESTS: usize = 16;
+/// In either direction. Anna's largest file has 256 MB.
+pub const MAX_STREAMED_BYTES: usize = 1 << 30;
 /// The request bodies of `sandbox/http` that one instance may have waiting.
 const MAX_WAITING_BYTES: usize = 32 << 20;
 /// The URLs and headers of one instance's requests that have no response yet.
 const MAX_HEAD_BYTES: usize = 8 << 20;
-/// An invoke keeps this many of the URLs that Anna returned to it, newest first.
-const MAX_TICKETS: usize = 1024;
 /// These steer the connection, which is the host's.
 const CONNECTION_HEADERS: &[&str] = &[
     "connection",
+    "http2-settings",
     "keep-alive",
     "proxy-authorization",
     "proxy-connection",
@@ -47,71 +46,60 @@ const CONNECTION_HEADERS: &[&str] = &[
 pub struct Access {
     config: Arc<ModuleConfig>,
     log: Arc<GuestLog>,
-    lookups: Lookups,
+    connections: Arc<Connections>,
     permits: Mutex<Vec<Weak<Permit>>>,
-    connections: Arc<Semaphore>,
-    head_bytes: Semaphore,
-    pub(super) waiting_bytes: Arc<Semaphore>,
+    turns: Arc<Semaphore>,
+    head_bytes: Arc<Semaphore>,
+    waiting_bytes: Arc<Semaphore>,
 }
 
-/// What one invoke adds to its instance's access.
-pub struct Permit {
-    secrets: Vec<Secret>,
-    tickets: Mutex<Vec<Ticket>>,
-    last_traffic: Mutex<Option<Instant>>,
-    ended: CancellationToken,
+/// What a door sends.
+pub struct Outgoing {
+    /// The invokes that it may belong to. It ends, at the latest, with the last of them.
+    pub permits: Vec<Arc<Permit>>,
+    pub url: String,
+    pub request: Request<Body>,
+    pub timeouts: Timeouts,
+    /// For either body.
+    pub max_bytes: usize,
 }
 
-/// Limits that the guest asked for, inside its invoke's deadline.
-#[derive(Clone, Copy, Default)]
-pub struct Timeouts {
-    pub connect: Option<Duration>,
-    pub first_byte: Option<Duration>,
-    pub between_bytes: Option<Duration>,
+impl Outgoing {
+    pub fn streamed(permits: Vec<Arc<Permit>>, url: String, request: Request<Body>) -> Self {
+        Self { permits, url, request, timeouts: Timeouts::default(), max_bytes: MAX_STREAMED_BYTES }
+    }
 }
 
 impl Access {
-    pub fn new(config: Arc<ModuleConfig>, log: Arc<GuestLog>, lookups: Lookups) -> Arc<Self> {
-        let (connections, waiting_bytes) =
-            (Semaphore::new(MAX_CONNECTIONS).into(), Semaphore::new(MAX_WAITING_BYTES).into());
-        let head_bytes = Semaphore::new(MAX_HEAD_BYTES);
-        Arc::new(Self { config, log, lookups, permits: Mutex::default(), connections, head_bytes, waiting_bytes })
+    pub fn new(config: Arc<ModuleConfig>, log: Arc<GuestLog>, connections: Arc<Connections>) -> Arc<Self> {
+        let [turns, head_bytes, waiting_bytes] =
+            [MAX_REQUESTS, MAX_HEAD_BYTES, MAX_WAITING_BYTES].map(|room| Semaphore::new(room).into());
+        Arc::new(Self { config, log, connections, permits: Mutex::default(), turns, head_bytes, waiting_bytes })
     }
 
-    pub fn begin_invoke(&self, secrets: Vec<Secret>) -> Arc<Permit> {
-        let permit = Arc::new(Permit {
-            secrets,
-            tickets: Mutex::default(),
-            last_traffic: Mutex::default(),
-            ended: CancellationToken::new(),
-        });
+    pub fn begin_invoke(&self, invoke_id: &str, secrets: Vec<Secret>) -> Arc<Permit> {
+        let permit = Arc::new(Permit::new(invoke_id.into(), secrets));
         let mut permits = lock(&self.permits);
         permits.retain(|permit| permit.strong_count() > 0);
         permits.push(Arc::downgrade(&permit));
         permit
     }
 
-    /// The invokes that a request may belong to, when it cannot name one.
-    pub fn permits(&self) -> Vec<Arc<Permit>> {
-        lock(&self.permits).iter().filter_map(Weak::upgrade).filter(|permit| !permit.ended.is_cancelled()).collect()
+    /// The invokes that a request may belong to: the one that it names, or else all that are held.
+    pub fn permits(&self, invoke_id: Option<&str>) -> Vec<Arc<Permit>> {
+        let fits = |permit: &Arc<Permit>| !permit.has_ended() && invoke_id.is_none_or(|id| id == permit.invoke_id());
+        lock(&self.permits).iter().filter_map(Weak::upgrade).filter(fits).collect()
     }
 
-    /// The request ends, at the latest, with the last of `permits`.
-    pub async fn send(
-        &self,
-        permits: Vec<Arc<Permit>>,
-        url: &str,
-        request: Request<Body>,
-        timeouts: Timeouts,
-    ) -> Result<Response<Body>, HttpError> {
-        let permits: Arc<[_]> = permits.into();
-        let outcome = tokio::select! {
-            biased;
-            () = all_ended(permits.clone()), if !permits.is_empty() => Err(HttpError::InvokeEnded),
-            outcome = self.try_send(permits.clone(), url, request, timeouts) => outcome,
-        };
-        if let Err(HttpError::Refused(why)) = &outcome {
-            self.log.once.warn(why);
+    /// Dropping the future, or the response's body, cancels the request.
+    pub async fn send(&self, outgoing: Outgoing) -> Result<Response<Body>, HttpError> {
+        let traffic = Traffic::new(outgoing.permits.clone());
+        let outcome = traffic.during_invokes(self.try_send(outgoing, &traffic)).await;
+        // Not every door can tell the guest why.
+        match &outcome {
+            Err(HttpError::Refused(why)) => self.log.once.warn(why),
+            Err(HttpError::Proxy(why)) => self.log.once.warn(&format!("module \"{}\": {why}", self.config.name)),
+            _ => {}
         }
         outcome
     }
@@ -121,66 +109,63 @@ impl Access {
         if let Ok(address) = name.parse() {
             return Ok(vec![address]);
         }
-        let permits = self.permits();
+        let permits = self.permits(None);
         if permits.is_empty() {
             return Err(self.refusal("may look up names only during an invoke"));
         }
-        let tickets: Vec<_> = permits.iter().flat_map(|permit| lock(&permit.tickets).clone()).collect();
+        let tickets = Vec::from_iter(permits.iter().flat_map(|permit| permit.tickets()));
         let origin = origin_to_look_up(&self.config, name, &tickets).inspect_err(|why| self.log.once.warn(&why.0))?;
-        tokio::select! {
-            () = all_ended(permits.into()) => Err(HttpError::InvokeEnded),
-            found = self.lookups.resolve(&origin) => found,
-        }
+        Traffic::new(permits).during_invokes(self.connections.lookups().resolve(&origin)).await
     }
 
-    async fn try_send(
+    async fn try_send(&self, outgoing: Outgoing, traffic: &Arc<Traffic>) -> Result<Response<Body>, HttpError> {
+        let Outgoing { permits, url, mut request, timeouts, max_bytes } = outgoing;
+        let (mut url, route) = self.admit(&permits, &url, &mut request)?;
+        let length = request.headers().get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse().ok());
+        if length.is_some_and(|length: u64| length > max_bytes as u64) {
+            return Err(HttpError::TooLarge(max_bytes));
+        }
+        let secrets = Vec::from_iter(permits.iter().flat_map(|permit| permit.secrets()));
+        let swap = Swap::apply(&secrets, route.origin(), &mut url, request.headers_mut());
+        let swap = swap.map_err(|why| self.refusal(why))?;
+        for name in swap.kept_back() {
+            self.log.once.warn(&route.secret_refusal(&self.config, name).0);
+        }
+
+        // Only now, as escapes and secrets can make a request many times longer than the guest's.
+        let fields = request.headers().iter().map(|(name, value)| name.as_str().len() + value.len());
+        let _head = self.take_room(&self.head_bytes, url.as_str().len() + fields.sum::<usize>())?;
+        let turn = self.turns.clone().acquire_owned().await.ok();
+        traffic.note();
+        let request = request.map(|body| limited(body, max_bytes));
+        let (mut response, hold) = self.connections.channel(route)?.send(&url, request, timeouts, traffic).await?;
+        if response.body().size_hint().lower() > max_bytes as u64 {
+            return Err(HttpError::TooLarge(max_bytes));
+        }
+        let masker = swap.mask_head(response.headers_mut())?;
+        let relay = Relay { hold, traffic: traffic.clone(), masker, between_bytes: timeouts.between_bytes, turn };
+        Ok(response.map(|body| limited(relay.start(body), max_bytes)))
+    }
+
+    fn admit(
         &self,
-        permits: Arc<[Arc<Permit>]>,
+        permits: &[Arc<Permit>],
         url: &str,
-        mut request: Request<Body>,
-        timeouts: Timeouts,
-    ) -> Result<Response<Body>, HttpError> {
+        request: &mut Request<Body>,
+    ) -> Result<(Url, Route), HttpError> {
         if permits.is_empty() {
             return Err(self.refusal("may make HTTP requests only during an invoke"));
         }
-        if [Method::CONNECT, Method::TRACE]
-            .iter()
-            .any(|verb| verb.as_str().eq_ignore_ascii_case(request.method().as_str()))
-        {
+        let verb = request.method().as_str();
+        if [Method::CONNECT, Method::TRACE].iter().any(|barred| barred.as_str().eq_ignore_ascii_case(verb)) {
             return Err(self.refusal("may not use CONNECT or TRACE"));
         }
         let url =
             Url::parse(url).map_err(|error| self.refusal(&format!("asked for something that is no URL: {error}")))?;
         let has_ticket = permits.iter().any(|permit| permit.has_ticket(request.method(), &url));
         let route = Route::for_guest(&self.config, &url, has_ticket)?;
-        self.tidy_headers(request.headers_mut(), &route.origin)?;
-        let secrets: Vec<_> = permits.iter().flat_map(|permit| &permit.secrets).collect();
-        let swap = Swap::apply(&secrets, &route.origin, request.headers_mut()).map_err(|why| self.refusal(why))?;
-        for name in &swap.kept_back {
-            self.log.once.warn(&route.secret_refusal(&self.config, name).0);
-        }
-
-        // Only now, as escapes and secrets can make a request many times longer than the guest's.
-        let fields = request.headers().iter().map(|(name, value)| name.as_str().len() + value.len());
-        let bytes = u32::try_from(url.as_str().len() + fields.sum::<usize>()).unwrap_or(u32::MAX);
-        let head = self.head_bytes.try_acquire_many(bytes);
-        let _head =
-            head.map_err(|_| self.refusal("has too many large HTTP requests under way; wait for one to end"))?;
-        let slot = self.connections.clone().acquire_owned().await;
-        note_traffic(&permits);
-        let addresses = route.check_addresses(&self.config, self.lookups.resolve(&route.origin).await?)?;
-        let stream = within(timeouts.connect, connector::connect(&route.origin, &addresses)).await??;
-        let request = request.map(|body| connector::limited(body, MAX_STREAMED_BYTES));
-        let ended = all_ended(permits.clone());
-        let until = async move {
-            ended.await;
-            drop(slot);
-        };
-        let mut response =
-            within(timeouts.first_byte, connector::exchange(stream, &route.origin, &url, request, until)).await??;
-        let masker = swap.mask_head(response.headers_mut())?;
-        let reader = |body| BodyReader { body, permits, masker, mask: MaskStream::default(), timeouts };
-        Ok(response.map(|body| connector::limited(reader(body).into_body(), MAX_STREAMED_BYTES)))
+        self.tidy_headers(request.headers_mut(), route.origin())?;
+        Ok((url, route))
     }
 
     fn tidy_headers(&self, headers: &mut HeaderMap, origin: &Origin) -> Result<(), HttpError> {
@@ -192,91 +177,34 @@ impl Access {
         if !headers.get_all(header::HOST).iter().all(names_origin) {
             return Err(self.refusal("may not send a Host header that differs from the URL's host"));
         }
+        // On a kept connection, a second length could pass part of a body off as the next request.
+        let mut lengths = headers.get_all(header::CONTENT_LENGTH).iter();
+        let is_plain = |length: &header::HeaderValue| {
+            length.as_bytes().iter().all(u8::is_ascii_digit)
+                && length.to_str().is_ok_and(|text| text.parse::<u64>().is_ok())
+        };
+        if !lengths.next().is_none_or(is_plain) || lengths.next().is_some() {
+            return Err(self.refusal("may send only one Content-Length, and that a number"));
+        }
         for name in CONNECTION_HEADERS {
             headers.remove(*name);
         }
         Ok(())
     }
 
+    /// Room for a whole request that waits in the host.
+    pub(super) fn reserve(&self, bytes: usize) -> Result<OwnedSemaphorePermit, HttpError> {
+        self.take_room(&self.waiting_bytes, bytes)
+    }
+
+    fn take_room(&self, budget: &Arc<Semaphore>, bytes: usize) -> Result<OwnedSemaphorePermit, HttpError> {
+        let room = budget.clone().try_acquire_many_owned(bytes.try_into().unwrap_or(u32::MAX));
+        room.map_err(|_| self.refusal("has too many large HTTP requests under way; wait for one to end"))
+    }
+
     pub(super) fn refusal(&self, what: &str) -> HttpError {
         let message = format!("module \"{}\" {what}", self.config.name);
         self.log.once.warn(&message);
         HttpError::Refused(message)
-    }
-}
-
-impl Permit {
-    pub fn add_tickets(&self, new: Vec<Ticket>) {
-        let mut tickets = lock(&self.tickets);
-        tickets.splice(..0, new);
-        tickets.truncate(MAX_TICKETS);
-    }
-
-    fn has_ticket(&self, verb: &Method, url: &Url) -> bool {
-        lock(&self.tickets).iter().any(|ticket| ticket.covers(verb.as_str(), url))
-    }
-
-    pub fn last_traffic(&self) -> Option<Instant> {
-        *lock(&self.last_traffic)
-    }
-
-    /// Cuts off the invoke's requests, and voids its secrets and tickets.
-    pub fn end(&self) {
-        self.ended.cancel();
-    }
-}
-
-async fn all_ended(permits: Arc<[Arc<Permit>]>) {
-    for permit in permits.iter() {
-        permit.ended.cancelled().await;
-    }
-}
-
-fn note_traffic(permits: &[Arc<Permit>]) {
-    for permit in permits {
-        *lock(&permit.last_traffic) = Some(Instant::now());
-    }
-}
-
-async fn within<T>(limit: Option<Duration>, work: impl Future<Output = T>) -> Result<T, HttpError> {
-    match limit {
-        Some(limit) => tokio::time::timeout(limit, work).await.map_err(|_| HttpError::TimedOut),
-        None => Ok(work.await),
-    }
-}
-
-/// A response's body on its way to the guest: masked, and without trailers.
-struct BodyReader {
-    body: Incoming,
-    permits: Arc<[Arc<Permit>]>,
-    masker: Masker,
-    mask: MaskStream,
-    timeouts: Timeouts,
-}
-
-impl BodyReader {
-    fn into_body(self) -> Body {
-        StreamBody::new(stream::try_unfold(self, async |mut reader| {
-            Ok(reader.next().await?.map(|data| (Frame::data(data.into()), reader)))
-        }))
-        .boxed_unsync()
-    }
-
-    async fn next(&mut self) -> Result<Option<Vec<u8>>, HttpError> {
-        loop {
-            let frame = tokio::select! {
-                biased;
-                () = all_ended(self.permits.clone()) => return Err(HttpError::InvokeEnded),
-                frame = within(self.timeouts.between_bytes, self.body.frame()) => frame?,
-            };
-            let Some(frame) = frame else {
-                return Ok(Some(self.mask.finish(&self.masker)).filter(|rest| !rest.is_empty()));
-            };
-            note_traffic(&self.permits);
-            let data = self.mask.feed(&self.masker, &frame?.into_data().unwrap_or_default());
-            if !data.is_empty() {
-                return Ok(Some(data));
-            }
-        }
     }
 }

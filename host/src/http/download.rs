@@ -2,22 +2,25 @@
 
 use std::time::Duration;
 
-use http::header::{self, HeaderMap, HeaderValue};
+use http::header::{self, HeaderMap};
 use http::{Request, Response, StatusCode};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use tokio::time::timeout;
 use url::Url;
 
+use super::dial::Dialer;
+use super::error::{Body, HttpError, limited};
+use super::exchange::{Channel, Hold, Timeouts};
 use super::lookups::Lookups;
-use super::{Body, HttpError, connector};
+use super::traffic::Traffic;
 use crate::config::Origin;
+use crate::grants::Route;
 
 /// Release hosts answer with a redirect. The signature, not the address, vouches for the file.
 const MAX_REDIRECTS: usize = 5;
 const SILENCE_LIMIT: Duration = Duration::from_secs(30);
 const TOTAL_LIMIT: Duration = Duration::from_secs(15 * 60);
-const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
 
 /// The request headers that ask "only if it has changed".
 #[derive(Default)]
@@ -30,7 +33,7 @@ pub enum Download {
 
 pub async fn download(url: &Url, known: &Validators, limit: usize) -> Result<Download, HttpError> {
     let work = async {
-        let response = follow_redirects(url.clone(), known).await?;
+        let (response, _hold) = follow_redirects(url.clone(), known).await?;
         match response.status() {
             StatusCode::NOT_MODIFIED => Ok(Download::Unchanged),
             StatusCode::OK => read(response, limit).await,
@@ -40,7 +43,7 @@ pub async fn download(url: &Url, known: &Validators, limit: usize) -> Result<Dow
     timeout(TOTAL_LIMIT, work).await.map_err(|_| HttpError::TimedOut)?
 }
 
-async fn follow_redirects(mut url: Url, known: &Validators) -> Result<Response<Incoming>, HttpError> {
+async fn follow_redirects(mut url: Url, known: &Validators) -> Result<(Response<Incoming>, Hold), HttpError> {
     let mut is_local = true;
     for _ in 0..=MAX_REDIRECTS {
         let origin = Origin::of(&url).map_err(|why| HttpError::Refused(format!("the URL cannot be used: {why}")))?;
@@ -50,14 +53,14 @@ async fn follow_redirects(mut url: Url, known: &Validators) -> Result<Response<I
         }
         let mut request = Request::new(Body::default());
         *request.headers_mut() = known.0.clone();
-        request.headers_mut().insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
-        let stream = connector::connect(&origin, &Lookups::default().resolve(&origin).await?).await?;
-        let exchange = connector::exchange(stream, &origin, &url, request, std::future::pending());
-        let response = timeout(SILENCE_LIMIT, exchange).await.map_err(|_| HttpError::TimedOut)??;
+        // Polls are far apart, so no connection is kept.
+        let channel = Channel::new(Dialer::new(Route::for_update(origin), Lookups::default())?, 0);
+        let timeouts = Timeouts { first_byte: Some(SILENCE_LIMIT), ..Timeouts::default() };
+        let (response, hold) = channel.send(&url, request, timeouts, &Traffic::new(Vec::new())).await?;
         let location = response.headers().get(header::LOCATION).and_then(|value| url.join(value.to_str().ok()?).ok());
         match location {
             Some(next) if response.status().is_redirection() => url = next,
-            _ => return Ok(response),
+            _ => return Ok((response, hold)),
         }
     }
     Err(HttpError::Exchange("it redirects too often".into()))
@@ -68,7 +71,7 @@ async fn read(response: Response<Incoming>, limit: usize) -> Result<Download, Ht
     if hyper::body::Body::size_hint(&body).lower() > limit as u64 {
         return Err(HttpError::TooLarge(limit));
     }
-    let mut body = connector::limited(body.map_err(HttpError::from).boxed_unsync(), limit);
+    let mut body = limited(body.map_err(|error| HttpError::from_chain(&error)).boxed_unsync(), limit);
     let mut bytes = Vec::new();
     while let Some(frame) = timeout(SILENCE_LIMIT, body.frame()).await.map_err(|_| HttpError::TimedOut)? {
         bytes.extend_from_slice(&frame?.into_data().unwrap_or_default());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 
-use super::HttpError;
+use super::error::HttpError;
 use crate::config::Origin;
 
 /// Further lookups wait their turn.
@@ -29,7 +29,7 @@ impl Lookups {
         }
         let target = (origin.host.to_string(), origin.port);
         let found = self.run(move || Ok(target.to_socket_addrs()?.map(|socket| socket.ip()).collect())).await;
-        found.map_err(|error| HttpError::Dns(origin.host.to_string(), error))
+        found.map_err(|error| HttpError::Dns(origin.host.to_string(), error.into()))
     }
 
     async fn run<T: Send + 'static>(&self, lookup: impl FnOnce() -> io::Result<T> + Send + 'static) -> io::Result<T> {

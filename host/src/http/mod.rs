@@ -1,51 +1,29 @@
-//! The one connector, behind `wasi:http`, `sandbox/http` and `update`.
+//! The one connector, behind `wasi:http`, `sandbox/http`, `executa_http_v1` and `update`.
 
 mod access;
-mod connector;
+mod connections;
+mod dial;
 mod download;
+mod error;
+mod exchange;
+mod line;
 mod lookups;
+mod permit;
+mod proxy;
+mod relay;
 mod reverse_call;
 mod secrets;
+mod socket;
+mod stream;
+mod tls;
+mod traffic;
+mod upload;
 
-use bytes::Bytes;
-use http_body_util::combinators::UnsyncBoxBody;
-
-pub use access::{Access, Permit, Timeouts};
+pub use access::{Access, Outgoing};
+pub use connections::Connections;
 pub use download::{Download, Validators, download};
-pub use lookups::Lookups;
-
-use crate::grants::Refusal;
-
-pub type Body = UnsyncBoxBody<Bytes, HttpError>;
-
-#[derive(Debug, thiserror::Error)]
-pub enum HttpError {
-    #[error("{0}")]
-    Refused(String),
-    #[error("the name {0} could not be resolved: {1}")]
-    Dns(String, std::io::Error),
-    #[error("connecting to {0} failed: {1}")]
-    Connect(String, std::io::Error),
-    #[error("TLS with {0} failed: {1}")]
-    Tls(String, std::io::Error),
-    #[error("the exchange with the server failed: {0}")]
-    Exchange(String),
-    #[error("the body is larger than {} MiB", .0 >> 20)]
-    TooLarge(usize),
-    #[error("the server took too long")]
-    TimedOut,
-    #[error("the invoke that made the request has ended")]
-    InvokeEnded,
-}
-
-impl From<Refusal> for HttpError {
-    fn from(refusal: Refusal) -> Self {
-        Self::Refused(refusal.0)
-    }
-}
-
-impl From<hyper::Error> for HttpError {
-    fn from(error: hyper::Error) -> Self {
-        Self::Exchange(format!("{:#}", anyhow::Error::new(error)))
-    }
-}
+pub use error::{Body, HttpError};
+pub use exchange::Timeouts;
+pub use permit::Permit;
+pub use reverse_call::answer_reverse_call;
+pub use stream::Stream;

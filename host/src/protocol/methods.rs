@@ -10,6 +10,8 @@ pub const GET_TOKEN: &str = "credentials/getToken";
 pub const DROPPED_PREFIX: &str = "storage/kv_";
 /// The reverse call that the host answers itself.
 pub const HTTP: &str = "sandbox/http";
+/// The notification that gives one of those up.
+pub const HTTP_CANCEL: &str = "sandbox/http.cancel";
 
 /// Every name that Anna accepts under `host_capabilities`.
 #[rustfmt::skip]

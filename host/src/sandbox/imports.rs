@@ -3,6 +3,7 @@
 use wasmparser::{Parser, Payload};
 
 const PREVIEW1: &str = "wasi_snapshot_preview1";
+pub const HTTP: &str = "executa_http_v1";
 const PREVIEW2_PACKAGES: &[&str] = &["cli", "clocks", "filesystem", "http", "io", "random", "sockets"];
 const MAX_LISTED: usize = 5;
 
@@ -11,13 +12,18 @@ pub fn check_core(wasm: &[u8]) -> Result<(), String> {
     let mut foreign = Vec::new();
     for payload in Parser::new(0).parse_all(wasm).map_while(Result::ok) {
         if let Payload::ImportSection(section) = payload {
-            let imports = section.into_imports().map_while(Result::ok).filter(|import| import.module != PREVIEW1);
+            let imports = section
+                .into_imports()
+                .map_while(Result::ok)
+                .filter(|import| ![PREVIEW1, HTTP].contains(&import.module));
             foreign.extend(imports.map(|import| format!("{}::{}", import.module, import.name)));
             break;
         }
     }
     let any = |marks: &[&str]| foreign.iter().any(|import| marks.iter().any(|mark| import.contains(mark)));
-    let advice = if any(&["gojs::", "go::"]) {
+    let advice = if any(&["executa_http_"]) {
+        "it was built for a newer host; update executa-wasm"
+    } else if any(&["gojs::", "go::"]) {
         "it looks built with GOOS=js; use GOOS=wasip1"
     } else if any(&["wbindgen", "wbg::"]) {
         "it looks built for wasm32-unknown-unknown with wasm-bindgen; build for wasm32-wasip1"

@@ -65,7 +65,7 @@ impl Instance {
             .folders(program, home)
             .context("its folders cannot be made; set EXECUTA_WASM_STATE_DIR to a writable folder")?;
         let instance = Self {
-            http: Access::new(setup.config.clone(), setup.log.clone(), setup.home_meter.lookups.clone()),
+            http: Access::new(setup.config.clone(), setup.log.clone(), setup.connections.clone()),
             code: program.code(),
             pipes: Pipes::new(setup.log.clone(), Box::new(on_output)),
             pace: Pace::new(),
@@ -74,7 +74,7 @@ impl Instance {
         };
         ticker::start()?;
         // Stand-ins for `/home` are shared with nobody.
-        let ledger = if home.is_some() { setup.home_meter.ledger.clone() } else { Arc::default() };
+        let ledger = if home.is_some() { setup.ledger.clone() } else { Arc::default() };
         let quota = instance.quota(ledger, setup.config.disk);
         let files = Files::new(setup.config.clone(), setup.log.clone(), TMP, quota);
         let guest = instance.guest(setup.clone(), files.clone());
@@ -86,7 +86,7 @@ impl Instance {
             let outcome = AssertUnwindSafe(run).catch_unwind().await;
             let outcome =
                 outcome.unwrap_or_else(|_| Err(Cause::Trapped("a fault in the host; please report it".into())));
-            files.close(&setup.home_meter.abandoned).await;
+            files.close(&setup.abandoned).await;
             let last_words = lock(&pipes.stderr).finish();
             pipes.end(End { cause: Cause::of(outcome, was_refused_memory.load(Relaxed)), last_words });
         });
@@ -173,7 +173,7 @@ impl Instance {
         let (pipes, pace) = (self.pipes.clone(), self.pace.clone());
         let limit = MemoryLimit::new(setup.config.memory, self.was_refused_memory.clone());
         Box::pin(async move {
-            setup.home_meter.abandoned.check().await?;
+            setup.abandoned.check().await?;
             let (has_mounts, streams) = (!setup.config.mounts.is_empty(), pipes.clone());
             let open = move || setup.wasi(&folders, &streams).map_err(|error| NoFolders(format!("{error:#}")));
             let wasi = if has_mounts { files.jobs.run(open).await } else { open() }?;

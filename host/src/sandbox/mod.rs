@@ -34,5 +34,5 @@ pub use folders::Scratch;
 pub use instance::{Instance, TakeError};
 pub use pipes::Output;
 pub use program::Program;
-pub use setup::{Folders, Setup};
+pub use setup::Setup;
 pub use trim::trim_memory;

@@ -17,7 +17,7 @@ pub use in_place::build_in_place;
 pub use process::peak_memory;
 pub use project::{BINARY, Finished, Project, repository, shared_folder};
 pub use random::Random;
-pub use server::{Request, Server, Stream};
+pub use server::{Request, Server, Stream, bind_loopback, tls_for_localhost};
 pub use symlink::symlink;
 
 /// Makes two tests of each named function, one for each WASI flavour.

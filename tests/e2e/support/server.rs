@@ -38,14 +38,9 @@ impl Server {
         Self::listen(None, Arc::new(handler))
     }
 
-    /// With a new certificate for `localhost`.
     pub fn start_tls(handler: impl Fn(&Request, &mut dyn Stream) -> io::Result<()> + Send + Sync + 'static) -> Self {
-        let issued = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
-        let key = PrivateKeyDer::try_from(issued.signing_key.serialize_der()).unwrap();
-        #[allow(deprecated, reason = "the one provider that is built in will do")]
-        let config =
-            ServerConfig::builder().with_no_client_auth().with_single_cert(vec![issued.cert.der().clone()], key);
-        Self { certificate: issued.cert.pem(), ..Self::listen(Some(config.unwrap().into()), Arc::new(handler)) }
+        let (config, certificate) = tls_for_localhost();
+        Self { certificate, ..Self::listen(Some(config.into()), Arc::new(handler)) }
     }
 
     pub fn origin(&self) -> String {
@@ -57,7 +52,7 @@ impl Server {
 
     /// Writes a whole response. `head` is the status, and any header lines after it.
     pub fn respond(stream: &mut dyn Stream, head: &str, body: impl AsRef<[u8]>) -> io::Result<()> {
-        write!(stream, "HTTP/1.1 {head}\r\ncontent-length: {}\r\n\r\n", body.as_ref().len())?;
+        write!(stream, "HTTP/1.1 {head}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.as_ref().len())?;
         stream.write_all(body.as_ref())
     }
 
@@ -102,8 +97,17 @@ impl Server {
     }
 }
 
+/// With a new certificate, which is also given as PEM.
+pub fn tls_for_localhost() -> (ServerConfig, String) {
+    let issued = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
+    let key = PrivateKeyDer::try_from(issued.signing_key.serialize_der()).unwrap();
+    #[allow(deprecated, reason = "the one provider that is built in will do")]
+    let config = ServerConfig::builder().with_no_client_auth().with_single_cert(vec![issued.cert.der().clone()], key);
+    (config.unwrap(), issued.cert.pem())
+}
+
 /// One port at every address that `localhost` may resolve to, so that no test dials a stranger.
-fn bind_loopback() -> (u16, Vec<TcpListener>) {
+pub fn bind_loopback() -> (u16, Vec<TcpListener>) {
     loop {
         let v4 = TcpListener::bind("127.0.0.1:0").unwrap();
         let port = v4.local_addr().unwrap().port();

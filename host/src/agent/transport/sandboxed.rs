@@ -62,7 +62,7 @@ impl Transport for Sandboxed {
     }
 
     fn allow_invokes(&mut self) {
-        self.permit.get_or_insert_with(|| self.instance.http.begin_invoke(Vec::new()));
+        self.permit.get_or_insert_with(|| self.instance.http.begin_invoke("", Vec::new()));
     }
 }
 

@@ -16,6 +16,7 @@ pub use runs::Runs;
 pub use target::Replier;
 use target::{Service, Target};
 use tokio::sync::Semaphore;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::anna::Anna;
 use super::call::Call;
@@ -24,6 +25,7 @@ use super::guest::Guest;
 use super::ids::{ReverseId, Turn, WorkerId};
 use super::version::Version;
 use crate::grants::{self, Refusal};
+use crate::http::{self, HttpError};
 use crate::log::{self, GuestLog};
 use crate::protocol::{FILE_TRANSPORT, Fault, Frame, Json, MAX_LINE_BYTES, Object, RpcError, code};
 
@@ -68,7 +70,8 @@ impl Gate {
         let named = Json::from(name.as_str());
         params.open("context").into_iter().for_each(|context| context.set("invoke_id", named.clone()));
         request.body.set("params", params.with("invoke_id", named));
-        self.invokes.begin(turn, name, guest.instance().http.begin_invoke(disclosure.secrets));
+        let permit = guest.instance().http.begin_invoke(name.as_str(), disclosure.secrets);
+        self.invokes.begin(turn, name, permit);
         guest.invoke(turn, &request);
     }
 
@@ -122,7 +125,7 @@ impl Gate {
                 }
             }
             None => {
-                if let Err(error) = self.on_notification(frame, anna, now) {
+                if let Err(error) = self.on_notification(frame, guest, anna, now) {
                     self.log.once.warn(&format!("a notification was dropped: {}", error.message));
                 }
             }
@@ -146,19 +149,31 @@ impl Gate {
             let why = "this `run_id` is overlong or in use; make each one unique";
             claim.ok_or_else(|| RpcError::new(code::INVALID_PARAMS, why))
         });
-        let pending = Pending { owner, target, method, guest_id, _run: run.transpose()? };
-        match target {
-            Target::Host => self.fetch(id, owner, std::mem::take(params), guest)?,
-            Target::Anna(_) => forward(id, &frame, anna)?,
-        }
-        self.pending.insert(id, pending);
+        let _run = run.transpose()?;
+        let _task = match target {
+            Target::Host => Some(self.fetch(id, owner, std::mem::take(params), guest)?),
+            Target::Cancel => {
+                return Err(RpcError::new(code::INVALID_REQUEST, format!("{method} takes no `id` of its own")));
+            }
+            Target::Anna(_) => forward(id, &frame, anna).map(|()| None)?,
+        };
+        self.pending.insert(id, Pending { owner, target, method, guest_id, _run, _task });
         Ok(())
     }
 
-    fn on_notification(&mut self, mut frame: Frame, anna: &mut Anna, now: Instant) -> Result<(), RpcError> {
-        let (method, target @ Target::Anna(_), params) = classify(&mut frame)? else {
-            return Err(RpcError::new(code::INVALID_REQUEST, "sandbox/http needs an `id`"));
-        };
+    fn on_notification(
+        &mut self,
+        mut frame: Frame,
+        guest: &mut Guest,
+        anna: &mut Anna,
+        now: Instant,
+    ) -> Result<(), RpcError> {
+        let (method, target, params) = classify(&mut frame)?;
+        match target {
+            Target::Host => return Err(RpcError::new(code::INVALID_REQUEST, "sandbox/http needs an `id`")),
+            Target::Cancel => return self.cancel(params, guest),
+            Target::Anna(_) => {}
+        }
         self.admit(method, target, params, now)?;
         let line = frame.encode();
         if anna.unread_bytes() < MAX_BACKLOG_FOR_PROGRESS && line.remaining() <= MAX_LINE_BYTES {
@@ -188,11 +203,28 @@ impl Gate {
         Ok(owner)
     }
 
-    fn fetch(&self, id: ReverseId, owner: Owner, params: Object, guest: &Guest) -> Result<(), RpcError> {
+    /// A request that has been answered meanwhile is not found, which is no error.
+    fn cancel(&mut self, params: &Object, guest: &mut Guest) -> Result<(), RpcError> {
+        let missing =
+            || RpcError::new(code::INVALID_PARAMS, "sandbox/http.cancel needs the request's `id` in `params`");
+        let id = params.get("id").map(Json::to_bytes).ok_or_else(missing)?;
+        for request in self.pending.take_all(Replier::Host, |pending| pending.guest_id.to_bytes() == id) {
+            guest.reply(&Frame::error(request.guest_id, HttpError::Cancelled));
+        }
+        Ok(())
+    }
+
+    fn fetch(
+        &self,
+        id: ReverseId,
+        owner: Owner,
+        params: Object,
+        guest: &Guest,
+    ) -> Result<AbortOnDropHandle<()>, RpcError> {
         let permits = self.invokes.permits(owner).cloned().collect();
-        let answer = guest.instance().http.answer_reverse_call(permits, &params.into())?;
+        let answer = http::answer_reverse_call(&guest.instance().http, permits, &params.into())?;
         let (events, replies) = (self.events.clone(), self.http_replies.clone());
-        tokio::spawn(async move {
+        let task = tokio::spawn(async move {
             let room = replies.acquire_owned().await.ok();
             let body = match answer.await {
                 Ok(result) => Object::default().with("result", result),
@@ -200,7 +232,7 @@ impl Gate {
             };
             drop(events.send(Event::Reply { id, body, _room: room }));
         });
-        Ok(())
+        Ok(AbortOnDropHandle::new(task))
     }
 }
 
@@ -236,7 +268,10 @@ impl Gate {
     }
 
     pub fn on_input_closed(&mut self, guest: &mut Guest) {
-        self.pending.take_annas().into_iter().for_each(|lost| guest.abandon(lost.guest_id, anna_has_gone()));
+        self.pending
+            .take_all(Replier::Anna, |_| true)
+            .into_iter()
+            .for_each(|lost| guest.abandon(lost.guest_id, anna_has_gone()));
     }
 }
 

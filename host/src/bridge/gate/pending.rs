@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use tokio_util::task::AbortOnDropHandle;
+
 use super::invokes::Owner;
 use super::runs::Claim;
 use super::target::{Replier, Target};
@@ -19,6 +21,8 @@ pub struct Pending {
     pub method: String,
     pub guest_id: Json,
     pub _run: Option<Claim>,
+    /// The host's own work on it.
+    pub _task: Option<AbortOnDropHandle<()>>,
 }
 
 pub struct PendingCalls {
@@ -70,9 +74,8 @@ impl PendingCalls {
         orphans
     }
 
-    /// Takes the calls that only Anna could answer.
-    pub fn take_annas(&mut self) -> Vec<Pending> {
-        let is_annas = |_: &u64, pending: &mut Pending| pending.target.replier() == Replier::Anna;
-        self.by_invoke.values_mut().flat_map(|calls| calls.extract_if(.., is_annas)).map(|(_, call)| call).collect()
+    pub fn take_all(&mut self, replier: Replier, is_it: impl Fn(&Pending) -> bool) -> Vec<Pending> {
+        let fits = |_: &u64, pending: &mut Pending| pending.target.replier() == replier && is_it(pending);
+        self.by_invoke.values_mut().flat_map(|calls| calls.extract_if(.., fits)).map(|(_, call)| call).collect()
     }
 }

@@ -6,6 +6,8 @@ use crate::protocol::methods;
 pub enum Target {
     /// `sandbox/http`, which the host answers. The connector checks its grant.
     Host,
+    /// Gives up such a request.
+    Cancel,
     Anna(Service),
 }
 
@@ -24,6 +26,7 @@ impl Target {
     pub fn of(method: &str) -> Self {
         match method {
             methods::HTTP => Self::Host,
+            methods::HTTP_CANCEL => Self::Cancel,
             methods::PROGRESS => Self::Anna(Service::Progress),
             methods::SESSION_RUN => Self::Anna(Service::AgentRun),
             methods::GET_TOKEN => Self::Anna(Service::Token),
@@ -32,12 +35,12 @@ impl Target {
     }
 
     pub fn needs_a_capability(self) -> bool {
-        !matches!(self, Self::Host | Self::Anna(Service::Progress))
+        !matches!(self, Self::Host | Self::Cancel | Self::Anna(Service::Progress))
     }
 
     pub fn replier(self) -> Replier {
         match self {
-            Self::Host => Replier::Host,
+            Self::Host | Self::Cancel => Replier::Host,
             Self::Anna(_) => Replier::Anna,
         }
     }

@@ -65,11 +65,12 @@ pub enum Action<Call, Version> {
     SuggestPool,
 }
 
+/// The time that a worker has overrun.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StopReason {
-    DidNotStart,
-    DidNotUnwind,
-    DidNotExit,
+    StartLimit,
+    Grace,
+    ExitGrace,
 }
 
 /// What is left of a worker that has ended.

@@ -140,9 +140,9 @@ impl<Call> Seat<Call> {
     /// When it is to be stopped, as things stand. `queue_expiry` is when the first waiting call runs out of time.
     pub fn stop_due(&self, queue_expiry: Option<Instant>) -> Option<(Instant, StopReason)> {
         match self.phase {
-            Phase::Starting { until } => Some((until, StopReason::DidNotStart)),
-            Phase::Closing { until } => Some((until, StopReason::DidNotExit)),
-            Phase::Serving => self.grace_end(queue_expiry).map(|end| (end, StopReason::DidNotUnwind)),
+            Phase::Starting { until } => Some((until, StopReason::StartLimit)),
+            Phase::Closing { until } => Some((until, StopReason::ExitGrace)),
+            Phase::Serving => self.grace_end(queue_expiry).map(|end| (end, StopReason::Grace)),
             Phase::Stopped { .. } => None,
         }
     }
@@ -234,7 +234,7 @@ impl<Call> Seat<Call> {
     }
 
     pub fn stop(&mut self, reason: StopReason) {
-        self.phase = Phase::Stopped { is_dismissed: reason != StopReason::DidNotStart };
+        self.phase = Phase::Stopped { is_dismissed: reason != StopReason::StartLimit };
     }
 
     /// What its end means. `is_awaited` says that calls are queued.

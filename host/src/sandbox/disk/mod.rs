@@ -4,19 +4,6 @@ mod growth;
 mod quota;
 mod size;
 
-use std::sync::Arc;
-
 pub use growth::{of_resize, of_write, of_write_at_most};
 pub use quota::{Growth, Ledger, Quota};
 pub use size::{ENTRY_BYTES, of_file, of_folder, size_at_most};
-
-use super::blocking::Abandoned;
-use crate::http::Lookups;
-
-/// What the instances of one module use together.
-#[derive(Default)]
-pub struct Meter {
-    pub ledger: Arc<Ledger>,
-    pub abandoned: Abandoned,
-    pub lookups: Lookups,
-}

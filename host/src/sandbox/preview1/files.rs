@@ -66,6 +66,9 @@ pub async fn fd_readdir(
 
 pub async fn fd_close(mut caller: Caller<'_, State>, (fd,): (i32,)) -> wasmtime::Result<i32> {
     let (memory, state) = enter(&mut caller)?;
+    if state.requests.close(fd) {
+        return Ok(SUCCESS);
+    }
     state.descriptors.close(fd);
     let errno = stock::fd_close(&mut state.wasi, &mut GuestMemory::Unshared(memory), fd).await?;
     state.files.close_unused().await;

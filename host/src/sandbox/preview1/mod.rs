@@ -6,16 +6,19 @@ mod files;
 mod memory;
 mod paths;
 mod poll;
+mod requests;
 mod state;
 mod stdio;
 
-use wasmtime::{InstancePre, Linker, Module, Store};
+use wasmtime::{Caller, InstancePre, Linker, Module, Store};
 use wasmtime_wasi::filesystem::WasiFilesystemView;
 use wasmtime_wasi::{I32Exit, WasiView};
 
 use self::descriptors::Descriptors;
-use self::state::State;
+use self::requests::Requests;
+use self::state::{State, enter};
 use super::compile_error::CompileError;
+use super::imports::HTTP;
 use super::limits::HANDLES;
 use super::parts::Parts;
 
@@ -36,12 +39,21 @@ pub fn link(module: &Module) -> Result<Linked, CompileError> {
 }
 
 pub async fn run(linked: &Linked, parts: Parts) -> wasmtime::Result<()> {
-    let Parts { mut wasi, limit, pipes, pace, files, .. } = parts;
+    let Parts { mut wasi, limit, pipes, pace, files, http } = parts;
     let transfer_bytes = limit.transfer_bytes();
     let mut wasi = wasi.max_random_size(transfer_bytes as u64).build_p1();
     let descriptors = Descriptors::new(files.add_roots(wasi.filesystem())?);
     wasi.ctx().table.set_max_capacity(*HANDLES);
-    let state = State { wasi, limit, pipes, pace: pace.clone(), files, descriptors, memory: None };
+    let state = State {
+        wasi,
+        limit,
+        pipes,
+        pace: pace.clone(),
+        files,
+        descriptors,
+        requests: Requests::new(http),
+        memory: None,
+    };
     let mut store = Store::new(linked.module().engine(), state);
     store.limiter(|state| &mut state.limit);
     store.set_hostcall_fuel(transfer_bytes);
@@ -62,5 +74,21 @@ fn linker(module: &Module) -> wasmtime::Result<Linker<State>> {
         .func_wrap(WASI, "fd_fdstat_set_flags", stdio::fd_fdstat_set_flags)?
         // The stock call turns a status above 125, such as C's `exit(-1)`, into a trap.
         .func_wrap(WASI, "proc_exit", |status: i32| -> wasmtime::Result<()> { Err(I32Exit(status).into()) })?;
+    linker
+        .func_wrap(
+            HTTP,
+            "send",
+            |mut caller: Caller<'_, State>, head: i32, length: i32, has_body: i32, result: i32| {
+                enter(&mut caller).map(|(memory, state)| state.requests.send(memory, (head, length, has_body, result)))
+            },
+        )?
+        .func_wrap(HTTP, "finish", |mut caller: Caller<'_, State>, fd: i32| caller.data_mut().requests.finish(fd))?
+        .func_wrap(
+            HTTP,
+            "error",
+            |mut caller: Caller<'_, State>, fd: i32, buffer: i32, capacity: i32, result: i32| {
+                enter(&mut caller).map(|(memory, state)| state.requests.error(memory, (fd, buffer, capacity, result)))
+            },
+        )?;
     Ok(linker)
 }

@@ -9,6 +9,7 @@ use wasmtime_wasi::p1::wasi_snapshot_preview1::WasiSnapshotPreview1;
 use wasmtime_wasi::p2::FsError;
 
 use super::descriptors::Descriptors;
+use super::requests::Requests;
 use crate::sandbox::driver::Pace;
 use crate::sandbox::files::Files;
 use crate::sandbox::limits::MemoryLimit;
@@ -21,6 +22,7 @@ pub struct State {
     pub(super) pace: Arc<Pace>,
     pub(super) files: Arc<Files>,
     pub(super) descriptors: Descriptors,
+    pub(super) requests: Requests,
     pub(super) memory: Option<Memory>,
 }
 

@@ -11,9 +11,9 @@ use wasmtime_wasi::p1::types::{Errno, Fdflags};
 use wasmtime_wasi::p1::wasi_snapshot_preview1 as stock;
 use wiggle::GuestMemory;
 
-use super::files;
 use super::memory::{SUCCESS, address, buffers, store_count};
 use super::state::{State, enter};
+use super::{files, requests};
 use crate::sandbox::driver;
 use crate::sandbox::pipes::WRITE_CHUNK_BYTES;
 
@@ -27,6 +27,9 @@ pub async fn fd_read(
 ) -> wasmtime::Result<i32> {
     let (memory, state) = enter(&mut caller)?;
     if fd != STDIN || !state.descriptors.is_standard(fd) {
+        if let Some(stream) = state.requests.get(fd) {
+            return Ok(requests::read(stream, memory, list, count, result).await);
+        }
         return stock::fd_read(&mut state.wasi, &mut GuestMemory::Unshared(memory), fd, list, count, result).await;
     }
     let Some(buffers) = buffers(memory, list, count) else {
@@ -56,6 +59,9 @@ pub async fn fd_write(
 ) -> wasmtime::Result<i32> {
     let (memory, state) = enter(&mut caller)?;
     if fd == STDIN || !state.descriptors.is_standard(fd) {
+        if let Some(stream) = state.requests.get(fd) {
+            return Ok(requests::write(stream, memory, list, count, result).await);
+        }
         // Boxed, so that a write to stdout pays nothing for the size of this one.
         return Box::pin(files::write(memory, state, (fd, list, count, None, result))).await;
     }
@@ -83,6 +89,9 @@ pub async fn fd_write(
 
 pub async fn fd_fdstat_get(mut caller: Caller<'_, State>, (fd, result): (i32, i32)) -> wasmtime::Result<i32> {
     let (memory, state) = enter(&mut caller)?;
+    if state.requests.has(fd) {
+        return Ok(requests::describe(memory, result));
+    }
     let errno = stock::fd_fdstat_get(&mut state.wasi, &mut GuestMemory::Unshared(memory), fd, result).await?;
     if errno == SUCCESS
         && fd == STDIN
@@ -97,6 +106,9 @@ pub async fn fd_fdstat_get(mut caller: Caller<'_, State>, (fd, result): (i32, i3
 
 pub fn fd_fdstat_set_flags(mut caller: Caller<'_, State>, fd: i32, flags: i32) -> wasmtime::Result<i32> {
     let (memory, state) = enter(&mut caller)?;
+    if state.requests.has(fd) {
+        return Ok(SUCCESS);
+    }
     if fd != STDIN || !state.descriptors.is_standard(fd) {
         let errno = stock::fd_fdstat_set_flags(&mut state.wasi, &mut GuestMemory::Unshared(memory), fd, flags)?;
         if errno == SUCCESS {

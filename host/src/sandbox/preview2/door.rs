@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use http::Method;
+use http::header::CONTENT_LENGTH;
 use http_body_util::BodyExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpHooks};
 
-use crate::http::{Access, HttpError, Timeouts};
+use crate::http::{Access, Body, HttpError, Outgoing, Timeouts};
 
 /// A body buffers two chunks. Some guests write all of a body before they send its request, so a few get large ones.
 const LARGE_BUFFERS: usize = 8;
@@ -51,16 +53,23 @@ impl WasiHttpHooks for HttpDoor {
         options: Option<RequestOptions>,
         _: Completion,
     ) -> Box<dyn Future<Output = Result<(http::Response<WasiBody>, Completion), Error>> + Send> {
-        let (access, permits) = (self.access.clone(), self.access.permits());
+        let (access, permits) = (self.access.clone(), self.access.permits(None));
         let timeouts = options.map_or_else(Timeouts::default, |options| Timeouts {
             connect: options.connect_timeout,
             first_byte: options.first_byte_timeout,
             between_bytes: options.between_bytes_timeout,
         });
         let url = request.uri().to_string();
-        let request = request.map(|body| body.map_err(|error| HttpError::Exchange(error.to_string())).boxed_unsync());
+        // Clients open a body for any request, so there it shows nothing.
+        let has_body =
+            !matches!(*request.method(), Method::GET | Method::HEAD) || request.headers().contains_key(CONTENT_LENGTH);
+        let request = request.map(|body| match has_body {
+            true => body.map_err(|error| HttpError::Exchange(error.to_string())).boxed_unsync(),
+            false => Body::default(),
+        });
+        let outgoing = Outgoing { timeouts, ..Outgoing::streamed(permits, url, request) };
         Box::new(async move {
-            let response = access.send(permits, &url, request, timeouts).await.map_err(to_wasi)?;
+            let response = access.send(outgoing).await.map_err(to_wasi)?;
             // The connector drives the connection itself.
             let completion: Completion = Box::new(async { Ok(()) });
             Ok((response.map(|body| body.map_err(to_wasi).boxed_unsync()), completion))
@@ -73,15 +82,11 @@ fn to_wasi(error: HttpError) -> Error {
         HttpError::Refused(_) => Error::HttpRequestDenied,
         HttpError::Dns(..) => Error::DnsError { rcode: None, info_code: None },
         HttpError::Connect(..) => Error::ConnectionRefused,
-        HttpError::Tls(_, cause) if is_about_a_certificate(&cause) => Error::TlsCertificateError,
+        HttpError::Tls(..) if error.is_about_a_certificate() => Error::TlsCertificateError,
         HttpError::Tls(..) => Error::TlsProtocolError,
         HttpError::TooLarge(limit) => Error::HttpResponseBodySize(Some(limit as u64)),
         HttpError::TimedOut => Error::HttpResponseTimeout,
-        HttpError::InvokeEnded => Error::ConnectionTerminated,
-        HttpError::Exchange(_) => Error::InternalError(Some(error.to_string())),
+        HttpError::InvokeEnded | HttpError::Cancelled => Error::ConnectionTerminated,
+        HttpError::Exchange(_) | HttpError::Proxy(_) => Error::InternalError(Some(error.to_string())),
     }
-}
-
-fn is_about_a_certificate(error: &std::io::Error) -> bool {
-    matches!(error.get_ref().and_then(|cause| cause.downcast_ref()), Some(rustls::Error::InvalidCertificate(_)))
 }

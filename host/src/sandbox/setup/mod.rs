@@ -14,13 +14,15 @@ use tenancy::Tenancy;
 use wasmtime_wasi::{FsPerms, WasiCtxBuilder};
 
 use super::app::App;
-use super::disk::Meter;
+use super::blocking::Abandoned;
+use super::disk::Ledger;
 use super::folders::{Scratch, TempFolder};
 use super::pipes::Pipes;
 use super::program::Program;
 use super::streams::{Reader, Writer};
 use super::trees::Unpacked;
 use crate::config::{ModuleConfig, Timezone, private_builder};
+use crate::http::Connections;
 use crate::log::GuestLog;
 
 pub(super) const TMP: &str = "/tmp";
@@ -38,7 +40,9 @@ pub struct Setup {
     scratch: Arc<Scratch>,
     zone: Option<String>,
     tenancy: Tenancy,
-    pub(super) home_meter: Meter,
+    pub(super) ledger: Arc<Ledger>,
+    pub(super) abandoned: Abandoned,
+    pub(super) connections: Arc<Connections>,
 }
 
 /// What stands behind the folders that one instance sees.
@@ -95,7 +99,9 @@ impl Setup {
             scratch,
             zone,
             tenancy: Tenancy::default(),
-            home_meter: Meter::default(),
+            ledger: Arc::default(),
+            abandoned: Abandoned::default(),
+            connections: Arc::default(),
         })
     }
 

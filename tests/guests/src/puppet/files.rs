@@ -24,6 +24,15 @@ struct Polled {
 
 const READABLE: i16 = 1;
 
+/// Says whether the file became ready in time.
+#[cfg(target_env = "p1")]
+pub fn wait_for(file: &File, is_to_write: bool, timeout_millis: c_int) -> bool {
+    const WRITABLE: i16 = 2;
+    let mut polled = Polled { file: file.as_raw_fd(), wanted: if is_to_write { WRITABLE } else { READABLE }, ready: 0 };
+    // SAFETY: that is one entry.
+    unsafe { poll(&mut polled, 1, timeout_millis) > 0 }
+}
+
 pub fn step(name: &str, text: &dyn Fn(usize) -> String, number: &dyn Fn(usize) -> u64) -> io::Result<Value> {
     let path = text(1);
     let append = || File::options().create(true).append(true).open(&path);

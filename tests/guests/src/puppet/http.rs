@@ -1,10 +1,11 @@
 //! A request through `wasi:http`, from the same description that `sandbox/http` takes.
 
 use std::fmt::Debug;
+use std::io::Write;
 
 use serde_json::{Value, json};
 use wasip2::http::outgoing_handler;
-use wasip2::http::types::{Fields, Method, OutgoingBody, OutgoingRequest, Scheme};
+use wasip2::http::types::{Fields, Method, OutgoingBody, OutgoingRequest, RequestOptions, Scheme};
 use wasip2::io::streams::StreamError;
 
 pub fn send(params: &Value) -> Result<Value, String> {
@@ -18,10 +19,13 @@ pub fn send(params: &Value) -> Result<Value, String> {
     request.set_authority(Some(authority)).map_err(debug)?;
     request.set_path_with_query(Some(path)).map_err(debug)?;
     let body = request.body().map_err(debug)?;
-    let pending = outgoing_handler::handle(request, None).map_err(debug)?;
+    let (options, timeout) = (RequestOptions::new(), params["timeout_ms"].as_u64().map(|millis| millis * 1_000_000));
+    options.set_first_byte_timeout(timeout).and(options.set_between_bytes_timeout(timeout)).map_err(debug)?;
+    let pending = outgoing_handler::handle(request, Some(options)).map_err(debug)?;
     // A refusal closes the body, and the response then says why.
     if let Some(text) = params["body"].as_str() {
-        _ = body.write().map_err(debug)?.blocking_write_and_flush(text.as_bytes());
+        let mut stream = body.write().map_err(debug)?;
+        _ = (0..params["repeat"].as_u64().unwrap_or(1)).try_for_each(|_| stream.write_all(text.as_bytes()));
     }
     _ = OutgoingBody::finish(body, None);
     pending.subscribe().block();
@@ -31,16 +35,20 @@ pub fn send(params: &Value) -> Result<Value, String> {
     let headers: Vec<_> = headers.collect();
     let body = response.consume().map_err(debug)?;
     let stream = body.stream().map_err(debug)?;
-    let mut bytes = Vec::new();
+    let (mut bytes, mut length) = (Vec::new(), 0);
     loop {
         match stream.blocking_read(1 << 20) {
-            Ok(chunk) if bytes.len() < 1 << 20 => bytes.extend(chunk),
-            Ok(_) => {}
+            Ok(chunk) => {
+                bytes.extend(&chunk[..chunk.len().min((1_usize << 20).saturating_sub(length))]);
+                length += chunk.len();
+            }
             Err(StreamError::Closed) => break,
             Err(StreamError::LastOperationFailed(error)) => return Err(error.to_debug_string()),
         }
     }
-    Ok(json!({ "status": response.status(), "headers": headers, "body": String::from_utf8_lossy(&bytes) }))
+    Ok(
+        json!({ "status": response.status(), "headers": headers, "body": String::from_utf8_lossy(&bytes), "length": length }),
+    )
 }
 
 fn debug(error: impl Debug) -> String {

@@ -10,6 +10,8 @@ mod handles;
 mod http;
 mod listing;
 mod steps;
+#[cfg(target_env = "p1")]
+mod stream;
 
 use std::collections::VecDeque;
 use std::io::{BufRead, Write};

@@ -44,6 +44,13 @@ impl Puppet {
             "listen" => return std::net::TcpListener::bind("127.0.0.1:0").is_ok().into(),
             #[cfg(target_env = "p2")]
             "wasi_http" => return crate::http::send(&step[1]).unwrap_or_else(|error| json!({ "error": error })),
+            #[cfg(target_env = "p1")]
+            "stream_http" => return crate::stream::request(&step[1]).unwrap_or_else(|error| json!({ "error": error })),
+            #[cfg(target_env = "p1")]
+            "leak_streams" => {
+                let opened = std::iter::from_fn(|| crate::stream::open(&text(1), false).ok());
+                return opened.map(std::mem::forget).count().into();
+            }
             "progress" => {
                 print_line(&json!({ "jsonrpc": "2.0", "method": "executa/progress", "params": { "data": step[1] } }))
             }

@@ -38,7 +38,7 @@ fn the_tools_timeout_limits_silence_and_the_configs_caps_everything() {
     let mut rig = Rig::compiling(Pool, 2, Some(5000));
     rig.swap(false).call_with("hasty", 1, None).call_with("hasty", 1, None).ready(1).ready(2).read(1).log();
     (0..5).for_each(|_| _ = rig.progress(2, 1).wait(1000));
-    assert_eq!(rig.log(), ["2000: expire 1", "4000: stop 1 DidNotUnwind", "5000: expire 2"]);
+    assert_eq!(rig.log(), ["2000: expire 1", "4000: stop 1 Grace", "5000: expire 2"]);
     assert_eq!([rig.outcome(1), rig.outcome(2)], ["Silence(2s)", "Ceiling(5s)"]);
 }
 
@@ -55,7 +55,7 @@ fn the_grace_is_cut_short_so_that_a_waiting_call_keeps_half_of_its_time() {
         let mut rig = Rig::warm(Pool, 1);
         let arrival = if arrives_late { 1000 } else { 0 };
         rig.call(Some(1000)).read(1).wait(arrival).call(Some(3750 - arrival)).log();
-        assert_eq!(rig.wait(2200 - arrival).log().last().unwrap(), "2200: stop 1 DidNotUnwind");
+        assert_eq!(rig.wait(2200 - arrival).log().last().unwrap(), "2200: stop 1 Grace");
         assert_eq!(rig.end(1).ready(2).log(), ["2200: end 1 Dismissed", "2200: start 2", "2200: run 3 on 2"]);
     }
 }
@@ -65,14 +65,14 @@ fn shared_keeps_an_instance_for_as_long_as_it_holds_another_live_call() {
     let mut rig = Rig::warm(Shared, 1);
     rig.call(None).call(Some(2750)).read(1).log();
     assert_eq!(rig.wait(60_000).log(), ["2500: expire 3"]);
-    assert_eq!(rig.answer(1, 2).wait(0).log(), ["60000: stop 1 DidNotUnwind"]);
+    assert_eq!(rig.answer(1, 2).wait(0).log(), ["60000: stop 1 Grace"]);
 }
 
 #[test]
 fn shared_moves_unread_calls_away_from_a_spinning_instance() {
     let mut rig = Rig::warm(Shared, 1);
     rig.call(Some(2750)).read(1).call(None).call(None).log();
-    assert_eq!(rig.wait(4500).log(), ["2500: expire 2", "4500: stop 1 DidNotUnwind"]);
+    assert_eq!(rig.wait(4500).log(), ["2500: expire 2", "4500: stop 1 Grace"]);
     assert_eq!(rig.end(1).ready(2).log()[2..], ["4500: run 3 on 2", "4500: run 4 on 2"]);
 }
 
@@ -126,7 +126,7 @@ fn a_new_version_is_spared_the_old_ones_wait() {
 fn a_handshake_has_ten_seconds_of_the_hosts_own_time() {
     let mut rig = Rig::compiling(Serial, 1, None);
     rig.swap(false).seek_manifest().log();
-    assert_eq!(rig.wait(1000).freeze(60_000).wait(9000).log(), ["70000: stop 1 DidNotStart"]);
+    assert_eq!(rig.wait(1000).freeze(60_000).wait(9000).log(), ["70000: stop 1 StartLimit"]);
     assert_eq!(rig.end(1).wait(HOUR).log(), ["70000: end 1 FailedStart"]);
 }
 
@@ -134,7 +134,7 @@ fn a_handshake_has_ten_seconds_of_the_hosts_own_time() {
 fn a_frozen_host_holds_that_time_against_no_grace() {
     let mut rig = Rig::warm(Serial, 1);
     rig.call(Some(2750)).read(1).wait(3000).log();
-    assert_eq!(rig.freeze(10_000).wait(1500).log(), ["14500: stop 1 DidNotUnwind"]);
+    assert_eq!(rig.freeze(10_000).wait(1500).log(), ["14500: stop 1 Grace"]);
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn a_pool_shrinks_to_one_and_then_never_wakes() {
 fn fresh_closes_each_worker_and_stops_one_that_lingers() {
     let mut rig = Rig::compiling(Fresh, 1, None);
     rig.swap(true).call(None).call(None).ready(1).log();
-    assert_eq!(rig.answer(1, 1).wait(500).log(), ["0: close 1", "500: stop 1 DidNotExit"]);
+    assert_eq!(rig.answer(1, 1).wait(500).log(), ["0: close 1", "500: stop 1 ExitGrace"]);
     assert_eq!(rig.end(1).log(), ["500: end 1 Dismissed", "500: start 2"]);
 }
 

@@ -1,0 +1,70 @@
+//! The connections that one module keeps. No other module, and none of Anna's URLs, shares them.
+
+use std::sync::{Arc, Mutex, Weak};
+
+use tokio::time::{Instant, sleep_until};
+
+use super::dial::Dialer;
+use super::error::HttpError;
+use super::exchange::{Channel, IDLE_LIFETIME};
+use super::lookups::Lookups;
+use crate::config::Origin;
+use crate::grants::Route;
+use crate::lock;
+
+/// A grant with `*` has no end of origins, and descriptors are the whole host's.
+const MAX_ORIGINS: usize = 8;
+const MAX_IDLE_PER_ORIGIN: usize = 16;
+
+#[derive(Default)]
+pub struct Connections {
+    lookups: Lookups,
+    /// The one used longest ago comes first. While there are any, a task watches their age.
+    kept: Arc<Mutex<Vec<Kept>>>,
+}
+
+struct Kept {
+    origin: Origin,
+    channel: Arc<Channel>,
+    used: Instant,
+}
+
+impl Connections {
+    pub(super) fn lookups(&self) -> &Lookups {
+        &self.lookups
+    }
+
+    pub(super) fn channel(&self, route: Route) -> Result<Arc<Channel>, HttpError> {
+        if !route.is_listed() {
+            // It may lead to an address that the config would not allow.
+            return Ok(Channel::new(Dialer::new(route, self.lookups.clone())?, 0));
+        }
+        let (mut kept, origin) = (lock(&self.kept), route.origin().clone());
+        let was_empty = kept.is_empty();
+        let channel = match kept.iter().position(|kept| kept.origin == origin) {
+            Some(position) => kept.remove(position).channel,
+            None => Channel::new(Dialer::new(route, self.lookups.clone())?, MAX_IDLE_PER_ORIGIN),
+        };
+        if kept.len() == MAX_ORIGINS {
+            kept.remove(0);
+        }
+        kept.push(Kept { origin, channel: channel.clone(), used: Instant::now() });
+        if was_empty {
+            tokio::spawn(close_idle(Arc::downgrade(&self.kept)));
+        }
+        Ok(channel)
+    }
+}
+
+/// The library's own timer would wake an idle host for ever.
+async fn close_idle(kept: Weak<Mutex<Vec<Kept>>>) {
+    let sweep = || {
+        let kept = kept.upgrade()?;
+        let mut kept = lock(&kept);
+        kept.retain(|kept| kept.used.elapsed() < IDLE_LIFETIME);
+        kept.first().map(|oldest| oldest.used + IDLE_LIFETIME)
+    };
+    while let Some(next) = sweep() {
+        sleep_until(next).await;
+    }
+}

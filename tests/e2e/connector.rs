@@ -1,1 +1,0 @@
-//! The connector on real networks, and with real servers.
