@@ -19,7 +19,7 @@ pub struct Descriptors {
 
 enum Open {
     File { file: File, appends: bool },
-    Folder { folder: Dir, cursor: Cursor },
+    Folder { folder: Dir, cursor: Box<Cursor> },
 }
 
 impl Descriptors {
@@ -39,7 +39,7 @@ impl Descriptors {
     pub fn insert(&mut self, fd: i32, descriptor: Descriptor, flags: i32) {
         let open = match descriptor {
             Descriptor::File(file) => Open::File { file, appends: false },
-            Descriptor::Dir(folder) => Open::Folder { folder, cursor: Cursor::default() },
+            Descriptor::Dir(folder) => Open::Folder { folder, cursor: Box::default() },
         };
         self.open.insert(fd, open);
         self.set_flags(fd, flags);
