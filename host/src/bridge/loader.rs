@@ -11,7 +11,7 @@ use super::purpose::Purpose;
 use crate::artifact::{self, Artifact, ArtifactError, Memo, Outline};
 use crate::config::{Config, ModuleConfig, Places};
 use crate::protocol::Manifest;
-use crate::sandbox::Program;
+use crate::sandbox::{self, Program};
 
 /// A lone module up to this size is taken from the cache in about the time that a new thread takes to start.
 const LOAD_IN_PLACE_BYTES: u64 = 1 << 20;
@@ -188,6 +188,8 @@ impl Task {
             }));
             let outcome = outcome.unwrap_or_else(|_| Err(Setback::lasting("loading it failed; please report this")));
             self.report(outcome.unwrap_or_else(Loaded::Failed));
+            // A busy host would otherwise keep what each swap has read.
+            self.incumbent.digest.inspect(|_| sandbox::trim_memory());
         };
         if let Err(error) = thread::Builder::new().name("load".into()).spawn(work) {
             let why = format!("no thread could be started to compile it: {error}");

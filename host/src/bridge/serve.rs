@@ -15,7 +15,7 @@ use super::session::Session;
 use super::{update, watch};
 use crate::config::{Config, ConfigError, Places};
 use crate::grants;
-use crate::sandbox::Scratch;
+use crate::sandbox::{self, Scratch};
 
 /// From `stop` to the end, whatever the guests and the reader do.
 const STOP_LIMIT: Duration = Duration::from_millis(600);
@@ -36,6 +36,7 @@ pub struct Server {
 impl Server {
     /// Checks the config against this machine. Needs no runtime, so that loading can begin before there is one.
     pub fn new(config: Config, purpose: Purpose) -> Result<Self, ConfigError> {
+        sandbox::share_one_heap();
         let places = Places::from_environment();
         grants::check_mounts(&config, &places)?;
         let config = Arc::new(config);

@@ -35,4 +35,4 @@ pub use instance::{Instance, TakeError};
 pub use pipes::Output;
 pub use program::Program;
 pub use setup::Setup;
-pub use trim::trim_memory;
+pub use trim::{share_one_heap, trim_memory};
