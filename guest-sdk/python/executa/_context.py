@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ._files import Files, Purpose, Upload
     from ._images import Images
     from ._storage import Storage
+    from ._transfer import Content
     from ._web import Web
 
 #: The call that is being served, for `urllib`, which cannot be handed one.
@@ -129,12 +130,21 @@ class Context:
         return [row["embedding"] for row in sorted(rows, key=lambda row: row.get("index", 0))]
 
     def upload(
-        self, filename: str, content: bytes, mime_type: str, *, purpose: Purpose = "user_artifact"
+        self,
+        filename: str,
+        content: Content,
+        mime_type: str,
+        *,
+        purpose: Purpose = "user_artifact",
+        size: int | None = None,
     ) -> Upload:
-        """Hands the user a file, as a link that lasts about 30 minutes. Needs `host.upload`."""
+        """Hands the user up to 20 MiB, as a link that lasts about 30 minutes. Needs `host.upload`.
+
+        `content` and `size` are as for `files.write`.
+        """
         from ._files import upload
 
-        return upload(self.call, filename, content, mime_type, purpose)
+        return upload(self.call, filename, content, mime_type, purpose, size)
 
     def _stamp(self, params: Mapping[str, Any]) -> Json:
         if self.invoke_id is None:

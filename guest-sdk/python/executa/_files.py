@@ -1,19 +1,23 @@
 """Anna's file storage and uploads, whose bytes travel by signed URLs."""
 
 import base64
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import BinaryIO, Literal
 
-from ._errors import AnnaError, ToolError
+from ._errors import FILE_TOO_LARGE, UPLOAD_TOO_LARGE, AnnaError
 from ._storage import Scope, unless_missing, walk
+from ._transfer import Content, Download, measure, pieces, put
 from ._wire import Call, Json, present, record
 
 Purpose = Literal["user_artifact", "image_input", "image_reference"]
 
 #: As base64, this still fits the shortest line that any of Anna's hosts reads.
 MAX_INLINE_UPLOAD = 1 << 20
-TRANSFER_TIMEOUT_SECONDS = 300
+#: Anna's own limits.
+MAX_FILE = 256 << 20
+MAX_UPLOAD = 20 << 20
 
 
 @dataclass(frozen=True)
@@ -44,21 +48,37 @@ class Files:
     def write(
         self,
         path: str,
-        content: bytes,
+        content: Content,
         content_type: str = "application/octet-stream",
         *,
         scope: Scope = "tool",
+        size: int | None = None,
     ) -> File:
-        """Creates or replaces a file."""
-        params = present(path=path, scope=scope, size_bytes=len(content), content_type=content_type)
-        etag = _put(self._call("files/upload_begin", params), content, content_type)
+        """Creates or replaces a file of up to 256 MiB, from bytes or the rest of a binary stream.
+
+        A stream that cannot seek needs `size`. Anna drops the old file as the upload begins.
+        """
+        size = measure(content, size)
+        if size > MAX_FILE:
+            problem = _too_large(path, size, MAX_FILE)
+            raise AnnaError(FILE_TOO_LARGE, problem, {"errorCode": "STORAGE_VALUE_TOO_LARGE"})
+        params = present(path=path, scope=scope, size_bytes=size, content_type=content_type)
+        etag = put(self._call("files/upload_begin", params), content, size, content_type)
         stored = self._call("files/upload_complete", params | present(etag=etag))
         return record(File, params | stored)
 
     def read(self, path: str, *, scope: Scope = "tool") -> bytes | None:
         """A file's content, or `None` if it is missing."""
         url = self.url(path, scope=scope)
-        return None if url is None else _transfer("GET", url, {}, None)[0]
+        if url is None:
+            return None
+        with Download(url) as download:
+            return download.readall()
+
+    def open(self, path: str, *, scope: Scope = "tool") -> BinaryIO | None:
+        """A file's content as a stream, or `None` if it is missing. Closing ends the download."""
+        url = self.url(path, scope=scope)
+        return None if url is None else io.BufferedReader(Download(url))
 
     def url(
         self, path: str, *, ttl_seconds: int | None = None, scope: Scope = "tool"
@@ -74,42 +94,33 @@ class Files:
 
     def list(self, prefix: str = "", *, scope: Scope = "tool") -> Iterator[File]:
         """Every file whose path starts with `prefix`. Pages are fetched as they are needed."""
-        return (record(File, item) for item in walk(self._call, "files/list", prefix, scope))
+        items = walk(self._call, "files/list", prefix, scope)
+        # Anna also lists uploads that have not finished, which cannot be read.
+        return (record(File, i) for i in items if not (i.get("metadata") or {}).get("__pending"))
 
 
-def upload(call: Call, filename: str, content: bytes, mime_type: str, purpose: Purpose) -> Upload:
+def upload(
+    call: Call, filename: str, content: Content, mime_type: str, purpose: Purpose, size: int | None
+) -> Upload:
     def step(mode: str, **params: object) -> Json:
         return dict(call("host/uploadFile", {"mode": mode, **params}))
 
+    size = measure(content, size)
+    if size > MAX_UPLOAD:
+        problem = _too_large(filename, size, MAX_UPLOAD)
+        raise AnnaError(UPLOAD_TOO_LARGE, problem, {"errorCode": "UPLOAD_TOO_LARGE"})
     file = {"filename": filename, "mime_type": mime_type, "purpose": purpose}
-    if len(content) <= MAX_INLINE_UPLOAD:
-        reply = step("inline", **file, content_b64=base64.b64encode(content).decode())
+    if size <= MAX_INLINE_UPLOAD:
+        whole = b"".join(pieces(content, size))
+        reply = step("inline", **file, content_b64=base64.b64encode(whole).decode())
     else:
-        ticket = step("negotiate", **file, expected_bytes=len(content), size_bytes=len(content))
-        _put(ticket, content, mime_type)
+        ticket = step("negotiate", **file, expected_bytes=size, size_bytes=size)
+        put(ticket, content, size, mime_type)
         reply = step("confirm", r2_key=ticket["r2_key"])
     return record(Upload, reply, url=reply.get("download_url") or reply["url"])
 
 
-def _put(ticket: Json, content: bytes, content_type: str) -> str | None:
-    # Anna's own headers win, since the URL's signature covers them.
-    headers = {"Content-Type": content_type, **(ticket.get("headers") or {})}
-    return _transfer("PUT", ticket.get("put_url") or ticket["presigned_url"], headers, content)[1]
-
-
-def _transfer(method: str, url: str, headers: Json, body: bytes | None) -> tuple[bytes, str | None]:
-    """The response's body and etag. Errors leave out the URL, which is a secret."""
-    # Imported late, as it would double the time that a native tool takes to start.
-    from urllib.error import HTTPError, URLError
-    from urllib.request import Request, urlopen
-
-    request = Request(url, body, headers, method=method)
-    try:
-        with urlopen(request, timeout=TRANSFER_TIMEOUT_SECONDS) as response:
-            return response.read(), response.headers.get("ETag")
-    except HTTPError as error:
-        raise ToolError(f"the file store answered a {method} with status {error.code}") from None
-    except URLError as error:
-        if isinstance(error.reason, AnnaError):
-            raise error.reason from None
-        raise ToolError(f"cannot reach the file store: {error.reason}") from error
+def _too_large(name: str, size: int, limit: int) -> str:
+    return (
+        f"`{name}` has {size} bytes, and Anna takes at most {limit >> 20} MiB; split or compress it"
+    )
