@@ -15,7 +15,10 @@ import { web } from "./web.js";
 
 /**
  * @param {Json} invoke The request's params.
- * @param {{call: Call, notify(method: string, params: Json): void, display(text: string): void}} anna
+ * @param {object} anna
+ * @param {(method: string, params: Json, signal?: AbortSignal) => Promise<any>} anna.call
+ * @param {(method: string, params: Json) => void} anna.notify
+ * @param {(text: string) => void} anna.display
  * @returns {Context}
  */
 export function createContext(invoke, anna) {
@@ -25,7 +28,9 @@ export function createContext(invoke, anna) {
     invokeId ? { ...params, context: { ...params.context, invoke_id: invokeId } } : params;
   /** @type {Context["call"] & Call} */
   const call = (method, params = {}) => anna.call(method, stamp(params));
-  const fetch = platform.fetcher(call);
+  const fetch = platform.fetcher((method, params, signal) =>
+    anna.call(method, stamp(params), signal),
+  );
   return {
     invokeId,
     credentials: invoke.context?.credentials ?? {},

@@ -7,8 +7,10 @@ export const INVALID_REQUEST = -32600;
 export const METHOD_NOT_FOUND = -32601;
 export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
+export const FILE_TOO_LARGE = -32025;
 export const HTTP_REFUSED = -32090;
 export const HTTP_FAILED = -32091;
+export const UPLOAD_TOO_LARGE = -32204;
 
 export class ToolError extends Error {
   name = "ToolError";

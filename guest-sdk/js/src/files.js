@@ -1,18 +1,20 @@
 // Anna's file storage and uploads, whose bytes travel by signed URLs.
 
-import { Buffer } from "node:buffer";
-
-import { ToolError } from "./errors.js";
+import { AnnaError, FILE_TOO_LARGE, UPLOAD_TOO_LARGE } from "./errors.js";
 import { scoped, unlessMissing, walk } from "./storage.js";
+import { bytesOf, measure, put, transfer, whole } from "./transfer.js";
 import { fromWire, toWire } from "./wire.js";
 
 /**
- * @import { Context, Files } from "./services.js"
+ * @import { Abortable, Context, Files, Scoped } from "./services.js"
  * @import { Call, Json } from "./wire.js"
  */
 
 /** As base64, this still fits the shortest line that any of Anna's hosts reads. */
 const MAX_INLINE_UPLOAD = 1 << 20;
+/** Anna's own limits, and its errors for them. */
+const FILE = { limit: 256 << 20, code: FILE_TOO_LARGE, errorCode: "STORAGE_VALUE_TOO_LARGE" };
+const UPLOAD = { limit: 20 << 20, code: UPLOAD_TOO_LARGE, errorCode: "UPLOAD_TOO_LARGE" };
 
 /** @param {Call} call @param {typeof globalThis.fetch} fetch @returns {Files} */
 export function files(call, fetch) {
@@ -22,24 +24,42 @@ export function files(call, fetch) {
     const reply = await unlessMissing(call("files/download_url", params));
     return reply && (reply.get_url ?? reply.url);
   };
+  /** @param {string} path @param {Scoped & Abortable} [options] */
+  const download = async (path, options) => {
+    const { signal, ...rest } = options ?? {};
+    const link = await url(path, rest);
+    return link === undefined ? undefined : transfer(fetch, link, { method: "GET", signal });
+  };
   return {
     url,
-    async write(path, content, { contentType = "application/octet-stream", scope } = {}) {
-      const bytes = toBytes(content);
-      const params = scoped({ path, scope, contentType, sizeBytes: bytes.length });
-      const etag = await put(fetch, await call("files/upload_begin", params), bytes, contentType);
+    async write(path, content, options = {}) {
+      const { contentType = "application/octet-stream", scope, size, signal } = options;
+      const source = measure(content, size);
+      checkSize(path, source.size, FILE);
+      signal?.throwIfAborted();
+      const params = scoped({ path, scope, contentType, sizeBytes: source.size });
+      const ticket = await call("files/upload_begin", params);
+      const etag = await put(fetch, ticket, source, { contentType, signal });
       const stored = await call("files/upload_complete", toWire({ ...params, etag }));
-      return { path, sizeBytes: bytes.length, ...fromWire(stored) };
+      return { path, sizeBytes: source.size, ...fromWire(stored) };
     },
     async read(path, options) {
-      const link = await url(path, options);
-      if (link === undefined) return undefined;
-      return new Uint8Array(await (await transfer(fetch, link, { method: "GET" })).arrayBuffer());
+      const response = await download(path, options);
+      return response && bytesOf(response);
+    },
+    async open(path, options) {
+      const response = await download(path, options);
+      return response && (response.body ?? new Blob().stream());
     },
     async delete(path, options) {
       await unlessMissing(call("files/delete", scoped({ ...options, path })));
     },
-    list: (prefix, options) => walk(call, "files/list", prefix, options),
+    async *list(prefix, options) {
+      for await (const file of walk(call, "files/list", prefix, options)) {
+        // Anna also lists uploads that have not finished, which cannot be read.
+        if (!file.metadata?.__pending) yield file;
+      }
+    },
   };
 }
 
@@ -47,53 +67,28 @@ export function files(call, fetch) {
 export function uploader(call, fetch) {
   /** @param {string} mode @param {Json} params */
   const step = (mode, params) => call("host/uploadFile", toWire({ mode, ...params }));
-  return async (filename, content, mimeType, { purpose = "user_artifact" } = {}) => {
-    const bytes = toBytes(content);
+  return async (filename, content, mimeType, { purpose = "user_artifact", size, signal } = {}) => {
+    const source = measure(content, size);
+    checkSize(filename, source.size, UPLOAD);
+    signal?.throwIfAborted();
     const file = { filename, mimeType, purpose };
     let reply;
-    if (bytes.length <= MAX_INLINE_UPLOAD) {
-      reply = await step("inline", { ...file, contentB64: Buffer.from(bytes).toString("base64") });
+    if (source.size <= MAX_INLINE_UPLOAD) {
+      const contentB64 = (await whole(source)).toString("base64");
+      reply = await step("inline", { ...file, contentB64 });
     } else {
-      const size = { expectedBytes: bytes.length, sizeBytes: bytes.length };
-      const ticket = await step("negotiate", { ...file, ...size });
-      await put(fetch, ticket, bytes, mimeType);
+      const sizes = { expectedBytes: source.size, sizeBytes: source.size };
+      const ticket = await step("negotiate", { ...file, ...sizes });
+      await put(fetch, ticket, source, { contentType: mimeType, signal });
       reply = await step("confirm", { r2Key: ticket.r2_key });
     }
     return { ...fromWire(reply), url: reply.download_url ?? reply.url };
   };
 }
 
-/** @param {unknown} content */
-function toBytes(content) {
-  if (typeof content === "string") return new TextEncoder().encode(content);
-  if (content instanceof Uint8Array || content instanceof ArrayBuffer) {
-    return new Uint8Array(content);
-  }
-  // `Uint8Array` would take an object or a `Blob` for no bytes, and a file would be emptied.
-  throw new TypeError("a file's content must be a string or a Uint8Array");
-}
-
-/**
- * Returns the stored object's etag.
- * @param {typeof globalThis.fetch} fetch
- * @param {Json} ticket
- * @param {Uint8Array<ArrayBuffer>} body
- * @param {string} contentType
- */
-async function put(fetch, ticket, body, contentType) {
-  // Anna's own headers win, since the URL's signature covers them.
-  const headers = new Headers(ticket.headers ?? {});
-  if (!headers.has("content-type")) headers.set("content-type", contentType);
-  const url = ticket.put_url ?? ticket.presigned_url;
-  return (await transfer(fetch, url, { method: "PUT", headers, body })).headers.get("etag");
-}
-
-/**
- * Its error leaves out the URL, which is a secret.
- * @param {typeof globalThis.fetch} fetch @param {string} url @param {RequestInit} init
- */
-async function transfer(fetch, url, init) {
-  const response = await fetch(url, init);
-  if (response.ok) return response;
-  throw new ToolError(`the file store answered a ${init.method} with status ${response.status}`);
+/** @param {string} name @param {number} size @param {typeof FILE} rule */
+function checkSize(name, size, { limit, code, errorCode }) {
+  if (size <= limit) return;
+  const problem = `\`${name}\` has ${size} bytes, and Anna takes at most ${limit >> 20} MiB`;
+  throw new AnnaError(code, `${problem}; split or compress it`, { errorCode });
 }

@@ -86,7 +86,7 @@ class Server {
     /** @type {Json[]} */
     const blocks = [];
     const context = createContext(params, {
-      call: (method, params) => this.#call(method, params),
+      call: (method, params, signal) => this.#call(method, params, signal),
       notify: (method, params) => send({ method, params }),
       display: (text) => void blocks.push({ type: "markdown", text }),
     });
@@ -104,15 +104,18 @@ class Server {
     answered.then(() => this.#running.delete(answered));
   }
 
-  /** @param {string} method @param {Json} params */
-  async #call(method, params) {
+  /** @param {string} method @param {Json} params @param {AbortSignal} [signal] For HTTP. */
+  async #call(method, params, signal) {
     // A string, because some hosts take any frame with one of their own ids for a response.
     const id = `call-${++this.#callCount}`;
     /** @type {Json} */
     let response = CLOSED;
     if (!this.#closed) {
       send({ id, method, params });
+      const cancel = () => send({ method: "sandbox/http.cancel", params: { id } });
+      signal?.addEventListener("abort", cancel);
       response = await new Promise((resolve) => this.#pending.set(id, resolve));
+      signal?.removeEventListener("abort", cancel);
       this.#pending.delete(id);
     }
     const { result, error } = response;

@@ -14,7 +14,7 @@ export interface Context {
    * unless there are at most 8, of 4,000 characters each and 16,000 in all.
    */
   display: (markdown: string) => void;
-  /** `fetch`, tied to this call even while others are running. */
+  /** `fetch`, which can use this call's secrets even while others are running. */
   fetch: typeof fetch;
   /** Asks the user's model. Needs `llm.sample`. */
   sample: (prompt: Prompt, options?: SamplingOptions) => Promise<Completion>;
@@ -22,12 +22,12 @@ export interface Context {
   sampleJson: (prompt: Prompt, schema: object, options?: SamplingOptions) => Promise<unknown>;
   /** One vector for each text, in order. Needs `llm.embed`. */
   embed: (texts: readonly string[], options?: { model?: string }) => Promise<number[][]>;
-  /** Hands the user a file, as a link that lasts about 30 minutes. Needs `host.upload`. */
+  /** Hands the user up to 20 MiB, as a link that lasts about 30 minutes. Needs `host.upload`. */
   upload: (
     filename: string,
-    content: string | Uint8Array,
+    content: Content,
     mimeType: string,
-    options?: { purpose?: "user_artifact" | "image_input" | "image_reference" },
+    options?: Sending & { purpose?: "user_artifact" | "image_input" | "image_reference" },
   ) => Promise<Upload>;
   readonly storage: Storage;
   readonly files: Files;
@@ -89,6 +89,19 @@ export interface Storage {
   ): AsyncIterable<{ key: string; sizeBytes?: number; updatedAt?: string }>;
 }
 
+/** A stream may be Node's, the web's or any async iterable, and needs `size`. */
+export type Content = string | Uint8Array | AsyncIterable<Uint8Array> | ReadableStream<Uint8Array>;
+
+export interface Abortable {
+  /** Ends the transfer. `AbortSignal.timeout` gives it a time limit. */
+  signal?: AbortSignal;
+}
+
+export interface Sending extends Abortable {
+  /** A stream's length in bytes. */
+  size?: number;
+}
+
 export interface StoredFile {
   path: string;
   sizeBytes?: number;
@@ -98,14 +111,16 @@ export interface StoredFile {
 
 /** Lasting files, by path. Needs `aps.files`. */
 export interface Files {
-  /** Creates or replaces a file. */
+  /** Creates or replaces a file of up to 256 MiB. Anna drops the old one as the upload begins. */
   write(
     path: string,
-    content: string | Uint8Array,
-    options?: Scoped & { contentType?: string },
+    content: Content,
+    options?: Scoped & Sending & { contentType?: string },
   ): Promise<StoredFile>;
   /** A file's content, or `undefined` if it is missing. */
-  read(path: string, options?: Scoped): Promise<Uint8Array | undefined>;
+  read(path: string, options?: Scoped & Abortable): Promise<Uint8Array | undefined>;
+  /** A file's content as a stream, or `undefined` if it is missing. */
+  open(path: string, options?: Scoped & Abortable): Promise<ReadableStream<Uint8Array> | undefined>;
   /** A link to download a file, or `undefined` if it is missing. */
   url(path: string, options?: Scoped & { ttlSeconds?: number }): Promise<string | undefined>;
   /** Deletes a file if it exists. */

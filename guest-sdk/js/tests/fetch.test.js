@@ -4,7 +4,12 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { gzipSync } from "node:zlib";
 
-import { fetcher } from "../src/platform/fetch.js";
+import { AnnaError } from "../src/errors.js";
+import { fetcher as fetcherOver } from "../src/platform/fetch.js";
+
+const refusal = new TypeError("fetch failed", { cause: new AnnaError(-32090, "refused") });
+/** As when the secrets of overlapping calls differ, the host serves only what names its call. */
+const fetcher = (call) => fetcherOver(call, () => Promise.reject(refusal));
 
 /** A host that sends every request for /old on to `location`. */
 function redirecting(status, location) {
@@ -40,6 +45,36 @@ test("redirects can be refused, and do not go on for ever", async () => {
   assert.equal((await fetch(url, { redirect: "manual" })).status, 302);
   await assert.rejects(fetch(url, { redirect: "error" }), /unexpected redirect/);
   await assert.rejects(fetch(url), /too many redirects/);
+});
+
+test("only the refused request of a chain of redirects is repeated", async () => {
+  const [streamed, named] = [[], []];
+  const fetch = fetcherOver(
+    async (_, { url }) => (named.push(url), { status: 204, headers: [] }),
+    async (url, { method }) => {
+      streamed.push(method);
+      if (method === "POST") return Response.redirect(new URL("/new", url), 303);
+      throw refusal;
+    },
+  );
+  await fetch("https://a.example/old", { method: "POST", body: "hi" });
+  assert.deepEqual([streamed, named], [["POST", "GET"], ["https://a.example/new"]]);
+});
+
+test("a small stream is sent again, and a large one is not", async () => {
+  const { requests, fetch } = redirecting();
+  const post = (bytes) =>
+    fetch("https://a.example/", {
+      method: "POST",
+      body: new Blob([bytes]).stream(),
+      duplex: "half",
+    });
+  await post("hi");
+  await assert.rejects(post(new Uint8Array(9 << 20)), refusal);
+  assert.deepEqual(
+    requests.map(({ body_b64 }) => body_b64),
+    ["aGk="],
+  );
 });
 
 test("a signal ends the wait", async () => {

@@ -1,54 +1,51 @@
-// `fetch` through the host's `sandbox/http`. Unlike the global one, it belongs to one call.
+// `context.fetch`. Unlike the global one, it can use its own call's secrets while others run.
+//
+// A request streams through the global `fetch`, where it cannot name its call. If the host refuses
+// it, nothing was sent, so it is made again as a reverse call, which can. Redirects are followed
+// here, so that only the refused request is repeated.
 
 import { Buffer } from "node:buffer";
 
-import { AnnaError } from "../errors.js";
+import { AnnaError, HTTP_REFUSED } from "../errors.js";
+import { reporting } from "./failures.js";
+import { fetchByName, MAX_WHOLE_BODY } from "./named.js";
 
-/** @import { Call, Json } from "../wire.js" */
+/**
+ * @import { Hop, NamedCall } from "./named.js"
+ */
 
 const MAX_REDIRECTS = 20;
 const REDIRECTS = [301, 302, 303, 307, 308];
-const BODILESS = [204, 205, 304];
 /** Headers that a redirect must not carry to another origin. */
 const PRIVATE_HEADERS = ["authorization", "cookie", "proxy-authorization"];
-/** @type {Record<string, "gunzipSync" | "inflateSync" | "brotliDecompressSync">} */
-const DECODERS = {
-  gzip: "gunzipSync",
-  "x-gzip": "gunzipSync",
-  deflate: "inflateSync",
-  br: "brotliDecompressSync",
-};
+/** Headers about the connection, which is the host's business. */
+const HOSTS_HEADERS = ["connection", "keep-alive", "transfer-encoding", "upgrade", "expect"];
 
-/** @param {Call} call @returns {typeof fetch} */
-export function fetcher(call) {
+/** @param {NamedCall} call @param {typeof fetch} plainFetch @returns {typeof fetch} */
+export function fetcher(call, plainFetch) {
   return async (input, init) => {
     const request = new Request(input, init);
-    const redirect = init?.redirect ?? "follow";
+    const redirect = init?.redirect ?? request.redirect;
     let url = new URL(request.url);
     let { method } = request;
-    let body = Buffer.from(await request.arrayBuffer());
-    let headers = [...request.headers].filter(([name]) => name !== "content-length");
+    let body = await bodyOf(request, init);
+    let headers = [...request.headers].filter(([name]) => !HOSTS_HEADERS.includes(name));
+    if (isWhole(body)) headers = headers.filter(([name]) => name !== "content-length");
     if (!request.headers.has("user-agent")) headers.push(["user-agent", "node"]);
+    const signal = init?.signal ?? request.signal;
 
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       url.hash = "";
-      const params = {
-        method,
-        url: url.href,
-        headers,
-        body_b64: body.toString("base64") || undefined,
-      };
-      const reply = await exchange(call, params, init?.signal ?? request.signal);
-      const { status } = reply;
-      const received = headersOf(reply);
-      const location = received.get("location");
+      const response = await send(call, plainFetch, { method, url, headers, signal }, body);
+      const { status } = response;
+      const location = response.headers.get("location");
       if (!REDIRECTS.includes(status) || location === null || redirect === "manual") {
-        const content = BODILESS.includes(status) ? null : await bodyOf(reply, received);
-        return Object.defineProperties(new Response(content, { status, headers: received }), {
+        return Object.defineProperties(response, {
           url: { value: url.href },
           redirected: { value: redirects > 0 },
         });
       }
+      await response.body?.cancel();
       if (redirect === "error") throw new TypeError("fetch failed: unexpected redirect");
 
       const next = new URL(Buffer.from(location, "latin1").toString(), url);
@@ -60,42 +57,59 @@ export function fetcher(call) {
         body = Buffer.alloc(0);
         headers = headers.filter(([name]) => !name.startsWith("content-"));
       }
+      if (!isWhole(body)) throw new TypeError("fetch failed: a large stream cannot be redirected");
       url = next;
     }
     throw new TypeError("fetch failed: too many redirects");
   };
 }
 
-/** The host sends text, and a header holds one character for each byte. @param {Json} reply */
-function headersOf(reply) {
-  const headers = new Headers();
-  for (const [name, value] of reply.headers) {
-    headers.append(name, Buffer.from(value).toString("latin1"));
+/** @typedef {Buffer<ArrayBuffer> | AsyncIterable<Uint8Array>} Body */
+
+/** @param {Body} body */
+const isWhole = (body) => body instanceof Uint8Array;
+
+/** @param {NamedCall} call @param {typeof fetch} plainFetch @param {Hop} hop @param {Body} body */
+async function send(call, plainFetch, hop, body) {
+  const { url, ...rest } = hop;
+  const content = isWhole(body) && body.length === 0 ? null : body;
+  const init = { ...rest, body: content, duplex: "half", redirect: "manual" };
+  try {
+    return reporting(await plainFetch(url, /** @type {RequestInit} */ (init)));
+  } catch (error) {
+    const { cause } = Object(error);
+    const isRefused = cause instanceof AnnaError && cause.code === HTTP_REFUSED;
+    if (!isRefused || !isWhole(body) || body.length > MAX_WHOLE_BODY) throw error;
+    return fetchByName(call, hop, body);
   }
-  return headers;
 }
 
-/** @param {Json} reply @param {Headers} headers */
-async function bodyOf(reply, headers) {
-  const body = Buffer.from(reply.body_b64, "base64");
-  const codings = headers.get("content-encoding")?.toLowerCase().split(",") ?? [];
-  const decoders = codings.map((coding) => DECODERS[coding.trim()]);
-  if (body.length === 0 || decoders.length === 0 || !decoders.every(Boolean)) return body;
-  const zlib = await import("node:zlib");
-  return decoders.reduceRight((bytes, decoder) => zlib[decoder](bytes), body);
-}
-
-/** @param {Call} call @param {Json} params @param {AbortSignal} signal @returns {Promise<Json>} */
-function exchange(call, params, signal) {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    if (signal.aborted) return abort();
-    signal.addEventListener("abort", abort);
-    call("sandbox/http", params)
-      .then(resolve, (cause) => {
-        const refused = cause instanceof AnnaError;
-        reject(refused ? new TypeError(`fetch failed: ${cause.message}`, { cause }) : cause);
-      })
-      .finally(() => signal.removeEventListener("abort", abort));
-  });
+/**
+ * A small stream becomes a buffer, which can be sent twice.
+ * @param {Request} request @param {RequestInit} [init] @returns {Promise<Body>}
+ */
+async function bodyOf(request, init) {
+  const isInMemory = init?.body && !(Symbol.asyncIterator in Object(init.body));
+  if (isInMemory || !request.body) return Buffer.from(await request.arrayBuffer());
+  const reader = request.body.getReader();
+  /** @type {Uint8Array[]} */
+  const start = [];
+  const stop = () => void reader.cancel().catch(() => {});
+  request.signal.throwIfAborted();
+  request.signal.addEventListener("abort", stop);
+  for (let size = 0; size <= MAX_WHOLE_BODY;) {
+    const { done, value } = await reader.read();
+    request.signal.throwIfAborted();
+    if (done) return Buffer.concat(start);
+    start.push(Buffer.from(value));
+    size += value.length;
+  }
+  return (async function* () {
+    try {
+      yield* start.splice(0);
+      for (let next; !(next = await reader.read()).done;) yield next.value;
+    } finally {
+      stop();
+    }
+  })();
 }
