@@ -43,8 +43,8 @@ func newConn(out io.Writer) *conn {
 }
 
 func (c *conn) call(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
-	if method == wire.Method && wire.SendNatively != nil {
-		reply, err := wire.SendNatively(ctx, params)
+	if method == wire.Method && wire.IsNative {
+		reply, err := wire.Answer(ctx, params)
 		if err != nil && ctx.Err() != nil {
 			return nil, fmt.Errorf("%s: %w", method, ctx.Err())
 		} else if err != nil {
@@ -65,6 +65,9 @@ func (c *conn) call(ctx context.Context, method string, params json.RawMessage) 
 	case reply := <-replies:
 		return outcome(method, reply)
 	case <-ctx.Done():
+		if method == wire.Method {
+			c.notify(wire.Method+".cancel", json.RawMessage(`{"id":`+id+`}`))
+		}
 		return nil, fmt.Errorf("%s: %w", method, ctx.Err())
 	case <-c.closed:
 		// The reply may have been the last line.

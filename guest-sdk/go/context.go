@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"executa/internal/wire"
 )
 
 // Context is one call of a tool, and its way back to Anna. As a
@@ -51,8 +53,15 @@ func From(ctx context.Context) (*Context, error) {
 
 // Value implements [context.Context].
 func (c *Context) Value(key any) any {
-	if key == (callKey{}) {
+	switch key.(type) {
+	case callKey:
 		return c.call
+	case wire.CallerKey:
+		caller := wire.Caller{InvokeID: c.call.id, NewError: namedError}
+		if _, isMock := c.call.peer.(Mock); isMock {
+			caller.Mock = c.Call
+		}
+		return caller
 	}
 	return c.Context.Value(key)
 }

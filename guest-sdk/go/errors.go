@@ -15,10 +15,12 @@ const (
 
 // Codes of [CallError] that tools often act on.
 const (
-	CodeNotFound    = -32022 // The key or file doesn't exist.
-	CodeConflict    = -32023 // The value has changed since its etag was read.
-	CodeHTTPRefused = -32090 // The sandbox doesn't allow this HTTP request.
-	CodeHTTPFailed  = -32091 // An HTTP request failed.
+	CodeNotFound       = -32022 // The key or file doesn't exist.
+	CodeConflict       = -32023 // The value has changed since its etag was read.
+	CodeFileTooLarge   = -32025 // The file or value is over Anna's limit.
+	CodeHTTPRefused    = -32090 // The sandbox doesn't allow this HTTP request.
+	CodeHTTPFailed     = -32091 // An HTTP request failed.
+	CodeUploadTooLarge = -32204 // The upload is over Anna's limit.
 )
 
 // Use [errors.Is] with these, since Anna's hosts spell each in more than one way.
@@ -63,6 +65,10 @@ func (e *CallError) Is(target error) bool {
 
 func callErrorf(code int, format string, values ...any) *CallError {
 	return &CallError{Code: code, Message: fmt.Sprintf(format, values...)}
+}
+
+func namedError(code int, name, message string) error {
+	return &CallError{code, message, json.RawMessage(`{"errorCode":"` + name + `"}`)}
 }
 
 // InvalidArgument refuses an argument, as the SDK does when it has the wrong type.

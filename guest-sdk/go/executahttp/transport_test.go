@@ -3,7 +3,6 @@ package executahttp
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"testing"
 
@@ -11,10 +10,10 @@ import (
 	"executa/internal/wire"
 )
 
-func send(t *testing.T, method, url string, body []byte) (sent wire.Request, _ *http.Response, _ error) {
+func send(t *testing.T, method, url string, body []byte) (sent wire.Params, _ *http.Response, _ error) {
 	t.Helper()
 	mock := executa.Mock{Anna: func(_ string, params json.RawMessage) (any, error) {
-		return wire.Response{Status: 200, Headers: [][2]string{{"content-length", "42"}}}, json.Unmarshal(params, &sent)
+		return wire.Result{Status: 200, Headers: [][2]string{{"content-length", "42"}}}, json.Unmarshal(params, &sent)
 	}}
 	request, err := http.NewRequestWithContext(mock.Context(t.Context()), method, url, bytes.NewReader(body))
 	if err != nil {
@@ -37,9 +36,9 @@ func TestHeadReportsTheLength(t *testing.T) {
 	}
 }
 
-func TestAnOversizedBodyIsNotSent(t *testing.T) {
-	sent, _, err := send(t, "PUT", "https://a.example/", make([]byte, wire.BodyLimit+1))
-	if refusal := (*executa.CallError)(nil); !errors.As(err, &refusal) || refusal.Code != executa.CodeHTTPRefused || sent.URL != "" {
-		t.Error(sent.URL, err)
+func TestAMockSeesTheRequestAsItWasWritten(t *testing.T) {
+	sent, response, err := send(t, "PUT", "https://a.example/", []byte("hi"))
+	if err != nil || string(sent.Body) != "hi" || len(sent.Headers) != 0 || response.ContentLength != 0 {
+		t.Error(sent, response, err)
 	}
 }

@@ -3,41 +3,48 @@
 package wire
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"io"
 	"net/http"
 )
+
+// IsNative says that there is no host to make requests.
+const IsNative = true
 
 // Not http.DefaultTransport, which a tool may have pointed back at this package.
 // Like the host, it leaves bodies as they were sent.
 var transport = &http.Transport{Proxy: http.ProxyFromEnvironment, DisableCompression: true}
 
-func init() {
-	SendNatively = send
-}
-
-func send(ctx context.Context, params json.RawMessage) (json.RawMessage, error) {
-	var asked Request
-	if err := json.Unmarshal(params, &asked); err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequestWithContext(ctx, asked.Method, asked.URL, bytes.NewReader(asked.Body))
+// send makes a request, which ends with ctx.
+func send(ctx context.Context, _ string, asked Request) (Response, error) {
+	request, err := http.NewRequestWithContext(ctx, asked.Method, asked.URL, asked.Body)
 	if err != nil {
-		return nil, err
+		asked.CloseBody()
+		return Response{}, &failure{"failed", err.Error()}
 	}
-	for _, header := range asked.Headers {
+	if request.ContentLength = asked.Length; asked.Length == 0 {
+		asked.CloseBody()
+		request.Body = nil
+	}
+	for _, header := range asked.allHeaders() {
 		request.Header.Add(header[0], header[1])
 	}
 	response, err := transport.RoundTrip(request)
 	if err != nil {
-		return nil, err
+		return Response{}, unlessEnded(ctx, &failure{"failed", err.Error()})
 	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, BodyLimit))
-	if err != nil {
-		return nil, err
+	return Response{response.Proto, response.StatusCode, Pairs(response.Header), body{response.Body, ctx}}, nil
+}
+
+type body struct {
+	io.ReadCloser
+	ctx context.Context
+}
+
+func (b body) Read(buffer []byte) (int, error) {
+	count, err := b.ReadCloser.Read(buffer)
+	if err != nil && err != io.EOF {
+		err = unlessEnded(b.ctx, &failure{"failed", err.Error()})
 	}
-	return json.Marshal(Response{response.StatusCode, Pairs(response.Header), body})
+	return count, err
 }
