@@ -9,6 +9,7 @@ lint:: rust-targets
 	rustfmt --check --edition 2024 --config max_width=100,use_small_heuristics=Default guest-sdk/templates/rust/src/main.rs
 	cargo clippy $(RUST_SDK_FLAGS) --all-targets $(RUST_SDK) -- -D warnings
 	cargo clippy $(RUST_SDK_FLAGS) --lib --bins --examples --target wasm32-wasip1 -p executa $(RUST_SDK_GUESTS) -- -D warnings
+	cargo clippy $(RUST_SDK_FLAGS) --lib --target wasm32-wasip2 -p executa -- -D warnings
 
 test::
 	cargo test $(RUST_SDK_FLAGS) $(RUST_SDK)

@@ -29,18 +29,19 @@ pub(crate) struct Call {
 pub struct Context {
     call: Call,
     peer: Rc<dyn Peer>,
+    is_mock: bool,
     display: RefCell<Vec<String>>,
 }
 
 impl Context {
     pub(crate) fn new(call: Call, peer: Rc<dyn Peer>) -> Self {
-        Self { call, peer, display: RefCell::default() }
+        Self { call, peer, is_mock: false, display: RefCell::default() }
     }
 
     /// A context for unit tests, in which `anna` gets the method and params of each reverse call and notification.
     /// An HTTP request arrives as `sandbox/http`.
     pub fn mock(anna: impl FnMut(&str, Value) -> Result<Value, CallError> + 'static) -> Self {
-        Self::new(Call::default(), Rc::new(Mock(RefCell::new(anna))))
+        Self { is_mock: true, ..Self::new(Call::default(), Rc::new(Mock(RefCell::new(anna)))) }
     }
 
     /// Adds a credential to a [`mock`](Self::mock) context.
@@ -94,6 +95,10 @@ impl Context {
     /// [`call`](Self::call) for params that are known to be an object.
     pub(crate) fn send(&self, method: &str, params: Value) -> Result<Value, CallError> {
         self.peer.call(method, self.stamp(params))
+    }
+
+    pub(crate) fn is_mock(&self) -> bool {
+        self.is_mock
     }
 
     pub(crate) fn take_display(&self) -> Vec<String> {

@@ -1,10 +1,10 @@
 //! How a tool fails, and how a call to Anna fails.
 
 use std::error::Error as StdError;
-use std::{fmt, iter};
+use std::{fmt, io, iter};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub(crate) const PARSE_ERROR: i64 = -32700;
 pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
@@ -58,7 +58,7 @@ impl<E: Into<Box<dyn StdError>>> From<E> for Error {
         let chain = || iter::successors(Some(&*error), |&link| link.source());
         Self(Failure::Expected {
             text: chain().map(ToString::to_string).collect::<Vec<_>>().join(": "),
-            cause: chain().find_map(|link| link.downcast_ref()).cloned(),
+            cause: chain().find_map(CallError::within).cloned(),
         })
     }
 }
@@ -81,10 +81,14 @@ impl CallError {
     pub const NOT_FOUND: i64 = -32022;
     /// The value has changed since its etag was read.
     pub const PRECONDITION_FAILED: i64 = -32023;
+    /// The file or value is over Anna's limit.
+    pub const FILE_TOO_LARGE: i64 = -32025;
     /// The sandbox doesn't allow this HTTP request.
     pub const HTTP_REFUSED: i64 = -32090;
     /// An HTTP request failed.
     pub const HTTP_FAILED: i64 = -32091;
+    /// The upload is over Anna's limit.
+    pub const UPLOAD_TOO_LARGE: i64 = -32204;
 
     /// An error with no `data`.
     pub fn new(code: i64, message: impl Into<String>) -> Self {
@@ -106,6 +110,15 @@ impl CallError {
         self.code == Self::PRECONDITION_FAILED || self.name() == Some("precondition_failed")
     }
 
+    /// Whether an HTTP request ran out of time.
+    pub fn is_timeout(&self) -> bool {
+        self.name() == Some("HTTP_TIMEOUT")
+    }
+
+    pub(crate) fn named(code: i64, name: &str, message: impl fmt::Display) -> Self {
+        Self { code, message: message.to_string(), data: json!({ "errorCode": name }) }
+    }
+
     pub(crate) fn internal(message: impl Into<String>) -> Self {
         Self::new(INTERNAL_ERROR, message)
     }
@@ -116,6 +129,33 @@ impl CallError {
 
     pub(crate) fn http(message: impl fmt::Display) -> Self {
         Self::new(Self::HTTP_FAILED, message.to_string())
+    }
+
+    #[cfg(any(target_env = "p1", target_env = "p2"))]
+    pub(crate) fn http_failed(message: impl fmt::Display) -> Self {
+        Self::named(Self::HTTP_FAILED, "HTTP_FAILED", message)
+    }
+
+    #[cfg(any(target_env = "p1", target_env = "p2"))]
+    pub(crate) fn refused(message: impl fmt::Display) -> Self {
+        Self::named(Self::HTTP_REFUSED, "HTTP_REFUSED", message)
+    }
+
+    pub(crate) fn timeout() -> Self {
+        Self::named(Self::HTTP_FAILED, "HTTP_TIMEOUT", "the request took longer than its timeout")
+    }
+
+    pub(crate) fn into_io(self) -> io::Error {
+        io::Error::new(if self.is_timeout() { io::ErrorKind::TimedOut } else { io::ErrorKind::Other }, self)
+    }
+
+    pub(crate) fn of_io(error: io::Error) -> Self {
+        Self::within(&error).cloned().unwrap_or_else(|| Self::http(error))
+    }
+
+    /// An `io::Error` leaves what it holds out of its sources.
+    fn within<'a>(error: &'a (dyn StdError + 'static)) -> Option<&'a Self> {
+        error.downcast_ref().or_else(|| error.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref())
     }
 }
 

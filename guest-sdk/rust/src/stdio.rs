@@ -39,8 +39,8 @@ impl Stdio {
 impl Peer for Stdio {
     fn call(&self, method: &str, params: Value) -> Result<Value, CallError> {
         #[cfg(not(target_family = "wasm"))]
-        if method == crate::http::METHOD {
-            return crate::http::native::send(params);
+        if method == crate::http::whole::METHOD {
+            return crate::http::whole::answer(params);
         }
         self.calls_made.set(self.calls_made.get() + 1);
         let id = json!(format!("call-{}", self.calls_made.get()));

@@ -181,3 +181,19 @@ fn an_agents_messages_keep_their_nulls() {
     let (cx, _) = scripted(vec![json!({ "messages": [{ "content": null }], "next_cursor": null })]);
     assert_eq!(cx.session("s").history().send().unwrap().messages, [json!({ "content": null })]);
 }
+
+#[test]
+fn a_redirect_that_needs_a_stream_again_is_the_response() {
+    let (cx, _) = scripted(vec![redirect(307, "/b"), redirect(303, "/b"), json!({ "status": 200 })]);
+    let post = || cx.http().post("https://a.example/a").body_from(&b"hi"[..], None).send().unwrap().status;
+    assert_eq!([post(), post()], [307, 200]);
+}
+
+#[test]
+fn a_body_stays_compressed_for_whoever_asked_for_that() {
+    let (cx, _) =
+        scripted(vec![json!({ "status": 200, "headers": [["content-encoding", "gzip"]], "body_b64": "aGk=" })]);
+    let get = || cx.http().get("https://a.example/");
+    assert_eq!(get().header("accept-encoding", "gzip").send().unwrap().body, b"hi");
+    assert_eq!(get().send().unwrap_err().code, CallError::HTTP_FAILED);
+}

@@ -1,18 +1,16 @@
-//! Files that Anna keeps, and uploads for the user to download. Their bytes travel over HTTP, to URLs that Anna signs.
+//! Files that Anna keeps. Their bytes travel over HTTP, to URLs that Anna signs.
 
-use std::collections::BTreeMap;
+use std::io::Read;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
+use super::transfer::{SizeRule, Slot, link};
 use super::{Deleted, Page, Request, Scope};
+use crate::http::{Body, Exact, Stream};
 use crate::{CallError, Context};
 
-/// As base64, this much stays under the 2 MiB line that older Agents read.
-const INLINE_UPLOAD_LIMIT: usize = 1 << 20;
-const UPLOAD: &str = "host/uploadFile";
+const SIZE_RULE: SizeRule =
+    SizeRule { limit: 256 << 20, code: CallError::FILE_TOO_LARGE, name: "STORAGE_VALUE_TOO_LARGE" };
 
 /// Anna's file store.
 #[derive(Clone, Copy)]
@@ -26,28 +24,6 @@ impl Context {
     pub fn files(&self) -> Files<'_> {
         Files { context: self, scope: Scope::Tool }
     }
-
-    /// Uploads a file for the user, who gets a link that lasts about half an hour. Needs `host.upload`.
-    pub fn upload(&self, filename: &str, mime_type: &str, content: impl AsRef<[u8]>) -> Result<Upload, CallError> {
-        let content = content.as_ref();
-        fn request<'a, R: DeserializeOwned>(context: &'a Context, filename: &str, mime_type: &str) -> Request<'a, R> {
-            let request = Request::new(context, UPLOAD).param("purpose", "user_artifact");
-            request.param("filename", filename).param("mime_type", mime_type)
-        }
-        let reply: Value = if content.len() <= INLINE_UPLOAD_LIMIT {
-            let inline = request(self, filename, mime_type).param("mode", "inline");
-            inline.param("content_b64", BASE64_STANDARD.encode(content)).send()?
-        } else {
-            // Anna's sources disagree on the name of the size.
-            let negotiate = request(self, filename, mime_type).param("mode", "negotiate");
-            let slot: Slot =
-                negotiate.param("expected_bytes", content.len()).param("size_bytes", content.len()).send()?;
-            slot.put(self, UPLOAD, mime_type, content)?;
-            Request::new(self, UPLOAD).param("mode", "confirm").param("r2_key", slot.r2_key).send()?
-        };
-        let url = link(&reply, UPLOAD, "download_url")?;
-        Ok(Upload { url, key: reply["r2_key"].as_str().unwrap_or_default().into() })
-    }
 }
 
 impl<'a> Files<'a> {
@@ -57,12 +33,21 @@ impl<'a> Files<'a> {
         Self { scope, ..self }
     }
 
-    /// Creates or replaces the file at `path`.
+    /// Creates or replaces the file at `path`, with up to 256 MiB. Anna drops the old file as the upload begins.
     pub fn write(self, path: &str, content_type: &str, content: impl AsRef<[u8]>) -> Result<File, CallError> {
-        let content = content.as_ref();
-        let begin = self.describe("files/upload_begin", path, content_type, content);
+        self.store(path, content_type, Body::Bytes(content.as_ref().into()))
+    }
+
+    /// [`write`](Self::write) for a stream, which must hold exactly `size` bytes.
+    pub fn write_from(self, path: &str, content_type: &str, content: impl Read, size: u64) -> Result<File, CallError> {
+        self.store(path, content_type, Body::Reader(Box::new(Exact::new(content, size)), Some(size)))
+    }
+
+    fn store(self, path: &str, content_type: &str, mut content: Body) -> Result<File, CallError> {
+        let size = SIZE_RULE.check(path, &mut content)?;
+        let begin = self.describe("files/upload_begin", path, content_type, size);
         let etag = Slot::put(&begin.send()?, self.context, "files/upload_begin", content_type, content)?;
-        let complete = self.describe("files/upload_complete", path, content_type, content);
+        let complete = self.describe("files/upload_complete", path, content_type, size);
         match etag {
             Some(etag) => complete.param("etag", etag).send(),
             None => complete.send(),
@@ -71,8 +56,13 @@ impl<'a> Files<'a> {
 
     /// The content of the file at `path`, or `None` if there is none.
     pub fn read(self, path: &str) -> Result<Option<Vec<u8>>, CallError> {
+        self.open(path)?.map(|stream| Ok(stream.into_response(SIZE_RULE.limit)?.body)).transpose()
+    }
+
+    /// [`read`](Self::read) as a stream. Dropping it ends the download.
+    pub fn open(self, path: &str) -> Result<Option<Stream>, CallError> {
         let Some(url) = self.download_url(path)? else { return Ok(None) };
-        Ok(Some(self.context.http().get(&url).send()?.error_for_status()?.body))
+        self.context.http().get(&url).stream_as_sent()?.error_for_status().map(Some)
     }
 
     /// A short-lived link to the file at `path`, or `None` if there is none.
@@ -88,69 +78,19 @@ impl<'a> Files<'a> {
         self.request::<Deleted>("files/delete").param("path", path).missing_is_fine().send().map(drop)
     }
 
-    /// The files whose paths start with `prefix`.
+    /// The files whose paths start with `prefix`. Unfinished uploads are left out, so a page may be empty and still have
+    /// a next one.
     pub fn list(self, prefix: &str) -> Request<'a, Page<File>> {
-        self.request("files/list").param("prefix", prefix)
+        self.request("files/list").param("prefix", prefix).hide_pending()
     }
 
     fn request<R: DeserializeOwned>(self, method: &'static str) -> Request<'a, R> {
         Request::new(self.context, method).param("scope", self.scope)
     }
 
-    fn describe<R: DeserializeOwned>(
-        self,
-        method: &'static str,
-        path: &str,
-        kind: &str,
-        content: &[u8],
-    ) -> Request<'a, R> {
-        self.request(method).param("path", path).param("content_type", kind).param("size_bytes", content.len())
+    fn describe<R: DeserializeOwned>(self, method: &'static str, path: &str, kind: &str, size: u64) -> Request<'a, R> {
+        self.request(method).param("path", path).param("content_type", kind).param("size_bytes", size)
     }
-}
-
-/// Where Anna wants a file's bytes.
-#[derive(Deserialize)]
-struct Slot {
-    put_url: Option<String>,
-    presigned_url: Option<String>,
-    r2_key: Option<String>,
-    #[serde(default)]
-    headers: BTreeMap<String, String>,
-}
-
-impl Slot {
-    /// Sends the bytes, and returns their etag.
-    fn put(
-        &self,
-        context: &Context,
-        method: &str,
-        content_type: &str,
-        content: &[u8],
-    ) -> Result<Option<String>, CallError> {
-        let url = self.put_url.as_ref().or(self.presigned_url.as_ref());
-        let url = url.ok_or_else(|| CallError::bad_reply(method, "it has no `put_url`"))?;
-        let mut request = context.http().request("PUT", url).header("Content-Type", content_type).body(content);
-        for (name, value) in &self.headers {
-            request = request.header(name, value);
-        }
-        Ok(request.send()?.error_for_status()?.header("ETag").map(Into::into))
-    }
-}
-
-/// The link in a reply, which Anna's hosts put under `key`, under `url` or under both.
-fn link(reply: &Value, method: &str, key: &str) -> Result<String, CallError> {
-    let url = reply[key].as_str().or(reply["url"].as_str());
-    url.map(Into::into).ok_or_else(|| CallError::bad_reply(method, format_args!("it has no `{key}`")))
-}
-
-/// An uploaded file.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Upload {
-    /// Where it can be downloaded.
-    pub url: String,
-    /// Anna's lasting name for it, its `r2_key`.
-    pub key: String,
 }
 
 replies! {

@@ -25,14 +25,17 @@ mod images;
 mod request;
 mod sampling;
 mod storage;
+mod transfer;
+mod upload;
 mod web;
 
 pub use agent::{History, Lease, Run, Session, SessionInfo, Sessions};
 
 pub use embeddings::Embeddings;
-pub use files::{File, Files, Upload};
+pub use files::{File, Files};
 pub use images::{Image, Images};
 pub use request::Request;
 pub use sampling::{Completion, Prompt, Role, Usage};
 pub use storage::{Deleted, Entry, Key, Page, Scope, Storage, Stored};
+pub use upload::Upload;
 pub use web::{FetchedImage, FetchedPage, FetchedPages, ImageHit, ImageHits, SearchHit, SearchHits, Web};

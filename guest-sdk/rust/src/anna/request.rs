@@ -17,17 +17,30 @@ pub struct Request<'a, R> {
     method: &'static str,
     params: Result<Value, CallError>,
     missing_is_fine: bool,
+    hides_pending: bool,
     reply: PhantomData<R>,
 }
 
 impl<'a, R: DeserializeOwned> Request<'a, R> {
     pub(super) fn new(context: &'a Context, method: &'static str) -> Self {
-        Self { context, method, params: Ok(json!({})), missing_is_fine: false, reply: PhantomData }
+        Self {
+            context,
+            method,
+            params: Ok(json!({})),
+            missing_is_fine: false,
+            hides_pending: false,
+            reply: PhantomData,
+        }
     }
 
     /// Takes "not found" for an empty reply.
     pub(super) fn missing_is_fine(self) -> Self {
         Self { missing_is_fine: true, ..self }
+    }
+
+    /// Leaves unfinished uploads out of a listing.
+    pub(super) fn hide_pending(self) -> Self {
+        Self { hides_pending: true, ..self }
     }
 
     /// Sets any parameter by the name that Anna knows it by.
@@ -43,8 +56,11 @@ impl<'a, R: DeserializeOwned> Request<'a, R> {
 
     /// Makes the call and waits for the reply.
     pub fn send(self) -> Result<R, CallError> {
-        let method = self.method;
+        let (method, hides_pending) = (self.method, self.hides_pending);
         let mut reply = self.send_raw()?;
+        if hides_pending && let Some(Value::Array(items)) = reply.get_mut("items") {
+            items.retain(|item| item["metadata"]["__pending"] != true);
+        }
         drop_nulls(&mut reply);
         serde_json::from_value(reply).map_err(|error| CallError::bad_reply(method, error))
     }

@@ -1,21 +1,18 @@
-//! Answers `sandbox/http` when there is no sandbox.
+//! Makes requests when there is no sandbox.
 
-use std::error::Error;
+use std::io::{self, Read};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::Value;
-use ureq::Agent;
 use ureq::tls::TlsConfig;
+use ureq::{Agent, AsSendBody, BodyReader, SendBody};
 
-use super::wire::{WireRequest, WireResponse};
-use crate::CallError;
+use super::Stream;
+use super::outgoing::{Outgoing, time_left};
+use crate::{CallError, Context};
 
-/// The sandbox's limit, so that a tool behaves the same in both places.
-const BODY_LIMIT: u64 = 8 << 20;
 /// With no host to enforce a deadline, a silent server would otherwise block every later call.
-const TIMEOUT: Duration = Duration::from_secs(300);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
 static AGENT: LazyLock<Agent> = LazyLock::new(|| {
     #[allow(deprecated, reason = "the other provider takes minutes to compile, and the sandbox needs neither")]
@@ -25,33 +22,50 @@ static AGENT: LazyLock<Agent> = LazyLock::new(|| {
         .allow_non_standard_methods(true)
         .http_status_as_error(false)
         .max_redirects(0)
-        .timeout_global(Some(TIMEOUT))
         .build()
         .into()
 });
 
-pub(crate) fn send(params: Value) -> Result<Value, CallError> {
-    exchange(params).map_err(CallError::http)
+pub fn send(_: &Context, request: &mut Outgoing) -> Result<Stream, CallError> {
+    exchange(request)
 }
 
-fn exchange(params: Value) -> Result<Value, Box<dyn Error>> {
-    let wire: WireRequest = serde_json::from_value(params)?;
-    let mut request = ureq::http::Request::builder().method(wire.method.as_str()).uri(wire.url);
-    for (name, value) in wire.headers {
-        request = request.header(name, value);
+pub fn exchange(request: &mut Outgoing) -> Result<Stream, CallError> {
+    let timeout = time_left(request.deadline)?.unwrap_or(DEFAULT_TIMEOUT);
+    let mut head = ureq::http::Request::builder().method(request.method.as_str()).uri(&request.url);
+    for (name, value) in request.framed_headers() {
+        head = head.header(name, value);
     }
-    let mut response = match wire.body_b64 {
-        Some(body) => AGENT.run(request.body(BASE64_STANDARD.decode(body)?)?),
-        None => AGENT.run(request.body(())?),
-    }?;
-    // ureq refuses a body that reaches its limit.
-    let body = response.body_mut().with_config().limit(BODY_LIMIT + 1).read_to_vec()?;
-    let headers = response.headers().iter();
-    Ok(serde_json::to_value(WireResponse {
-        status: response.status().as_u16(),
-        headers: headers
-            .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()))
-            .collect(),
-        body_b64: BASE64_STANDARD.encode(body),
-    })?)
+    match &mut request.body {
+        Some(body) if body.length() == Some(0) => run(head, body.read_whole()?, timeout),
+        Some(body) => run(head, SendBody::from_reader(&mut body.reader()), timeout),
+        None if head.headers_ref().is_some_and(|headers| headers.contains_key("content-length")) => {
+            run(head, "", timeout)
+        }
+        None => run(head, (), timeout),
+    }
+}
+
+fn run(head: ureq::http::request::Builder, body: impl AsSendBody, timeout: Duration) -> Result<Stream, CallError> {
+    let request = AGENT.configure_request(head.body(body).map_err(CallError::http)?);
+    let (head, body) = AGENT.run(request.timeout_global(Some(timeout)).build()).map_err(failure)?.into_parts();
+    let headers = head.headers.iter();
+    let headers = headers.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
+    Ok(Stream::new(head.status.as_u16(), headers.collect(), Download(body.into_reader())))
+}
+
+struct Download(BodyReader<'static>);
+
+impl Read for Download {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| failure(error.into()).into_io())
+    }
+}
+
+fn failure(error: ureq::Error) -> CallError {
+    match error {
+        ureq::Error::Timeout(_) => CallError::timeout(),
+        ureq::Error::Io(error) => CallError::of_io(error),
+        error => CallError::http(error),
+    }
 }

@@ -1,0 +1,148 @@
+//! A response, whole or as it comes.
+
+use std::fmt;
+use std::io::{self, BufRead, BufReader, Read};
+
+use flate2::bufread::MultiGzDecoder;
+use serde::de::DeserializeOwned;
+
+use super::outgoing::Headers;
+use crate::CallError;
+
+const BUFFER_BYTES: usize = 64 << 10;
+
+/// A complete response.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Response {
+    /// The status code.
+    pub status: u16,
+    /// Every header, as a name and a value.
+    pub headers: Vec<(String, String)>,
+    /// The body.
+    pub body: Vec<u8>,
+}
+
+impl Response {
+    /// The first header with this name, in any case.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        find(&self.headers, name)
+    }
+
+    /// Turns a status outside 200 to 299 into an error.
+    pub fn error_for_status(self) -> Result<Self, CallError> {
+        check(self.status).map(|()| self)
+    }
+
+    /// The body as UTF-8, with invalid bytes replaced.
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.body).into_owned()
+    }
+
+    /// The body as JSON.
+    pub fn json<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        serde_json::from_slice(&self.body)
+    }
+}
+
+/// A response whose body is read as it comes. Dropping it cancels the request.
+///
+/// A failed read holds a [`CallError`], which `?` in a tool reports as it does any other.
+pub struct Stream {
+    /// The status code.
+    pub status: u16,
+    /// Every header, as a name and a value.
+    pub headers: Vec<(String, String)>,
+    body: BufReader<Box<dyn Read>>,
+}
+
+impl Stream {
+    pub(super) fn new(status: u16, headers: Headers, body: impl Read + 'static) -> Self {
+        Self { status, headers, body: BufReader::with_capacity(BUFFER_BYTES, Box::new(body)) }
+    }
+
+    /// The first header with this name, in any case.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        find(&self.headers, name)
+    }
+
+    /// The size of the body, if the server stated it and did not compress it.
+    pub fn content_length(&self) -> Option<u64> {
+        self.header("Content-Length")?.parse().ok()
+    }
+
+    /// Turns a status outside 200 to 299 into an error.
+    pub fn error_for_status(self) -> Result<Self, CallError> {
+        check(self.status).map(|()| self)
+    }
+
+    pub(super) fn gunzipped(mut self) -> Result<Self, CallError> {
+        let is_gzip = |coding: &str| coding.eq_ignore_ascii_case("gzip") || coding.eq_ignore_ascii_case("x-gzip");
+        // The answer to a HEAD, for one, names a coding and has no body.
+        if !self.header("Content-Encoding").is_some_and(is_gzip)
+            || self.fill_buf().map_err(CallError::of_io)?.is_empty()
+        {
+            return Ok(self);
+        }
+        let outdated = ["Content-Encoding", "Content-Length"];
+        self.headers.retain(|(name, _)| !outdated.iter().any(|other| other.eq_ignore_ascii_case(name)));
+        Ok(Self::new(self.status, self.headers, MultiGzDecoder::new(self.body)))
+    }
+
+    pub(crate) fn into_response(mut self, limit: u64) -> Result<Response, CallError> {
+        let mut body = Vec::new();
+        // A buffer that grew would need the body's size twice over. The answer to a HEAD needs none.
+        if !self.fill_buf().map_err(CallError::of_io)?.is_empty() {
+            body.reserve_exact(self.content_length().filter(|&size| size <= limit).unwrap_or(0) as usize);
+        }
+        (&mut self).take(limit).read_to_end(&mut body).map_err(CallError::of_io)?;
+        if !self.fill_buf().map_err(CallError::of_io)?.is_empty() {
+            return Err(CallError::http(format_args!(
+                "the body is larger than {} MiB; read it as a stream",
+                limit >> 20
+            )));
+        }
+        Ok(Response { status: self.status, headers: self.headers, body })
+    }
+}
+
+impl Read for Stream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.body.read(buffer).map_err(reported)
+    }
+}
+
+impl BufRead for Stream {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.body.fill_buf().map_err(reported)
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.body.consume(count);
+    }
+}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("Stream")
+            .field("status", &self.status)
+            .field("headers", &self.headers)
+            .finish_non_exhaustive()
+    }
+}
+
+fn reported(error: io::Error) -> io::Error {
+    if error.kind() == io::ErrorKind::Interrupted { error } else { CallError::of_io(error).into_io() }
+}
+
+fn find<'a>(headers: &'a Headers, name: &str) -> Option<&'a str> {
+    headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+}
+
+fn check(status: u16) -> Result<(), CallError> {
+    match status {
+        200..=299 => Ok(()),
+        status => Err(CallError::http(format_args!("the server answered with status {status}"))),
+    }
+}
