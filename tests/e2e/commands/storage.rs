@@ -108,5 +108,28 @@ fn a_bad_path_or_an_upload_that_sent_nothing_stores_no_file() {
     let steps = ["upload_begin", "upload_complete", "list"]
         .map(|name| json!(["call", format!("files/{name}"), { "path": "a" }]));
     let replies = outputs(call_steps(&project, json!(steps), &[]));
-    assert_eq!((&replies[1]["error"]["code"], &replies[2]["result"]["items"]), (&json!(-32022), &json!([])));
+    assert_eq!(replies[1]["error"]["code"], -32022);
+    assert_eq!(replies[2]["result"]["items"][0]["metadata"], json!({ "__pending": true }));
+    assert_eq!(reverse(&project, "files/download_url", json!({ "path": "a" })), -32029);
+    reverse(&project, "files/delete", json!({ "path": "a" }));
+    assert_eq!(reverse(&project, "files/list", json!({}))["items"], json!([]));
+}
+
+#[test]
+fn beginning_an_upload_replaces_the_old_file_unless_it_is_too_large() {
+    let guest = fs::read(rust_guest("conformance", "conformance", Some(Flavour::Preview1))).unwrap();
+    let project = Project::with_module(&guest, "");
+    let call = |arguments: &[&str]| project.run(&[&["call", "."], arguments].concat()).json()["data"].take();
+    let begin = |size: u64| {
+        let params = json!({ "path": "a", "scope": "tool", "size_bytes": size });
+        call(&["call", "method=files/upload_begin", &format!("params={params}")])
+    };
+    call(&["file_write", "path=a", "text=old"]);
+    assert_eq!(begin((256 << 20) + 1)["code"], -32025);
+    assert_eq!(call(&["file_read", "path=a"])["text"], "old");
+
+    begin(256 << 20);
+    assert_eq!(call(&["file_list", "prefix="])["paths"], json!([]));
+    call(&["file_write", "path=a", "text=new"]);
+    assert_eq!(call(&["file_list", "prefix="])["paths"], json!(["a"]));
 }

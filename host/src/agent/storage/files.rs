@@ -1,7 +1,7 @@
 //! `files/*`: files that a guest uploads and downloads over HTTP.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use super::links::{Link, Links};
-use super::refusal::{Outcome, Refusal};
+use super::refusal::{MAX_FILE_BYTES, Outcome, Refusal};
 use super::scope::{Listing, Scope, StoredFile};
 use crate::protocol::RelativePath;
 
@@ -43,6 +43,7 @@ impl Upload {
 pub(super) struct Request {
     path: String,
     content_type: Option<String>,
+    size_bytes: Option<u64>,
 }
 
 impl Files {
@@ -50,20 +51,33 @@ impl Files {
         Self { links: Links::default(), uploads: HashMap::new(), tell }
     }
 
-    pub(super) fn begin(&mut self, scope: &Scope, Request { path, content_type }: Request) -> Outcome {
+    /// As with Anna, the upload takes the old file's place at once.
+    pub(super) fn begin(&mut self, scope: &mut Scope, Request { path, content_type, size_bytes }: Request) -> Outcome {
         let destination = location(scope, &path)?;
+        let size_bytes = size_bytes.unwrap_or(0);
+        if size_bytes > MAX_FILE_BYTES {
+            return Err(Refusal::FileTooLarge(size_bytes));
+        }
         let content_type = content_type.unwrap_or_else(|| "application/octet-stream".to_owned());
         let upload = Upload { staging: TempDir::with_prefix_in("upload-", &scope.folder)?, content_type };
         let url = self.links.issue(Link::Put(upload.file()))?;
         let id = url.rsplit('/').next();
         let headers = json!({ "Content-Type": upload.content_type });
+        let revision = scope.next_revision(size_bytes);
+        scope
+            .index
+            .files
+            .insert(path, StoredFile { content_type: upload.content_type.clone(), is_pending: true, revision });
+        scope.save()?;
+        remove(&destination)?;
         self.uploads.insert(destination, upload);
         Ok(json!({ "upload_id": id, "put_url": url, "headers": headers, "expires_at": expiry() }).into())
     }
 
-    pub(super) fn complete(&mut self, scope: &mut Scope, Request { path, content_type }: Request) -> Outcome {
+    pub(super) fn complete(&mut self, scope: &mut Scope, Request { path, content_type, .. }: Request) -> Outcome {
         let destination = location(scope, &path)?;
-        let Some(upload) = self.uploads.get(&destination).filter(|upload| upload.file().is_file()) else {
+        let is_listed = scope.index.files.contains_key(&path);
+        let Some(upload) = self.uploads.get(&destination).filter(|upload| is_listed && upload.file().is_file()) else {
             return Err(Refusal::NotFound(format!(
                 "nothing was uploaded to `{path}`; PUT it to the `put_url` from files/upload_begin first"
             )));
@@ -75,7 +89,7 @@ impl Files {
         let revision = scope.next_revision(fs::metadata(&destination)?.len());
         let result = json!({ "path": path, "etag": revision.etag, "size_bytes": revision.size_bytes });
         (self.tell)(&format!("stored {path:?} as {}", destination.display()));
-        scope.index.files.insert(path, StoredFile { content_type, revision });
+        scope.index.files.insert(path, StoredFile { content_type, is_pending: false, revision });
         scope.save()?;
         Ok(result.into())
     }
@@ -84,15 +98,19 @@ impl Files {
         let file = location(scope, &path)?;
         let stored =
             scope.index.files.get(&path).ok_or_else(|| Refusal::NotFound(format!("there is no file `{path}`")))?;
+        if stored.is_pending {
+            return Err(Refusal::Pending(path));
+        }
         let url = self.links.issue(Link::Get { file, content_type: stored.content_type.clone() })?;
         Ok(json!({ "get_url": url, "url": url, "expires_at": expiry() }).into())
     }
 }
 
 pub(super) fn list(scope: &Scope, listing: Listing) -> Outcome {
-    listing.page(&scope.index.files, |path, StoredFile { content_type, revision }| {
+    listing.page(&scope.index.files, |path, StoredFile { content_type, is_pending, revision }| {
+        let metadata = if *is_pending { json!({ "__pending": true }) } else { json!({}) };
         json!({
-            "path": path, "content_type": content_type,
+            "path": path, "content_type": content_type, "metadata": metadata,
             "etag": revision.etag, "size_bytes": revision.size_bytes, "updated_at": revision.updated_at,
         })
     })
@@ -102,9 +120,14 @@ pub(super) fn delete(scope: &mut Scope, Request { path, .. }: Request) -> Outcom
     let file = location(scope, &path)?;
     scope.index.files.remove(&path);
     scope.save()?;
+    remove(&file)?;
+    Ok(json!({ "deleted": true }).into())
+}
+
+fn remove(file: &Path) -> io::Result<()> {
     match fs::remove_file(file) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
-        _ => Ok(json!({ "deleted": true }).into()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        outcome => outcome,
     }
 }
 

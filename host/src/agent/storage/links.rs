@@ -23,11 +23,10 @@ use tempfile::NamedTempFile;
 use tokio::net::TcpListener;
 use tokio::runtime::{self, Runtime};
 
+use super::refusal::MAX_FILE_BYTES;
 use crate::agent::id::random_id;
 use crate::lock;
 
-/// Keeps a runaway guest from filling the disk with one upload.
-const MAX_UPLOAD_BYTES: usize = 1 << 30;
 const CHUNK_BYTES: u64 = 64 << 10;
 /// Accepting fails while the process has no descriptor to spare.
 const ACCEPT_AGAIN_AFTER: Duration = Duration::from_millis(50);
@@ -102,8 +101,8 @@ async fn receive(mut body: Incoming, file: &Path) -> io::Result<Reply> {
     while let Some(frame) = body.frame().await {
         let Ok(frame) = frame else { return Ok(reply(StatusCode::BAD_REQUEST, "")) };
         let data = frame.into_data().unwrap_or_default();
-        size += data.len();
-        if size > MAX_UPLOAD_BYTES {
+        size += data.len() as u64;
+        if size > MAX_FILE_BYTES {
             return Ok(reply(StatusCode::PAYLOAD_TOO_LARGE, ""));
         }
         partial.write_all(&data)?;

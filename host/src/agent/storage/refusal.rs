@@ -5,6 +5,7 @@ use std::io;
 use crate::protocol::{Json, RpcError};
 
 pub(super) const MAX_VALUE_BYTES: usize = 64 << 10;
+pub(super) const MAX_FILE_BYTES: u64 = 256 << 20;
 
 pub(super) type Outcome = Result<Json, Refusal>;
 
@@ -16,6 +17,10 @@ pub(super) enum Refusal {
     Changed(String),
     #[error("the value takes {0} bytes, and Anna stores at most {MAX_VALUE_BYTES} under one key; use a file")]
     TooLarge(usize),
+    #[error("the file takes {0} bytes, and Anna stores at most {most} MiB in one; split or compress it", most = MAX_FILE_BYTES >> 20)]
+    FileTooLarge(u64),
+    #[error("the upload of `{0}` was begun and not completed; write the file again, or delete it")]
+    Pending(String),
     #[error("`{0}` is no valid path; write it like `reports/q3.pdf`")]
     BadPath(String),
     #[error("invalid request: {0}")]
@@ -29,10 +34,10 @@ impl From<Refusal> for RpcError {
         let (code, name) = match refusal {
             Refusal::NotFound(_) => (-32022, "STORAGE_NOT_FOUND"),
             Refusal::Changed(_) => (-32023, "STORAGE_PRECONDITION_FAILED"),
-            Refusal::TooLarge(_) => (-32025, "STORAGE_VALUE_TOO_LARGE"),
+            Refusal::TooLarge(_) | Refusal::FileTooLarge(_) => (-32025, "STORAGE_VALUE_TOO_LARGE"),
             Refusal::BadPath(_) => (-32027, "STORAGE_INVALID_PATH"),
             Refusal::Invalid(_) => (-32028, "STORAGE_INVALID_REQUEST"),
-            Refusal::Io(_) => (-32029, "STORAGE_UPSTREAM"),
+            Refusal::Io(_) | Refusal::Pending(_) => (-32029, "STORAGE_UPSTREAM"),
         };
         Self::new(code, refusal).named(name)
     }

@@ -45,6 +45,9 @@ pub(super) struct StoredValue {
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredFile {
     pub(super) content_type: String,
+    /// Its upload has begun and not been completed, so there is nothing to read.
+    #[serde(default)]
+    pub(super) is_pending: bool,
     pub(super) revision: Revision,
 }
 
