@@ -2,7 +2,9 @@
 
 mod case;
 mod pattern;
+mod sandbox;
 mod server;
+mod stalling;
 
 use std::fs;
 use std::path::PathBuf;
@@ -12,14 +14,15 @@ use serde_json::{Value, json};
 
 use self::case::Case;
 use self::server::Server;
-use crate::support::{Host, Project, build_in_place, repository, shared_folder};
+use crate::support::{Flavour, Host, Project, build_in_place, repository, rust_guest, shared_folder};
 
 /// Makes a test of the guest in each folder, given the command that runs it natively there.
 macro_rules! sdks {
     ($($language:ident: $native:expr;)+) => {$(
         #[test]
         fn $language() {
-            conforms(stringify!($language), &$native);
+            let language = stringify!($language);
+            conforms(language, &build_in_place(&suite().join(language), "conformance.wasm"), Some(&$native));
         }
     )+};
 }
@@ -31,29 +34,44 @@ sdks! {
     js: ["node", "main.js"];
 }
 
+#[test]
+fn rust_as_a_component() {
+    conforms("rust", &fs::read(rust_guest("conformance", "conformance", Some(Flavour::Preview2))).unwrap(), None);
+}
+
 fn suite() -> PathBuf {
     repository().join("tests/conformance")
 }
 
-fn conforms(language: &str, native: &[&str]) {
-    let folder = suite().join(language);
+fn conforms(language: &str, module: &[u8], native: Option<&[&str]>) {
     let manifest: Value = serde_json::from_slice(&fs::read(suite().join("manifest.json")).unwrap()).unwrap();
     let (server, ungranted) = (Server::start(), Server::start());
-    let cases = Case::load_all(&suite().join("cases"), &server, &ungranted);
+    let stalling = stalling::start().origin();
+    let origins = [
+        ("{origin}", &*server.origin),
+        ("{alias}", &server.alias),
+        ("{ungranted}", &ungranted.origin),
+        ("{stalling}", &stalling),
+    ];
+    let mut cases = Case::load_all(&suite().join("cases"), &origins);
+    cases.retain(|case| !case.except.iter().any(|other| other == language));
 
     // In `shared` mode the host neither queues calls nor says whose a reverse call is, so the SDK must.
     let settings = format!(
-        "mode = 'shared'\ncapabilities = {}\ncredentials = ['API_TOKEN']\nhttp = ['{}']",
-        manifest["host_capabilities"], server.origin
+        "mode = 'shared'\ncapabilities = {}\ncredentials = ['API_TOKEN']\nhttp = ['{}', '{}', '{stalling}']",
+        manifest["host_capabilities"], server.origin, server.alias
     );
-    let project = Project::with_module(&build_in_place(&folder, "conformance.wasm"), &settings);
+    let project = Project::with_module(module, &settings);
     let mut host = project.host();
     play("in the sandbox", &mut host, &manifest, cases.iter(), &server);
     host.finish();
     assert!(ungranted.take_requests().is_empty());
+    sandbox::a_request_uses_its_own_calls_secret(module);
+    sandbox::a_large_file_streams_both_ways(module);
 
+    let Some(native) = native else { return };
     let mut command = Command::new(native[0]);
-    command.args(&native[1..]).current_dir(folder).env("CARGO_TARGET_DIR", shared_folder("projects"));
+    command.args(&native[1..]).current_dir(suite().join(language)).env("CARGO_TARGET_DIR", shared_folder("projects"));
     let mut guest = Host::start(command.env("no_proxy", "*").env("NO_PROXY", "*"));
     play("natively", &mut guest, &manifest, cases.iter().filter(|case| !case.sandbox_only), &server);
     speaks_the_protocol(&mut guest);

@@ -40,6 +40,7 @@ func main() {
 			executa.NewTool("file_read", "Reads a file.", fileRead),
 			executa.NewTool("file_list", "Lists files.", fileList),
 			executa.NewTool("file_delete", "Deletes a file.", fileDelete),
+			executa.NewTool("file_copy", "Streams a file into another, or into an upload.", fileCopy),
 			executa.NewTool("upload", "Uploads a file.", upload),
 			executa.NewTool("embed", "Embeds texts.", embed),
 			executa.NewTool("image", "Generates or edits an image.", image),
@@ -49,6 +50,8 @@ func main() {
 			executa.NewTool("agent", "Takes a session through its life.", agent),
 			executa.NewTool("agent_list", "Lists sessions.", agentList),
 			executa.NewTool("http", "Makes an HTTP request.", fetch),
+			executa.NewTool("http_pipe", "Streams one response into another request.", pipe),
+			executa.NewTool("http_cancel", "Cancels a request within its body.", cancelFetch),
 		},
 	})
 }

@@ -1,14 +1,9 @@
 package main
 
 import (
-	"bytes"
-	"encoding/hex"
 	"errors"
-	"io"
-	"net/http"
 
 	"executa"
-	"executa/executahttp"
 )
 
 type sampleArgs struct {
@@ -118,31 +113,4 @@ func agent(ctx *executa.Context, args promptArgs) (object, error) {
 func agentList(ctx *executa.Context, _ struct{}) (object, error) {
 	sessions, err := ctx.ListSessions(nil)
 	return object{"sessions": collect(sessions, func(session executa.Session) any { return session.ID })}, err
-}
-
-type fetchArgs struct {
-	URL     string `json:"url" description:"An argument."`
-	Method  string `json:"method,omitzero" description:"An argument."`
-	BodyHex string `json:"body_hex,omitzero" description:"An argument."`
-}
-
-func fetch(ctx *executa.Context, args fetchArgs) (object, error) {
-	body, err := hex.DecodeString(args.BodyHex)
-	if err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequestWithContext(ctx, args.Method, args.URL, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("X-Test", "yes")
-	response, err := executahttp.Client.Do(request)
-	if refusal := (*executa.CallError)(nil); errors.As(err, &refusal) {
-		return object{"code": refusal.Code}, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	body, err = io.ReadAll(response.Body)
-	return object{"status": response.StatusCode, "reply": orNull(response.Header.Get("X-Reply")), "body_hex": hex.EncodeToString(body)}, err
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 
 	"executa"
 )
@@ -92,6 +94,26 @@ func fileList(ctx *executa.Context, args prefixArgs) (object, error) {
 
 func fileDelete(ctx *executa.Context, args pathArgs) (any, error) {
 	return nil, ctx.Files().Delete(args.Path)
+}
+
+type copyArgs struct {
+	Source string `json:"source" description:"An argument."`
+	Size   int64  `json:"size" description:"An argument."`
+	Target string `json:"target,omitzero" description:"An argument."`
+}
+
+func fileCopy(ctx *executa.Context, args copyArgs) (object, error) {
+	content, found, err := ctx.Files().Open(args.Source)
+	if !found {
+		return nil, cmp.Or(err, errors.New("no such file"))
+	}
+	defer content.Close()
+	if args.Target == "" {
+		upload, err := ctx.UploadFrom("a.txt", "text/plain", content, args.Size)
+		return object{"url": upload.URL}, err
+	}
+	file, err := ctx.Files().WriteFrom(args.Target, "text/plain", content, args.Size)
+	return object{"size_bytes": file.SizeBytes}, err
 }
 
 type uploadArgs struct {

@@ -132,6 +132,18 @@ const tools = [
     paths: await collect(files.list(prefix), "path"),
   })),
   short("file_delete", ["path"], ({ path }, { files }) => files.delete(path)),
+  short(
+    "file_copy",
+    ["source", "size: integer", "target?"],
+    async ({ source, size, target }, context) => {
+      const content = await context.files.open(source);
+      if (!content) throw new ToolError("no such file");
+      if (!target)
+        return { url: (await context.upload("a.txt", content, "text/plain", { size })).url };
+      const file = await context.files.write(target, content, { contentType: "text/plain", size });
+      return { size_bytes: file.sizeBytes };
+    },
+  ),
   short("upload", ["size: integer"], async ({ size }, context) => ({
     url: (await context.upload("a.txt", "a".repeat(size), "text/plain")).url,
   })),
@@ -176,24 +188,37 @@ const tools = [
   short("agent_list", [], async (_, { agent }) => ({
     sessions: (await agent.listSessions()).map(({ id }) => id),
   })),
-  short("http", ["url", "method?", "body_hex?"], async ({ url, method, body_hex: hex }) => {
-    let response;
+  short("http", ["url", "method?", "body_hex?", "timeout_ms?: integer"], async (args, context) => {
+    const token = context.credentials.API_TOKEN;
     try {
-      response = await fetch(url, {
-        method,
-        headers: { "X-Test": "yes" },
-        body: hex && fromHex(hex),
+      // Only `context.fetch` is sure to get its own call's secret.
+      const response = await (token ? context.fetch : fetch)(args.url, {
+        method: args.method,
+        headers: { "X-Test": "yes", ...(token && { Authorization: token }) },
+        body: args.body_hex && fromHex(args.body_hex),
+        signal: args.timeout_ms && AbortSignal.timeout(args.timeout_ms),
       });
+      const body = new Uint8Array(await response.arrayBuffer());
+      return {
+        status: response.status,
+        reply: response.headers.get("X-Reply"),
+        body_hex: toHex(body),
+      };
     } catch (error) {
+      if (error.name === "TimeoutError") return { timed_out: true };
       if (!(error.cause instanceof AnnaError)) throw error;
-      return { code: error.cause.code };
+      return { code: error.cause.code, message: error.cause.message };
     }
-    const body = new Uint8Array(await response.arrayBuffer());
-    return {
-      status: response.status,
-      reply: response.headers.get("X-Reply"),
-      body_hex: toHex(body),
-    };
+  }),
+  short("http_pipe", ["source", "target"], async ({ source, target }, { fetch }) => {
+    const { body } = await fetch(source);
+    return { status: (await fetch(target, { method: "POST", body, duplex: "half" })).status };
+  }),
+  short("http_cancel", ["url", "then"], async ({ url, then }, { fetch }) => {
+    const controller = new AbortController();
+    await (await fetch(url, controller)).body.getReader().read();
+    controller.abort();
+    return { status: (await fetch(then)).status };
   }),
 ];
 

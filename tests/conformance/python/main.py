@@ -248,6 +248,23 @@ def file_delete(ctx: Context, path: str):
 
 
 @app.tool
+def file_copy(ctx: Context, source: str, size: int, target: str | None):
+    """Streams a file into another, or into an upload.
+
+    :param source: The file.
+    :param size: Its size.
+    :param target: The other.
+    """
+    content = ctx.files.open(source)
+    if content is None:
+        raise ToolError("no such file")
+    with content:
+        if target is None:
+            return {"url": ctx.upload("a.txt", content, "text/plain", size=size).url}
+        return {"size_bytes": ctx.files.write(target, content, "text/plain", size=size).size_bytes}
+
+
+@app.tool
 def upload(ctx: Context, size: int):
     """Uploads a file.
 
@@ -335,26 +352,54 @@ def agent_list(ctx: Context):
 
 
 @app.tool
-def http(url: str, method: str = "GET", body_hex: str = ""):
+def http(ctx: Context, url: str, method: str = "GET", body_hex: str = "", timeout_ms: int = 0):
     """Makes a request.
 
     :param url: Where to.
     :param method: Its method.
     :param body_hex: Its body.
+    :param timeout_ms: How long the server may be silent.
     """
     request = Request(url, bytes.fromhex(body_hex) or None, {"X-Test": "yes"}, method=method)
+    if token := ctx.credentials.get("API_TOKEN"):
+        request.add_unredirected_header("Authorization", token)
     try:
-        response = urlopen(request)
-    except HTTPError as error:
-        response = error
-    except URLError as error:
-        return {"code": error.reason.code}
-    with response:
-        return {
-            "status": response.status,
-            "reply": response.headers["X-Reply"],
-            "body_hex": response.read().hex(),
-        }
+        try:
+            response = urlopen(request, timeout=timeout_ms / 1000 or None)
+        except HTTPError as error:
+            response = error
+        with response:
+            body = response.read()
+    except (URLError, TimeoutError) as error:
+        cause = getattr(error, "reason", error)
+        if isinstance(cause, TimeoutError):
+            return {"timed_out": True}
+        return {"code": cause.code, "message": cause.message}
+    return {"status": response.status, "reply": response.headers["X-Reply"], "body_hex": body.hex()}
+
+
+@app.tool
+def http_pipe(source: str, target: str):
+    """Streams one response into another request.
+
+    :param source: Where from.
+    :param target: Where to.
+    """
+    with urlopen(source) as content, urlopen(target, content) as response:
+        return {"status": response.status}
+
+
+@app.tool
+def http_cancel(url: str, then: str):
+    """Cancels a request within its body.
+
+    :param url: That request.
+    :param then: The next one.
+    """
+    with urlopen(url) as first:
+        first.read(1)
+    with urlopen(then) as response:
+        return {"status": response.status}
 
 
 app.run()

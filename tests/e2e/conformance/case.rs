@@ -27,17 +27,20 @@ pub struct Case {
     error: Option<Value>,
     #[serde(default)]
     pub sandbox_only: bool,
+    #[serde(default)]
+    pub except: Vec<String>,
 }
 
 impl Case {
-    pub fn load_all(folder: &Path, server: &Server, ungranted: &Server) -> Vec<Self> {
+    /// `origins` has each placeholder with its value.
+    pub fn load_all(folder: &Path, origins: &[(&str, &str)]) -> Vec<Self> {
         let mut files: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
         files.sort();
         let cases: Vec<_> = files
             .iter()
             .flat_map(|file| {
                 let text = fs::read_to_string(file).unwrap();
-                let text = text.replace("{origin}", &server.origin).replace("{ungranted}", &ungranted.origin);
+                let text = origins.iter().fold(text, |text, (name, origin)| text.replace(name, origin));
                 serde_json::from_str::<Vec<Self>>(&text).unwrap_or_else(|error| panic!("{file:?}: {error}"))
             })
             .collect();

@@ -11,6 +11,7 @@ macro_rules! arguments {
 }
 
 mod basics;
+mod network;
 mod services;
 mod stores;
 
@@ -41,6 +42,7 @@ fn main() {
         .tool::<stores::file_read>()
         .tool::<stores::file_list>()
         .tool::<stores::file_delete>()
+        .tool::<stores::file_copy>()
         .tool::<stores::upload>()
         .tool::<services::embed>()
         .tool::<services::image>()
@@ -49,6 +51,8 @@ fn main() {
         .tool::<services::web_image>()
         .tool::<services::agent>()
         .tool::<services::agent_list>()
-        .tool::<services::http>()
+        .tool::<network::http>()
+        .tool::<network::http_pipe>()
+        .tool::<network::http_cancel>()
         .serve();
 }

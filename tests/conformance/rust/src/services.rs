@@ -8,7 +8,6 @@ arguments!(Image { prompt: String, source: Option<String> });
 arguments!(Search { query: String, max_results: Option<u32> });
 arguments!(Urls { urls: Vec<String> });
 arguments!(Query { query: String });
-arguments!(Http { url: String, method: Option<String>, body_hex: Option<String> });
 
 /// Samples the model.
 #[tool]
@@ -112,17 +111,4 @@ pub fn agent(cx: &Context, args: Prompt) -> Result<Value> {
 pub fn agent_list(cx: &Context) -> Result<Value> {
     let sessions = cx.list_sessions().send()?.sessions;
     Ok(json!({ "sessions": sessions.into_iter().map(|session| session.id).collect::<Value>() }))
-}
-
-/// Makes an HTTP request.
-#[tool]
-pub fn http(cx: &Context, args: Http) -> Result<Value> {
-    let mut request = cx.http().request(args.method.as_deref().unwrap_or("GET"), &args.url).header("X-Test", "yes");
-    if let Some(body) = args.body_hex {
-        request = request.body(hex::decode(body)?);
-    }
-    Ok(match request.send() {
-        Ok(got) => json!({ "status": got.status, "reply": got.header("X-Reply"), "body_hex": hex::encode(&got.body) }),
-        Err(error) => json!({ "code": error.code }),
-    })
 }

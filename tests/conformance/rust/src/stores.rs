@@ -7,6 +7,7 @@ arguments!(Delete { key: String, if_match: Option<String> });
 arguments!(Prefix { prefix: String });
 arguments!(Write { path: String, text: String });
 arguments!(Path { path: String });
+arguments!(Duplicate { source: String, size: u64, target: Option<String> });
 arguments!(Size { size: usize });
 
 /// Reads a key.
@@ -77,6 +78,18 @@ pub fn file_list(cx: &Context, args: Prefix) -> Result<Value> {
 #[tool]
 pub fn file_delete(cx: &Context, args: Path) -> Result<()> {
     Ok(cx.files().delete(&args.path)?)
+}
+
+/// Streams a file into another, or into an upload.
+#[tool]
+pub fn file_copy(cx: &Context, args: Duplicate) -> Result<Value> {
+    let content = cx.files().open(&args.source)?.ok_or("no such file")?;
+    Ok(match args.target {
+        Some(path) => {
+            json!({ "size_bytes": cx.files().write_from(&path, "text/plain", content, args.size)?.size_bytes })
+        }
+        None => json!({ "url": cx.upload_from("a.txt", "text/plain", content, args.size)?.url }),
+    })
 }
 
 /// Uploads a file.
