@@ -8,6 +8,7 @@ status=0
 cargo test --locked --test e2e -- --skip python_ \
     anna_input:: bad_guests:: commands::call:: commands::inspect:: commands::storage:: credentials:: \
     file_transport:: gate:: interleaving:: launch:: lifecycle:: modes:: module_files:: network:: \
+    connector:: cleaners:: \
     reverse_calls:: several_modules:: swap:: unnamed_calls:: update:: || status=$?
 cargo test --locked --lib || status=$?
 exit $status

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::kept_server::{KeptServer, Seen};
 use crate::network::{Caller, Door, at_every_door, request};
 use crate::several_modules::config;
-use crate::support::{Flavour, Project, outputs, puppet};
+use crate::support::{Flavour, PATIENCE, Project, Server, outputs, puppet};
 
 at_every_door!(requests_share_a_connection, a_connection_to_one_of_annas_urls_serves_nothing_else);
 
@@ -81,6 +81,18 @@ fn a_module_keeps_connections_to_eight_origins() {
     };
     let (full, end) = (after(&servers[..8]), after(&servers[8..]));
     assert!(end <= full + 2, "{full} {end}");
+}
+
+#[test]
+fn an_idle_connection_is_closed() {
+    let (closed, is_closed) = mpsc::channel();
+    let server = Server::start(move |_, stream| {
+        stream.write_all(b"HTTP/1.1 204 No Content\r\n\r\n")?;
+        stream.read(&mut [0]).map(|count| _ = closed.send(count))
+    });
+    let mut caller = Caller::granted(Door::Stream, &server);
+    assert_eq!(caller.get(&server.origin())["status"], 204);
+    assert_eq!(is_closed.recv_timeout(PATIENCE), Ok(0));
 }
 
 #[test]

@@ -6,7 +6,8 @@ use super::kept_server::KeptServer;
 use super::proxy::Proxy;
 use crate::modes::begin_hasty;
 use crate::network::{Caller, Door, at_every_door, request};
-use crate::support::{assert_contains, failure};
+use crate::support::{Host, Project, assert_contains, failure};
+use crate::trust::keygen;
 
 at_every_door!(the_rules_hold_over_http2_and_through_a_proxy, a_proxy_that_refuses_is_named_with_the_fix);
 
@@ -44,12 +45,27 @@ fn the_rules_hold_over_http2_and_through_a_proxy(door: Door) {
         // Inside the tunnel, the proxy's password has no business.
         assert!(server.next().header("proxy-authorization").is_empty() || origin.starts_with("http:"));
 
+        if door == Door::ReverseCall {
+            assert_contains(&caller.complaint(request("GET", &format!("{origin}/large/100000"))), "larger than 8 MiB");
+        }
         let step = door.step(request("GET", &format!("{origin}/stall")));
         let id = begin_hasty(&mut caller.host, json!([step]));
         failure(&caller.host.response(id), "GUEST_TIMEOUT");
         server.await_giving_up();
         assert_eq!(caller.get(&format!("{origin}/echo"))["status"], 200);
     }
+}
+
+#[test]
+fn updates_come_through_the_proxy() {
+    let (proxy, server, project) = (Proxy::start(), KeptServer::http2(), Project::new());
+    let trust = format!("[trust]\nkeys = ['{}']", keygen(&project, "key"));
+    project.configure(&format!("update = {{ url = '{}/redirect' }}\n{trust}", server.origin));
+    let mut command = project.command();
+    command.arg("run").env("SSL_CERT_FILE", project.write("roots.pem", &server.certificate));
+    let mut host = Host::start(command.env("https_proxy", proxy.url()).env("no_proxy", "example.test"));
+    host.await_log("the download: it is not WebAssembly");
+    assert_eq!(proxy.seen(), vec![server.origin.replace("https://", "CONNECT "); 2]);
 }
 
 #[test]
