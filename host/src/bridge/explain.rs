@@ -90,7 +90,9 @@ pub fn end(config: &ModuleConfig, end: &End, request_bytes: Option<usize>) -> Fa
     let (code, what) = match &end.cause {
         Cause::NoFiles(error) => (
             ErrorCode::ModuleUnavailable,
-            format!("cannot have its files at /app ({error}); free some space, or set EXECUTA_WASM_STATE_DIR"),
+            format!(
+                "cannot have its files ({error}); check its mounts, free some space, or set EXECUTA_WASM_STATE_DIR"
+            ),
         ),
         Cause::MemoryLimit => (
             ErrorCode::GuestMemoryLimit,
@@ -99,7 +101,7 @@ pub fn end(config: &ModuleConfig, end: &End, request_bytes: Option<usize>) -> Fa
         Cause::DiskLimit => (
             ErrorCode::GuestDiskLimit,
             format!(
-                "kept filling /tmp, /home and /app past its limit of {}; delete files, or raise `disk` under {table}",
+                "tried to fill /tmp, /home and /app past its limit of {}; delete files, or raise `disk` under {table}",
                 ByteSize(config.disk)
             ),
         ),

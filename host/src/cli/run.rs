@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use super::stdio;
 use crate::bridge::{Purpose, Server};
 use crate::config::Config;
+use crate::sandbox::MAX_BLOCKING_THREADS;
 
 #[derive(clap::Args)]
 #[command(
@@ -17,7 +18,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let server = Server::new(Config::load(&args.target)?, Purpose::Serve)?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(MAX_BLOCKING_THREADS)
+        .enable_all()
+        .build()?;
     let outcome = runtime.block_on(async {
         let stop = stdio::stop_signal()?;
         let (input, output, _restore) = stdio::open();

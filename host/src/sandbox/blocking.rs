@@ -13,6 +13,8 @@ use wasmtime_wasi::runtime::{AbortOnDropJoinHandle, spawn_blocking};
 use super::end::NoFolders;
 use crate::lock;
 
+/// For a runtime that runs guests. With a bound that could be reached, one module could keep the others waiting.
+pub const MAX_BLOCKING_THREADS: usize = 1 << 20;
 /// Reads and writes of streams that go on beside the guest. It waits for any other operation, and so has one at a time.
 const MAX_IN_BACKGROUND: usize = 4;
 const MAX_ABANDONED: usize = 64;

@@ -29,6 +29,7 @@ mod ticker;
 mod trees;
 mod trim;
 
+pub use blocking::MAX_BLOCKING_THREADS;
 pub use end::{Cause, End};
 pub use folders::Scratch;
 pub use instance::{Instance, TakeError};

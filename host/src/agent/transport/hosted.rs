@@ -12,6 +12,7 @@ use super::interface::{Ending, Event, Transport};
 use crate::bridge::{Purpose, Server};
 use crate::config::Config;
 use crate::protocol::{Line, Wire};
+use crate::sandbox::MAX_BLOCKING_THREADS;
 
 const PIPE_BYTES: usize = 64 << 10;
 
@@ -26,7 +27,11 @@ pub struct Hosted {
 
 impl Hosted {
     pub fn start(config: Config, purpose: Purpose) -> Result<Self> {
-        let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        let runtime = runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .max_blocking_threads(MAX_BLOCKING_THREADS)
+            .enable_all()
+            .build()?;
         let (mut writer, input) = tokio::io::duplex(PIPE_BYTES);
         let (output, reader) = tokio::io::duplex(PIPE_BYTES);
         let stop = CancellationToken::new();

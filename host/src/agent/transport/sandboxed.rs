@@ -13,7 +13,7 @@ use crate::artifact::Artifact;
 use crate::config::{ModuleConfig, Places};
 use crate::http::Permit;
 use crate::protocol::Wire;
-use crate::sandbox::{Cause, End, Instance, Output, Program, Scratch, Setup};
+use crate::sandbox::{Cause, End, Instance, MAX_BLOCKING_THREADS, Output, Program, Scratch, Setup};
 
 pub struct Sandboxed {
     permit: Option<Arc<Permit>>,
@@ -29,7 +29,11 @@ impl Sandboxed {
         let places = Places::from_environment();
         let program = Program::compile(artifact, module, &places.cache, &Default::default())?;
         let setup = Setup::new(Arc::clone(module), Scratch::new(places.scratch()));
-        let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        let runtime = runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .max_blocking_threads(MAX_BLOCKING_THREADS)
+            .enable_all()
+            .build()?;
         let has_output = Arc::new(Notify::new());
         let signal = Arc::clone(&has_output);
         let instance =
