@@ -17,6 +17,10 @@ pub fn start() -> Server {
             }
             "/partial" | "/watched" => stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\na")?,
             "/cut" => return stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\na"),
+            "/endless" => {
+                stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
+                return io::copy(&mut io::repeat(b'a'), stream).map(drop);
+            }
             _ => {}
         }
         _ = io::copy(stream, &mut io::sink());

@@ -6,7 +6,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::time::Instant;
 
-use oxiri::Iri;
+use oxiri::IriRef;
 use wasip2::clocks::monotonic_clock::subscribe_duration;
 use wasip2::http::outgoing_handler;
 use wasip2::http::types::{
@@ -35,9 +35,9 @@ pub fn send(context: &Context, request: &mut Outgoing) -> Result<Stream, CallErr
 fn exchange(request: &mut Outgoing) -> Result<Stream, CallError> {
     let deadline = request.deadline;
     time_left(deadline)?;
-    let url = Iri::parse_unchecked(request.url.trim_ascii());
-    let origin =
-        format!("{}://{}", url.scheme(), url.authority().and_then(|all| all.rsplit('@').next()).unwrap_or_default());
+    let url = IriRef::parse_unchecked(request.url.trim_ascii());
+    let host = url.authority().and_then(|all| all.rsplit('@').next());
+    let origin = format!("{}://{}", url.scheme().unwrap_or_default(), host.unwrap_or_default());
     let head =
         head(request, &url).ok_or_else(|| CallError::refused("the request's method, URL or headers can't be used"))?;
     let body = request.body.as_mut().filter(|body| body.length() != Some(0));
@@ -59,7 +59,7 @@ fn exchange(request: &mut Outgoing) -> Result<Stream, CallError> {
     Ok(Stream::new(response.status(), headers, Download { stream, _body: body, deadline, origin }))
 }
 
-fn head(request: &Outgoing, url: &Iri<&str>) -> Option<OutgoingRequest> {
+fn head(request: &Outgoing, url: &IriRef<&str>) -> Option<OutgoingRequest> {
     let headers = request.framed_headers().into_iter().map(|(name, value)| (name, value.into_bytes()));
     let head = OutgoingRequest::new(Fields::from_list(&headers.collect::<Vec<_>>()).ok()?);
     let mut target = String::from(if url.path().is_empty() { "/" } else { "" });
@@ -71,10 +71,12 @@ fn head(request: &Outgoing, url: &Iri<&str>) -> Option<OutgoingRequest> {
         }
     }
     head.set_method(&Method::Other(request.method.to_ascii_uppercase())).ok()?;
-    let scheme = [("http", Scheme::Http), ("https", Scheme::Https)]
-        .into_iter()
-        .find(|(name, _)| url.scheme().eq_ignore_ascii_case(name));
-    head.set_scheme(Some(&scheme?.1)).ok()?;
+    let scheme = match url.scheme()?.to_ascii_lowercase().as_str() {
+        "http" => Scheme::Http,
+        "https" => Scheme::Https,
+        _ => return None,
+    };
+    head.set_scheme(Some(&scheme)).ok()?;
     head.set_authority(Some(url.authority()?)).ok()?;
     head.set_path_with_query(Some(&target)).ok()?;
     Some(head)

@@ -90,17 +90,21 @@ impl Stream {
     }
 
     pub(crate) fn into_response(mut self, limit: u64) -> Result<Response, CallError> {
-        let mut body = Vec::new();
-        // A buffer that grew would need the body's size twice over. The answer to a HEAD needs none.
-        if !self.fill_buf().map_err(CallError::of_io)?.is_empty() {
-            body.reserve_exact(self.content_length().filter(|&size| size <= limit).unwrap_or(0) as usize);
-        }
-        (&mut self).take(limit).read_to_end(&mut body).map_err(CallError::of_io)?;
-        if !self.fill_buf().map_err(CallError::of_io)?.is_empty() {
-            return Err(CallError::http(format_args!(
-                "the body is larger than {} MiB; read it as a stream",
-                limit >> 20
-            )));
+        let (limit, mut body) = (limit as usize, Vec::new());
+        let stated = self.content_length().filter(|&size| size <= limit as u64).unwrap_or(0) as usize;
+        while let piece @ [_, ..] = self.fill_buf().map_err(CallError::of_io)? {
+            let (count, needed) = (piece.len(), body.len() + piece.len());
+            if needed > limit {
+                let most = limit >> 20;
+                return Err(CallError::http(format_args!("the body is larger than {most} MiB; read it as a stream")));
+            }
+            // A `Vec` left to itself could take twice the limit, or twice the stated size.
+            let room = if needed <= stated { stated } else { needed.next_power_of_two() };
+            body.try_reserve_exact(room - body.len()).map_err(|_| {
+                CallError::http("the body does not fit in memory; read it as a stream, or raise the module's `memory`")
+            })?;
+            body.extend_from_slice(piece);
+            self.consume(count);
         }
         Ok(Response { status: self.status, headers: self.headers, body })
     }
