@@ -1,6 +1,6 @@
 #!/bin/sh
 # Makes sure that a program the tests need is on PATH, or says how to get it.
-# Usage: install-tool.sh cargo-deny|go|minisign|node|openssl|python TOOLS_FOLDER
+# Usage: install-tool.sh cargo-deny|go|go-previous|minisign|node|openssl|python TOOLS_FOLDER
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -22,6 +22,17 @@ go)
         has $conda && exec $conda create --yes --quiet --prefix "$2/go" --channel conda-forge 'go-nocgo=1.26'
     done
     echo 'Go 1.26 or later is needed: install it from https://go.dev/dl/, or install micromamba and run this again.' >&2
+    ;;
+go-previous)
+    # The overlay in `build` is also tested with the release before that.
+    go1.25 version >/dev/null 2>&1 && exit
+    for conda in micromamba mamba conda; do
+        has $conda || continue
+        $conda create --yes --quiet --prefix "$2/go-previous" --channel conda-forge 'go-nocgo=1.25'
+        ln -sf "$2/go-previous/bin/go" "$2/venv/bin/go1.25"
+        exit
+    done
+    echo 'Go 1.25 is needed on PATH as go1.25: get it from https://go.dev/dl/, or install micromamba and run this again.' >&2
     ;;
 python)
     # The native reference for the Python of the sandbox.

@@ -1,4 +1,4 @@
-//! Lays out what `build` puts around a Python or a Node program, and assembles the WebAssembly that is kept as text.
+//! Lays out what `build` puts around a Python, a Node or a Go program, and assembles the WebAssembly that is kept as text.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -9,12 +9,18 @@ const PYTHON_LIBRARY: &str = "_executa_native.cpython-314-wasm32-wasi.so";
 const NODE: &str = "../runtimes/node";
 /// Named one by one, so that Cargo does not watch the packages that are installed beside them.
 const NODE_PARTS: [&str; 6] = ["package.json", "package-lock.json", "native", "src", "tools", "wit"];
+const GO: &str = "../runtimes/go";
 const THREADS_GLUE: &str = "src/sandbox/threads/glue.wat";
 
 pub fn lay_out(out_dir: &Path) -> io::Result<()> {
     println!("cargo::rerun-if-changed={PYTHON}");
     println!("cargo::rerun-if-changed={THREADS_GLUE}");
     fs::write(out_dir.join("threads_glue.wasm"), assemble(&fs::read_to_string(THREADS_GLUE)?)?)?;
+
+    println!("cargo::rerun-if-changed={GO}");
+    let mut go = files(Path::new(GO))?;
+    go.retain(|file| file.extension().is_some_and(|extension| extension == "go"));
+    copy(&go, GO, &out_dir.join("go"))?;
 
     let mut node = Vec::new();
     for part in NODE_PARTS.map(|part| Path::new(NODE).join(part)) {

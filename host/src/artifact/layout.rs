@@ -12,6 +12,10 @@ const HEADER_BYTES: u64 = 8;
 const CUSTOM_SECTION_ID: u8 = 0;
 /// Enough for a section's id, its size, and the longest of our names.
 const PEEK_BYTES: u64 = 32;
+/// Go's linker writes both sections. A flag can drop the first, and an optimiser may reorder the second.
+const GO_BUILD_ID: &str = "go:buildid";
+const PRODUCERS: &str = "producers";
+const GO_AS_PRODUCER: &[u8] = b"\x08language\x01\x02Go";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flavour {
@@ -24,6 +28,7 @@ pub enum Flavour {
 #[derive(Debug)]
 pub struct Layout {
     pub flavour: Flavour,
+    pub is_go: bool,
     /// The end of the last section that is not ours.
     pub code_end: u64,
     pub files: Option<Section>,
@@ -42,13 +47,16 @@ impl Layout {
             header if Parser::is_component(header) => Flavour::Preview2,
             _ => return Err(ArtifactError::NotWasm),
         };
-        let mut layout = Self { flavour, code_end: HEADER_BYTES, files: None, manifest: None, signature: None };
+        let mut layout =
+            Self { flavour, is_go: false, code_end: HEADER_BYTES, files: None, manifest: None, signature: None };
         let mut start = HEADER_BYTES;
         while start < size {
             peeked.clear();
             reader.take(PEEK_BYTES).read_to_end(&mut peeked)?;
             let found = section_at(start, &peeked).filter(|(_, section)| section.end <= size);
             let (name, section) = found.ok_or(ArtifactError::Damaged(start))?;
+            layout.is_go |= name == Some(GO_BUILD_ID)
+                || name == Some(PRODUCERS) && memchr::memmem::find(&peeked, GO_AS_PRODUCER).is_some();
             match name {
                 Some(FILES) => set_once(&mut layout.files, section, FILES)?,
                 Some(MANIFEST) => set_once(&mut layout.manifest, section, MANIFEST)?,

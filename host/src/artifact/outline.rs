@@ -12,6 +12,8 @@ use crate::protocol::Manifest;
 
 pub struct Outline {
     pub flavour: Flavour,
+    /// Go's own toolchain made it.
+    pub is_go: bool,
     pub digest: String,
     pub code_digest: String,
     pub files: Option<Files>,
@@ -28,7 +30,7 @@ pub struct Memo {
 impl From<Artifact> for Outline {
     fn from(artifact: Artifact) -> Self {
         let Artifact { layout, files, digest, code_digest, manifest, .. } = artifact;
-        Self { flavour: layout.flavour, digest, code_digest, files, manifest }
+        Self { flavour: layout.flavour, is_go: layout.is_go, digest, code_digest, files, manifest }
     }
 }
 
@@ -56,6 +58,7 @@ impl Memo {
         let manifest = read_manifest(&mut reader, &layout).ok()?;
         Some(Outline {
             flavour: layout.flavour,
+            is_go: layout.is_go,
             digest: digest.into(),
             code_digest: code_digest.into(),
             files,

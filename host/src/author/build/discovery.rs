@@ -21,7 +21,7 @@ const SERVING_WORDS: [&str; 2] = ["stdin", "executa"];
 const PYTHON_READING_WORDS: [&str; 5] = ["sys.stdin", "import stdin", "input(", "import executa", "from executa"];
 
 /// `folder` is the config's. A first config always has `timezone`.
-pub(super) fn find(folder: &Path, module: &ModuleConfig, manifest_path: &Path) -> Result<Project> {
+pub(super) fn find(folder: &Path, module: &ModuleConfig, manifest_path: &Path, is_first: bool) -> Result<Project> {
     let source = &module.source;
     let has_early_config = (source.dir.is_none() && source.entry.is_none())
         && (source.include.is_empty() && source.exclude.is_empty())
@@ -54,6 +54,7 @@ pub(super) fn find(folder: &Path, module: &ModuleConfig, manifest_path: &Path) -
         outputs: real_module.into_iter().chain([paths::follow(&module.path, ".")]).collect(),
         manifest_path: paths::follow(manifest_path, "."),
         has_early_config,
+        is_first,
     })
 }
 
@@ -69,6 +70,8 @@ fn launched_project(dir: &Path, launch: &Launch) -> Option<PathBuf> {
     }
     let is_project = match launch.language? {
         Language::Python => has_python_project_file,
+        // Go is run in the program's own folder, wherever that is.
+        Language::Go => return None,
         _ if js::early_entry(dir).is_some_and(|entry| seems_to_serve(&entry)) => return None,
         _ => |folder: &Path| folder.join("package.json").is_file(),
     };
@@ -88,19 +91,21 @@ fn language(dir: &Path, launch: &Launch, entry: Option<&str>, has_early_config: 
     match entry.map(Path::new) {
         Some(entry) if paths::has_extension(entry, &["py"]) => return Some(Language::Python),
         Some(entry) if paths::has_extension(entry, &JS_EXTENSIONS) => return Some(Language::Js),
+        Some(entry) if paths::has_extension(entry, &["go"]) => return Some(Language::Go),
         _ => {}
     }
     let is_declared_python = launch.language == Some(Language::Python);
     match Language::of_project(dir) {
         // Projects in any language keep a package.json for their tooling.
+        Some(Language::Js) | None if is_go_without_marker(dir, launch) => Some(Language::Go),
         Some(Language::Js) => {
             let js_entry = js::early_entry(dir);
             let is_python = match launch.language {
                 _ if has_early_config && js_entry.is_some() => false,
-                Some(_) => is_declared_python,
-                None if js_entry.is_some_and(|entry| seems_to_serve(&entry)) => false,
-                None if js::declares_a_server(dir) => false,
-                None => {
+                Some(Language::Python | Language::Js) => is_declared_python,
+                _ if js_entry.is_some_and(|entry| seems_to_serve(&entry)) => false,
+                _ if js::declares_a_server(dir) => false,
+                _ => {
                     has_python_project_file(dir)
                         || python_sources(dir).any(|source| seems_to_serve(&source)) && !only_js_reads_stdin(dir)
                 }
@@ -108,11 +113,19 @@ fn language(dir: &Path, launch: &Launch, entry: Option<&str>, has_early_config: 
             Some(if is_python { Language::Python } else { Language::Js })
         }
         Some(marked) => Some(marked),
-        None if launch.language.is_some() => launch.language,
+        None if launch.language.is_some_and(|it| it != Language::Go) => launch.language,
         None if has_python_project_file(dir) => Some(Language::Python),
         None if python_sources(dir).next().is_some() && !only_js_reads_stdin(dir) => Some(Language::Python),
-        None => loose_sources(dir, &JS_EXTENSIONS).next().map(|_| Language::Js),
+        None if loose_sources(dir, &JS_EXTENSIONS).next().is_some() => Some(Language::Js),
+        None => loose_sources(dir, &["go"]).next().map(|_| Language::Go),
     }
+}
+
+/// The go.mod of such a tool is in another folder, or it has none.
+fn is_go_without_marker(dir: &Path, launch: &Launch) -> bool {
+    launch.language == Some(Language::Go)
+        && !js::early_entry(dir).is_some_and(|entry| seems_to_serve(&entry))
+        && (launch.go.is_some() || loose_sources(dir, &["go"]).next().is_some())
 }
 
 /// A Python script beside a JavaScript tool often writes to that tool's stdin.

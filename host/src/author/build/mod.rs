@@ -36,6 +36,7 @@ use crate::{agent, log};
 use compiled::Compiled;
 use job::Job;
 use project::Project;
+use settings::Start;
 use step::Step;
 
 /// One run of the command.
@@ -127,13 +128,18 @@ impl Build<'_> {
         let started = Instant::now();
         let mut module = configured.clone();
         module.source.entry = self.entry.clone().or(module.source.entry);
-        let project = discovery::find(self.config.folder(), &module, manifest_path).map_err(UsageError)?;
+        let project =
+            discovery::find(self.config.folder(), &module, manifest_path, self.is_first).map_err(UsageError)?;
         let job = Job::new(project.dir.clone(), module.name.clone())?;
-        let Compiled { wasm, needs, names_manifest_file } = compile(&job, &project)?;
+        let (Compiled { wasm, needs, names_manifest_file }, start) = compile(&job, &project)?;
+        let start = Start { entry: self.entry.clone().or(start.entry), ..start };
+        if self.is_first {
+            (module.source.entry, module.args) = (start.entry.clone(), start.args.clone());
+        }
 
         let print_lacking = |granting| {
             if !self.is_first {
-                settings::print_lacking(configured, self.entry.as_deref(), &needs, granting);
+                settings::print_lacking(configured, &start, &needs, granting);
             }
         };
         let asked = ModuleConfig {
@@ -174,19 +180,19 @@ impl Build<'_> {
     }
 }
 
-fn compile(job: &Job, project: &Project) -> Result<Compiled> {
+fn compile(job: &Job, project: &Project) -> Result<(Compiled, Start)> {
     let entry = project.entry.as_deref();
     let wasm = match project.language {
-        Language::Python => return python::compile(job, project),
-        Language::Js | Language::Ts => return js::compile(job, project),
+        Language::Python => return Ok((python::compile(job, project)?, Start::default())),
+        Language::Js | Language::Ts => return Ok((js::compile(job, project)?, Start::default())),
+        Language::Go => return go::compile(job, project),
         Language::Rust => rust::compile(job, entry)?,
-        Language::Go => go::compile(job, entry)?,
         Language::C if entry.is_some() => {
             bail!("a C project is all of its .c files, so it takes no `entry`; remove it")
         }
         Language::C => c::compile(job)?,
     };
-    Compiled::by_compiler(job, project, wasm)
+    Ok((Compiled::by_compiler(job, project, wasm)?, Start::default()))
 }
 
 /// Anna loads a manifest that breaks her rules as well, so only one that the host cannot serve is refused.

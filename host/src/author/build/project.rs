@@ -22,6 +22,8 @@ pub(super) struct Project {
     pub(super) manifest_path: PathBuf,
     /// The config has no key that came after version 0.1.0, so what that version built must stay as it was.
     pub(super) has_early_config: bool,
+    /// There is no config yet, so the project has never been built.
+    pub(super) is_first: bool,
 }
 
 impl Project {

@@ -38,6 +38,15 @@ pub(super) struct Needs {
     pub(super) methods: BTreeSet<String>,
 }
 
+/// What only the config can keep of how this build starts the program.
+#[derive(Default)]
+pub(super) struct Start {
+    /// One that the next build would not choose by itself.
+    pub(super) entry: Option<String>,
+    /// Those of the native command.
+    pub(super) args: Vec<String>,
+}
+
 /// All that can be said of a first config before anything is built.
 pub(super) fn first_lines(name: &str) -> String {
     format!("[modules.{name}]\npath = \"{name}.wasm\"\n{LOCAL_TIME}\n")
@@ -45,6 +54,7 @@ pub(super) fn first_lines(name: &str) -> String {
 
 pub(super) fn first_config(module: &ModuleConfig, needs: &Needs, manifest: &Manifest) -> String {
     let mut lines = Vec::from_iter(module.source.entry.as_deref().map(entry_line));
+    lines.extend(args_line(&module.args));
     lines.extend(needs.has_files.then(cwd_line));
     lines.push(if needs.overlaps_calls { SHARED } else { r#"mode = "serial""# }.to_owned());
     lines.extend([THREADS, MEMORY_FOR_THREADS].iter().filter(|_| needs.starts_threads).map(|&line| line.to_owned()));
@@ -88,9 +98,11 @@ fn with_undeclared(mut declared: Vec<String>, needs: &Needs) -> Option<String> {
     (declared.len() > count).then(|| list_line("capabilities", declared))
 }
 
-/// Prints the lines that `module`, as its config has it, lacks. `entry` is that of this build.
-pub(super) fn print_lacking(module: &ModuleConfig, entry: Option<&str>, needs: &Needs, granting: Vec<String>) {
+/// Prints the lines that `module`, as its config has it, lacks.
+pub(super) fn print_lacking(module: &ModuleConfig, start: &Start, needs: &Needs, granting: Vec<String>) {
+    let entry = start.entry.as_deref();
     let mut lines = Vec::from_iter(entry.filter(|_| entry != module.source.entry.as_deref()).map(entry_line));
+    lines.extend(args_line(&start.args).filter(|_| module.args.is_empty()));
     if needs.has_files && !needs.uses_sdk && module.cwd.is_none() {
         lines.push(format!("{}  # relative paths then start in the project, and no longer in /home", cwd_line()));
     }
@@ -127,6 +139,10 @@ pub(super) fn granting_lines(module: &ModuleConfig, manifest: &Manifest, is_lone
 
 fn entry_line(entry: &str) -> String {
     format!("entry = {}", quoted(entry))
+}
+
+fn args_line(args: &[String]) -> Option<String> {
+    (!args.is_empty()).then(|| list_line("args", args.to_vec()))
 }
 
 fn cwd_line() -> String {

@@ -42,6 +42,7 @@ pub struct Program {
     is_optimising: AtomicBool,
     /// Ends the optimising compile.
     unwanted: CancellationToken,
+    pub(super) is_go: bool,
     pub(super) app: Option<Arc<App>>,
     pub(super) read_only: Arc<[Unpacked]>,
 }
@@ -110,8 +111,8 @@ impl Program {
                 }
             }
         }
-        let unwanted = unwanted.child_token();
-        Ok(Arc::new(Self { code, is_optimising: false.into(), unwanted, app, read_only: read_only.into() }))
+        let (unwanted, is_go) = (unwanted.child_token(), job.outline.is_go);
+        Ok(Arc::new(Self { code, is_optimising: false.into(), unwanted, is_go, app, read_only: read_only.into() }))
     }
 
     /// Whether faster code is on its way: its compile is about to begin, or has begun.

@@ -1,5 +1,6 @@
 //! What a new instance is given: its folders, arguments and environment.
 
+mod go;
 mod landmark;
 mod tenancy;
 
@@ -51,6 +52,7 @@ pub struct Folders {
     pub home: PathBuf,
     app: Option<(Arc<App>, PathBuf)>,
     is_lasting: bool,
+    is_for_go: bool,
     read_only: Arc<[Unpacked]>,
     /// The folder behind each of the config's mounts.
     mounts: Vec<PathBuf>,
@@ -129,7 +131,17 @@ impl Setup {
         let own = [&home, &tmp.path].into_iter().chain(app.iter().map(|(_, folder)| folder));
         let own = own.chain(read_only.iter().map(|tree| &tree.folder));
         let own = own.map(|path| Landmark::of(path)).collect();
-        Ok(Folders { app, home, tmp, is_lasting, read_only, mounts, own, _stand_ins: stand_ins })
+        Ok(Folders {
+            app,
+            home,
+            tmp,
+            is_lasting,
+            is_for_go: program.is_go,
+            read_only,
+            mounts,
+            own,
+            _stand_ins: stand_ins,
+        })
     }
 
     fn enter_home(&self, home: &Path) -> io::Result<PathBuf> {
@@ -162,6 +174,7 @@ impl Setup {
         let zone = self.zone.as_deref().map(|zone| ("TZ", zone));
         let defaults = [("HOME", HOME), ("PWD", &cwd), ("TMPDIR", TMP)].into_iter().chain(zone);
         let defaults = defaults.map(|(name, value)| (name.into(), value.into()));
+        let defaults = defaults.chain(folders.is_for_go.then(|| go::variables(config.memory)).into_iter().flatten());
         let passed = config.pass_env.iter().filter_map(|name| Some((name.clone(), std::env::var(name).ok()?)));
         // A variable set in the user's environment wins, so that `env` can give it a default.
         let variables = defaults.chain(config.env.iter().cloned()).chain(passed);

@@ -1,5 +1,6 @@
 //! How `executa.json` says that the tool is started natively.
 
+mod go;
 mod node;
 mod python;
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
+pub(super) use self::go::GoCommand;
 pub(super) use self::python::Additions;
 use self::python::Run;
 use super::paths;
@@ -31,6 +33,7 @@ pub(super) struct Launch {
     pub(super) variables: Vec<(String, String)>,
     /// What Node.js is told to load before the program.
     pub(super) preloads: Vec<String>,
+    pub(super) go: Option<GoCommand>,
     script_depth: usize,
     /// What an installed program is called when there is no command.
     pub(super) default_names: Vec<String>,
@@ -96,6 +99,10 @@ impl Launch {
             }
             (shell, [flag, line, ..]) if SHELLS.contains(&shell) && flag.starts_with('-') && flag.ends_with('c') => {
                 self.follow(folder, &split(line));
+            }
+            ("go", _) => {
+                self.language = Some(Language::Go);
+                self.go = GoCommand::read(folder, rest);
             }
             // Such as `tsc && node dist/main.js`, where only the last command serves.
             _ if words.iter().skip_while(|word| *word != "&&").any(|word| node::starts_node(word)) => {
@@ -181,6 +188,7 @@ fn language_of_type(kind: &str) -> Option<Language> {
     match kind.trim().to_ascii_lowercase().as_str() {
         "python" | "uv" | "pipx" => Some(Language::Python),
         "node" | "npm" => Some(Language::Js),
+        "go" | "golang" => Some(Language::Go),
         _ => None,
     }
 }

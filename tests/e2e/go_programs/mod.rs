@@ -1,1 +1,6 @@
 //! Go programs with no edit, beside their native runs.
+
+mod entry;
+mod probes;
+mod small;
+mod toolchains;
