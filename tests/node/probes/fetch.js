@@ -173,6 +173,20 @@ module.exports = {
     return [before, waiting, await text, await tell("closed"), await failure(whole.text())];
   },
 
+  async "a signal ends a request at the server before its answer"() {
+    const [key, controller] = [Math.random(), new AbortController()];
+    const failed = failure(get(`/silent?key=${key}`, controller));
+    await get(`/arrived?key=${key}`);
+    controller.abort();
+    return [await failed, await (await get(`/closed?key=${key}`)).text()];
+  },
+
+  async "hundreds of headers"() {
+    const headers = range(300).map((index) => [`x-${index}`, `é${index}`]);
+    const received = [...(await get("/crowded")).headers].filter(([name]) => name.startsWith("x-"));
+    return [await json("/echo", { headers }), received];
+  },
+
   async "a signal ends requests that wait for their turn"() {
     const controller = new AbortController();
     const silent = range(40).map(() => failure(get("/silent", controller)));

@@ -84,6 +84,52 @@ module.exports = {
     return Promise.all(requests.map(echo));
   },
 
+  "a GET with a body"() {
+    const get = (headers) => post({ method: "GET", headers });
+    const chunked = get({ "Transfer-Encoding": "chunked" });
+    chunked.write("a");
+    const requests = [get({ "Content-Length": 2 }).end("é"), chunked.end(Buffer.alloc(MEGABYTE))];
+    const unended = get();
+    unended.flushHeaders();
+    const bodyOf = async (request) => (await echo(request).finally(() => request.destroy())).body;
+    return Promise.all([...requests, unended].map(bodyOf));
+  },
+
+  async "hundreds of headers, and some that are not ASCII"() {
+    const headers = Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`x-${index}`, `é${index}`]));
+    const response = (await responseOf(http.get(`${SERVER}/crowded`))).resume();
+    return [await echo(http.get(`${SERVER}/echo`, { headers })), response.rawHeaders.slice(0, 600)];
+  },
+
+  async "a slow upload that keeps moving is no timeout"() {
+    const request = http.request(`${SERVER}/digest?milliseconds=4000`, { method: "PUT", timeout: 3000 });
+    request.on("timeout", () => request.destroy(new Error("timed out")));
+    return text(await responseOf(request.end(Buffer.alloc(32 * MEGABYTE))));
+  },
+
+  async "ending a request ends it at the server"() {
+    const tell = async (what, key) => text(await responseOf(http.get(`${SERVER}/${what}?key=${key}`)));
+    const ends = [
+      (request) => request.destroy(),
+      (request) => request.setTimeout(1, () => request.destroy()),
+      (_, controller) => controller.abort(),
+    ];
+    const heard = [];
+    for (const end of ends) {
+      for (const method of ["GET", "PUT"]) {
+        const [key, controller] = [Math.random(), new AbortController()];
+        const request = http.request(`${SERVER}/silent?key=${key}`, { method, signal: controller.signal });
+        if (method === "GET") request.end();
+        else request.write("unfinished");
+        const failed = once(request, "error");
+        await tell("arrived", key);
+        end(request, controller);
+        heard.push((await failed)[0].code, await tell("closed", key));
+      }
+    }
+    return heard;
+  },
+
   async "a request's headers"() {
     const request = post({ headers: { "X-One": "1", "X-Gone": "x" } });
     request

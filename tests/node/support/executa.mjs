@@ -32,14 +32,14 @@ export class Executa {
     });
   }
 
-  /** `config` has further lines of the module's table, such as `http = […]`. */
-  static hosted({ env = {}, timezone = ZONE, config = "" } = {}) {
+  /** `config` has further lines of the module's table, such as `http = […]`. The guest does not see `hostEnv`. */
+  static hosted({ env = {}, timezone = ZONE, config = "", hostEnv = {} } = {}) {
     return new Executa((folder) => {
       const path = join(folder, "executa-wasm.toml");
       const strings = (table) => Object.entries(table).map(([key, text]) => `${key} = ${JSON.stringify(text)}`);
       const lines = [...strings({ path: MODULE, mode: "shared", timezone }), `env = { ${strings(env)} }`];
       writeFileSync(path, ["[modules.probes]", ...lines, config].join("\n"));
-      const options = { env: { ...process.env, EXECUTA_WASM_STATE_DIR: join(folder, "state") } };
+      const options = { env: { ...process.env, ...hostEnv, EXECUTA_WASM_STATE_DIR: join(folder, "state") } };
       return spawn(HOST, ["run", path], options);
     });
   }

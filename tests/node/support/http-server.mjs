@@ -1,15 +1,22 @@
 // The loopback servers behind the probes of fetch, http and the packages on them.
 
 import { createHash } from "node:crypto";
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 
 const ENCODERS = { gzip: gzipSync, deflate: deflateSync, raw: deflateRawSync, br: brotliCompressSync };
 const LONGEST_ECHO = 2000;
 /** The host has its own values for these. */
 const CONNECTION_HEADERS = ["connection", "transfer-encoding"];
+
+/** The host adds this to a request that has no User-Agent. */
+const HOSTS_AGENT = /^executa-wasm\//;
+/** While it is slow, `/digest` pauses so long after each piece of up to 64 KiB. */
+const PAUSE_MS = 20;
 
 const pattern = (size) => Buffer.alloc(size, "0123456789abcdefghijklmnopqrstuvwxyz\n");
 
@@ -19,6 +26,13 @@ function json(response, value, status = 200) {
 
 /** Responses that `/hold` has begun, and the promises of their ends, by the probe's key. */
 const held = new Map();
+const arrivals = new EventEmitter();
+
+/** Of a megabyte each. */
+export function* blocks(count) {
+  const block = pattern(1e6);
+  while (count-- > 0) yield block;
+}
 
 const ROUTES = {
   async echo(request, response) {
@@ -26,7 +40,8 @@ const ROUTES = {
     const raw = await buffer(request);
     const boundary = /boundary=(.*)/.exec(request.headers["content-type"])?.[1];
     const steady = (text) => (boundary ? text.replaceAll(boundary, "BOUNDARY") : text);
-    const kept = Object.entries(request.headers).filter(([name]) => !CONNECTION_HEADERS.includes(name));
+    const isOwn = ([name, value]) => !CONNECTION_HEADERS.includes(name) && !HOSTS_AGENT.test(value);
+    const kept = Object.entries(request.headers).filter(isOwn);
     const headers = Object.fromEntries(kept.map(([name, value]) => [name, steady(String(value))]));
     const body = raw.length > LONGEST_ECHO ? createHash("sha256").update(raw).digest("hex") : steady(raw.toString());
     json(response, { method, url, headers, body });
@@ -38,6 +53,25 @@ const ROUTES = {
   },
 
   bytes: (_, response, query) => response.end(pattern(Number(query.size))),
+
+  megabytes: (_, response, { count }) => pipeline(blocks(Number(count)), response),
+  announce: (_, response, { size }) => response.writeHead(200, { "content-length": size }).write("first"),
+  version: (request, response) => response.end(request.httpVersion),
+
+  /** Reads slowly for the first `milliseconds`. */
+  async digest(request, response, { milliseconds = 0 }) {
+    const [hash, slowUntil] = [createHash("sha256"), Date.now() + Number(milliseconds)];
+    for await (const piece of request) {
+      hash.update(piece);
+      if (Date.now() < slowUntil) await sleep(PAUSE_MS);
+    }
+    response.end(hash.digest("hex"));
+  },
+
+  crowded(_, response) {
+    for (let index = 0; index < 300; index++) response.setHeader(`X-${index}`, index);
+    response.end();
+  },
 
   headers(_, response) {
     response.setHeader("Content-Disposition", Buffer.from('attachment; filename="日本.txt"').toString("latin1"));
@@ -80,7 +114,17 @@ const ROUTES = {
     response.end("closed");
   },
 
-  silent() {},
+  /** Never answers. `/arrived` and `/closed` follow it, if it has a key. */
+  silent(_, response, { key }) {
+    held.set(key, { response, closed: once(response, "close") });
+    arrivals.emit(key ?? "unnamed");
+  },
+
+  async arrived(_, response, { key }) {
+    if (!held.has(key)) await once(arrivals, key);
+    response.end();
+  },
+
   hangup: (request) => request.socket.end(),
   early: (_, response) => response.writeHead(413).end("too large"),
   mirror: (request, response) => request.pipe(response),
@@ -109,7 +153,11 @@ export function answer(request, response) {
 
 export async function listen(server = createServer(answer), scheme = "http") {
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const close = () => server.close().closeAllConnections();
+  function close() {
+    server.close();
+    // An HTTP/2 server has no such method, and its connections end with their clients.
+    server.closeAllConnections?.();
+  }
   return { origin: `${scheme}://127.0.0.1:${server.address().port}`, close };
 }
 

@@ -11,6 +11,7 @@ import { IncomingMessage, ON_READ, setFields } from "./incoming-message";
 import type { Origin } from "./origin";
 import { headersAreSent } from "./outgoing-headers";
 import { OutgoingMessage } from "./outgoing-message";
+import { needsLength } from "./request-head";
 import {
   type RequestOptions,
   agentOf,
@@ -150,7 +151,10 @@ export class ClientRequest extends OutgoingMessage {
     const isEmpty = length === 0 && METHODS_WITHOUT_PAYLOAD.includes(method);
     if (length !== null && !isEmpty) headers.push(["Content-Length", String(length)]);
     const target = this.path.startsWith("/") ? this.path : `/${this.path}`;
-    const exchange = new Exchange({ origin: this.#origin, method, target, headers, hasBody: length !== 0 });
+    // Node gives a GET no body unless a header announces one.
+    const hasBody = length !== 0 && (!needsLength({ method, headers }) || this.hasHeader("transfer-encoding"));
+    const head = { origin: this.#origin, method, target, headers, hasBody };
+    const exchange = new Exchange(head, () => socket.noteTraffic());
     socket.carry(exchange);
     // A response that is never read must not stay with the agent.
     exchange.whenReleased(() => this.#leaveAgent());

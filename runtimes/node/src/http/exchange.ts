@@ -6,7 +6,7 @@ import { http } from "../native/http";
 import { io } from "../native/io";
 import { Download, type Reader } from "./download";
 import { Failure, aborted, failureOfCode } from "./failures";
-import { type RequestHead, newRequest } from "./request-head";
+import { type RequestHead, needsLength, newRequest } from "./request-head";
 import { type Holder, enter, leave } from "./slots";
 import type { Field } from "./syntax";
 import { Upload } from "./upload";
@@ -30,9 +30,15 @@ export class Exchange implements Holder {
   /** Null once it holds nothing of the host's. */
   #onRelease: ((failure: Failure | null) => void)[] | null = [];
   #isReferenced = true;
+  /** A body that must be measured before the request can go, until it has ended. */
+  #gathered: Uint8Array[] | null;
 
-  constructor(private readonly head: RequestHead) {
-    this.#upload = head.hasBody ? new Upload(() => this.#releaseIfOver()) : null;
+  constructor(
+    private head: RequestHead,
+    onUploadProgress?: () => void,
+  ) {
+    this.#upload = head.hasBody ? new Upload(() => this.#releaseIfOver(), onUploadProgress) : null;
+    this.#gathered = head.hasBody && needsLength(head) ? [] : null;
   }
 
   get handles(): number {
@@ -41,14 +47,17 @@ export class Exchange implements Holder {
 
   start(onHead: (outcome: ResponseHead | Failure) => void): void {
     this.#onHead = onHead;
-    if (this.#onRelease) enter(this);
-    else this.#answer(this.#failure);
+    if (!this.#onRelease) this.#answer(this.#failure);
+    else if (!this.#gathered) enter(this);
   }
 
   /** Null ends the request's body. */
   write(bytes: Uint8Array | null, onSent?: () => void): void {
-    if (this.#upload) this.#upload.write(bytes, onSent);
-    else if (onSent) nextTick(onSent);
+    if (this.#gathered && !bytes) this.#sendGathered(this.#gathered);
+    if (this.#upload && !this.#gathered) return this.#upload.write(bytes, onSent);
+    // A copy, as the writer is told that it may use its buffer again.
+    if (bytes) this.#gathered?.push(new Uint8Array(bytes));
+    if (onSent) nextTick(onSent);
   }
 
   /** Once the head has come, and one call at a time. */
@@ -92,6 +101,14 @@ export class Exchange implements Holder {
     if (!this.#download?.isOver) return this.#download?.hurry() ?? false;
     this.#upload?.close();
     return true;
+  }
+
+  #sendGathered(pieces: Uint8Array[]): void {
+    this.#gathered = null;
+    const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+    this.head = { ...this.head, headers: [...this.head.headers, ["Content-Length", String(length)]] };
+    for (const piece of pieces) this.#upload?.write(piece);
+    if (this.#onHead && this.#onRelease) enter(this);
   }
 
   #send(): Failure | undefined {

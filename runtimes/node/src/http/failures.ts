@@ -20,7 +20,9 @@ const ERRNO = { ENOTFOUND: -3008, ECONNREFUSED: -111, ETIMEDOUT: -110, ECONNRESE
 /** In the host's text when the server hung up, before its response or within it. */
 const HANG_UP = /closed before message completed|end of file|unexpected EOF|close_notify|channel closed/;
 const UNPARSABLE = /invalid HTTP|invalid content-length|invalid chunk|head is too large/i;
-const TOO_LARGE = "the body is larger than the sandbox's limit of 64 MiB";
+/** How the host's text begins when the user's proxy, or its setting, is at fault. */
+const ABOUT_THE_PROXY = /^(the proxy|HTTPS?_PROXY) /;
+const TOO_LARGE = "the body is larger than the sandbox's limit of 1 GiB";
 const INVOKE_ENDED = "the invoke that made the request has ended";
 
 const refusals = new WeakSet<object>();
@@ -33,7 +35,7 @@ export class Failure {
   ) {}
 }
 
-/** Whether the sandbox, not the network, is behind the error. */
+/** Whether the sandbox or the user's proxy, not the server, is behind the error. Its message then has the fix. */
 export const isRefusal = (error: unknown): error is Error => refusals.has(error as object);
 
 export function refuseRequest(what: string, remedy?: string): Error {
@@ -76,7 +78,7 @@ export function failureOfCode({ kind, text = `error ${kind} of wasi:http` }: Err
     case Kind.ConnectionTerminated:
       return aborted(INVOKE_ENDED, origin);
     default:
-      return failureOfText(text, origin);
+      return ABOUT_THE_PROXY.test(text) ? proxyFailure(text, origin) : failureOfText(text, origin);
   }
 }
 
@@ -96,6 +98,12 @@ export function aborted(why: string, origin: Origin, code = "ECONNABORTED"): Fai
 function systemFailure(syscall: string, code: keyof typeof ERRNO, detail = "", properties = {}): Failure {
   const error = new Error(`${syscall} ${code}${detail}`);
   return new Failure(Object.assign(error, { errno: ERRNO[code], code, syscall }, properties));
+}
+
+function proxyFailure(text: string, { host, port }: Origin): Failure {
+  const failure = systemFailure("connect", "ECONNREFUSED", ` ${host}:${port}: ${text}`, { address: host, port });
+  refusals.add(failure.error as Error);
+  return failure;
 }
 
 /** The host has logged it already. */

@@ -5,8 +5,9 @@ import { Failure, aborted, refuseRequest } from "./failures";
 import { type Origin, authorityOf } from "./origin";
 import type { Field } from "./syntax";
 
-/** The host ends an instance that goes far beyond these. */
+/** The host ends an instance whose headers take more than this, counting its overhead for each. */
 const MAX_HEADER_BYTES = 64 << 10;
+const OVERHEAD_OF_A_HEADER = 72;
 const MAX_HEADERS = 500;
 /** These steer the connection, which is the host's. */
 const CONNECTION_HEADERS = new Set([
@@ -24,9 +25,15 @@ export interface RequestHead {
   hasBody: boolean;
 }
 
+/** The host sends the body of these only if it has a Content-Length. */
+export const needsLength = ({ method, headers }: Pick<RequestHead, "method" | "headers">): boolean =>
+  (method === "GET" || method === "HEAD") && !headers.some(([name]) => name.toLowerCase() === "content-length");
+
 export function newRequest({ origin, method, target, headers }: RequestHead): number | Failure {
   const fields = headers.filter(([name]) => !CONNECTION_HEADERS.has(name.toLowerCase())).flat();
-  if (fields.length > 2 * MAX_HEADERS || fields.reduce((sum, text) => sum + text.length, 0) > MAX_HEADER_BYTES) {
+  const count = fields.length / 2;
+  const bytes = fields.reduce((sum, text) => sum + text.length, count * OVERHEAD_OF_A_HEADER);
+  if (count > MAX_HEADERS || bytes > MAX_HEADER_BYTES) {
     const limit = `more than ${MAX_HEADERS} headers or ${MAX_HEADER_BYTES >> 10} KiB of them`;
     return new Failure(refuseRequest(`a request with ${limit}`, "send the data in its body"));
   }

@@ -2,6 +2,9 @@ import { type Watch, nextTick, watch } from "../loop";
 import { type BodyHandles, http } from "../native/http";
 import { io } from "../native/io";
 
+/** Each piece that the host takes is a sign of life, which on a slow line must not be long in coming. */
+const PIECE_BYTES = 64 << 10;
+
 /** A request's body. What the host no longer takes is thrown away: the response or its failure says why. */
 export class Upload {
   isOver = false;
@@ -10,7 +13,10 @@ export class Upload {
   #handles: (BodyHandles & { pollable: number }) | null = null;
   #watch: Watch | null = null;
 
-  constructor(private readonly onOver: () => void) {}
+  constructor(
+    private readonly onOver: () => void,
+    private readonly onProgress?: () => void,
+  ) {}
 
   open(handles: BodyHandles): void {
     this.#handles = { ...handles, pollable: io.subscribeOutput(handles.stream) };
@@ -42,13 +48,16 @@ export class Upload {
     this.#watch = null;
     for (let next; this.#handles && (next = this.#waiting[0]);) {
       if (!next.bytes) return this.close({ isWhole: true });
-      const written = io.write(this.#handles.stream, next.bytes);
+      const piece = next.bytes.subarray(0, PIECE_BYTES);
+      const written = io.write(this.#handles.stream, piece);
       if (written === null) return this.close();
-      if (written < next.bytes.length) {
-        next.bytes = next.bytes.subarray(written);
+      if (written > 0) this.onProgress?.();
+      next.bytes = next.bytes.subarray(written);
+      if (written < piece.length) {
         this.#watch = watch(this.#handles.pollable, () => this.#send());
         return;
       }
+      if (next.bytes.length > 0) continue;
       this.#waiting.shift();
       if (next.onSent) nextTick(next.onSent);
     }

@@ -1,9 +1,12 @@
 // For http.test.mjs. Each takes the URL to request.
 
+const { createHash } = require("node:crypto");
+const { once } = require("node:events");
 const http = require("node:http");
 const http2 = require("node:http2");
 const https = require("node:https");
 const { text } = require("node:stream/consumers");
+const { pipeline } = require("node:stream/promises");
 
 const described = ({ code, message, cause }) => ({ code: cause?.code ?? code, message });
 
@@ -25,9 +28,21 @@ let left;
 module.exports = {
   both: (url) => Promise.all([fetchText(url), get(url)]),
 
-  async drain(url) {
-    const { body } = await fetch(url);
-    return body.pipeTo(new WritableStream()).catch(({ cause }) => cause.message);
+  /** Each client sends a download back as it comes, and gives its own digest and the server's. */
+  async relay({ from, to }) {
+    async function* hashed(pieces, hash) {
+      for await (const piece of pieces) {
+        hash.update(piece);
+        yield piece;
+      }
+    }
+    const [first, second] = [createHash("sha256"), createHash("sha256")];
+    const body = hashed((await fetch(from)).body, first);
+    const fetched = await (await fetch(to, { method: "PUT", body, duplex: "half" })).text();
+    const [response] = await once(http.get(from), "response");
+    const request = http.request(to, { method: "PUT" });
+    const [[answer]] = await Promise.all([once(request, "response"), pipeline(hashed(response, second), request)]);
+    return [first.digest("hex"), fetched, second.digest("hex"), await text(answer)];
   },
 
   async leave(url) {
@@ -45,6 +60,7 @@ module.exports = {
       get(url, { path: url }),
       get(url, { agent: Object.assign(new http.Agent(), { proxy: url }) }),
       fetchText(url, { headers: { long: "x".repeat(200_000) } }),
+      fetchText(url, { headers: Array.from({ length: 400 }, (_, index) => [`x-${index}`, "x".repeat(120)]) }),
       (async () => http2.connect(url))().catch(described),
       new Promise((resolve) => http.createServer().listen(0, "127.0.0.1").on("error", resolve)).then(described),
     ]),
