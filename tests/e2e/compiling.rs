@@ -4,12 +4,11 @@ pub mod modules;
 #[cfg(target_os = "linux")]
 mod processes;
 
-use std::fs;
 use std::process::Command;
 
 use serde_json::json;
 
-use self::modules::{endless, large};
+use self::modules::endless;
 use crate::support::{Flavour, Host, Project, assert_contains, failure, puppet, puppet_version};
 
 const STARTED: &str = "started a compiler";
@@ -76,7 +75,7 @@ fn a_limit_that_makes_no_sense_is_reported_and_ignored() {
 #[cfg(target_arch = "x86_64")]
 #[test]
 fn quick_code_serves_on_when_optimising_passes_a_limit() {
-    let project = Project::with_module(&large(endless("1.0.0")), "");
+    let project = Project::with_module(&modules::large(endless("1.0.0")), "");
     // Fills the cache with the quick code, so that the limit meets the optimising compile alone.
     cold_host(&project).steps(json!([]));
     let mut host = Host::start(cold(&mut project.command(), &project).env(TIME, "100ms"));
@@ -102,11 +101,11 @@ fn health_shows_a_compile_and_a_newer_file_does_not_wait_for_it() {
 #[cfg(target_arch = "x86_64")]
 #[test]
 fn health_shows_optimising_until_the_faster_code_is_ready() {
-    let project = Project::with_module(&large(endless("1.0.0")), "");
+    let project = Project::with_module(&modules::large(endless("1.0.0")), "");
     let mut host = cold_host(&project);
     host.steps(json!([]));
     assert_eq!(host.module_where("tool", |_| true)["compiling"], "optimising");
-    project.replace("tool.wasm", large(puppet_version(Flavour::Preview1, "2.0.0")));
+    project.replace("tool.wasm", modules::large(puppet_version(Flavour::Preview1, "2.0.0")));
     host.module_where("tool", |module| module["version"] == "2.0.0" && module["compiling"].is_null());
     assert_eq!(host.finish().matches("now run optimised code").count(), 1);
 }
@@ -151,9 +150,9 @@ fn a_cache_folder_that_was_removed_is_made_again() {
     let project = Project::with_puppet(Flavour::Preview1, "");
     let mut host = cold_host(&project);
     host.steps(json!([]));
-    fs::remove_dir_all(project.outside("cache")).unwrap();
+    std::fs::remove_dir_all(project.outside("cache")).unwrap();
     swap_to(&mut host, &project, "2.0.0");
-    assert_eq!(fs::read_dir(project.outside("cache")).unwrap().count(), 1);
+    assert_eq!(std::fs::read_dir(project.outside("cache")).unwrap().count(), 1);
 }
 
 #[test]
