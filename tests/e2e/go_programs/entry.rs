@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use super::small::{project, told, tool};
-use crate::support::{Project, assert_contains};
+use crate::support::{Finished, Project, assert_contains, symlink};
 
 const FOR_PEOPLE: &str = "package main\n\nfunc main() { println(\"usage\") }\n";
 
@@ -70,7 +70,9 @@ fn the_command_gives_the_program_its_tags_arguments_and_variables() {
 #[test]
 fn a_project_that_has_been_built_keeps_its_program() {
     let project = project(&[("main.go", &named("root")), ("cmd/x/main.go", &named("x"))]);
-    build(&project, &[]);
+    let link = project.outside("link");
+    symlink(project.folder(), &link).unwrap();
+    Finished::of(project.command().arg("build").current_dir(&link).env("PWD", &link)).ok();
     project.write("executa.json", r#"{"command": ["go", "run", "./cmd/x"]}"#);
     assert_contains(&build(&project, &[]), "set entry = \"cmd/x\"");
     assert_eq!(told(&project), "root");

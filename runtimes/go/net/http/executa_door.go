@@ -42,6 +42,7 @@ var (
 type executaDoor struct {
 	file    *os.File
 	closing sync.Once
+	closed  chan struct{}
 	// Why it was closed.
 	cause error
 }
@@ -58,7 +59,7 @@ func executaOpen(ctx context.Context, head []byte, hasBody bool) (*executaDoor, 
 		<-executaPlaces
 		return nil, os.NewSyscallError("net/http: send", syscall.Errno(errno))
 	}
-	return &executaDoor{file: os.NewFile(uintptr(fd), "http")}, nil
+	return &executaDoor{file: os.NewFile(uintptr(fd), "http"), closed: make(chan struct{})}, nil
 }
 
 func executaTakePlace(ctx context.Context) error {
@@ -85,6 +86,7 @@ func executaTakePlace(ctx context.Context) error {
 func (d *executaDoor) close(cause error) {
 	d.closing.Do(func() {
 		d.cause = cause
+		close(d.closed)
 		d.file.Close()
 		<-executaPlaces
 	})

@@ -104,7 +104,6 @@ func executaHead(req *Request, body *transferWriter, wantsGzip bool) []byte {
 func executaCloseOnCancel(door *executaDoor, req *Request) (release func(cause error)) {
 	ctx := req.Context()
 	stop := context.AfterFunc(ctx, func() { door.close(context.Cause(ctx)) })
-	watch, endWatch := context.WithCancel(context.Background())
 	if cancel := req.Cancel; cancel != nil {
 		go func() {
 			select {
@@ -114,13 +113,12 @@ func executaCloseOnCancel(door *executaDoor, req *Request) (release func(cause e
 					door.close(context.DeadlineExceeded)
 				}
 				door.close(errRequestCanceled)
-			case <-watch.Done():
+			case <-door.closed:
 			}
 		}()
 	}
 	return func(cause error) {
 		stop()
-		endWatch()
 		door.close(cause)
 	}
 }

@@ -39,21 +39,24 @@ func executaReadResponse(t *Transport, req *Request, door *executaDoor, release 
 		// ReadResponse takes a body with no length for one that ends with its connection.
 		response.Close = req.Close
 	}
-	if response.Body == NoBody {
+	switch {
+	case response.Body == NoBody:
 		release(io.EOF)
-		return response, nil
+	case response.ContentLength >= 0 && int64(buffered.Buffered()) >= response.ContentLength:
+		release(io.EOF)
+		response.Body = &executaBody{content: response.Body}
+	default:
+		ahead := executaReadAhead(response.Body, release)
+		response.Body = &executaBody{content: ahead, ahead: ahead}
+		runtime.SetFinalizer(response.Body, (*executaBody).Close)
 	}
-	ahead := executaReadAhead(response.Body, release)
-	body := &executaBody{content: ahead, ahead: ahead}
-	runtime.SetFinalizer(body, (*executaBody).Close)
-	response.Body = body
 	return response, nil
 }
 
 // executaBody is held only by the program, so the collector finds one that is never closed.
 type executaBody struct {
 	content  io.Reader
-	ahead    *executaAhead
+	ahead    *executaAhead // Or nil, where all of it came with the head.
 	isClosed bool
 }
 
@@ -66,9 +69,11 @@ func (b *executaBody) Read(buffer []byte) (int, error) {
 }
 
 func (b *executaBody) Close() error {
-	runtime.SetFinalizer(b, nil)
 	b.isClosed = true
-	b.ahead.close()
+	if b.ahead != nil {
+		runtime.SetFinalizer(b, nil)
+		b.ahead.close()
+	}
 	return nil
 }
 

@@ -30,7 +30,10 @@ pub(super) fn list(go: &Go<'_>, arguments: impl IntoIterator<Item = impl AsRef<O
     let packages = serde_json::Deserializer::from_str(&listed).into_iter().map(|package| {
         let package: Package = package.context("cannot read `go list`")?;
         let is_vendored = package.dir.ends_with(format!("vendor/{}", package.import_path));
-        Ok(Package { is_local: !package.standard && !is_vendored && !go.is_downloaded(&package.dir), ..package })
+        let is_local = !package.standard && !is_vendored && !go.is_downloaded(&package.dir);
+        // Go spells a folder as `PWD` does, links and all, and the project's is canonical.
+        let real = is_local.then(|| package.dir.canonicalize().ok()).flatten();
+        Ok(Package { is_local, dir: real.unwrap_or(package.dir), ..package })
     });
     packages.collect()
 }
