@@ -5,14 +5,13 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::connector::kept_server::KeptServer;
+use crate::connector::proxy::Proxy;
 use crate::support::{BINARY, Finished, Host, Project, assert_contains, repository};
 
 const PYTHON: &str = "python3.14";
 const KEY: &str = "sk-live-0123456789";
-const CLIENTS: [&str; 6] = ["urllib", "http.client", "requests", "httpx", "httpx-async", "aiohttp"];
-/// Of 64 KiB: 24 MiB. The six clients together move more than the module's memory, each way.
-const BLOCKS: usize = 384;
-const MEMORY: &str = "128MiB";
+pub const CLIENTS: [&str; 6] = ["urllib", "http.client", "requests", "httpx", "httpx-async", "aiohttp"];
 
 /// The servers of python_network_server.py, which end with their stdin.
 struct Servers {
@@ -53,7 +52,7 @@ impl Drop for Servers {
 }
 
 /// A program of tests/projects, running both ways.
-struct Survey {
+pub struct Survey {
     host: Host,
     native: Host,
     servers: Servers,
@@ -61,7 +60,7 @@ struct Survey {
 }
 
 impl Survey {
-    fn start(name: &str, settings: &str) -> Self {
+    pub fn start(name: &str, settings: &str) -> Self {
         let project = Project::new();
         let source = repository().join("tests/projects").join(name).join(".");
         Finished::of(Command::new("cp").arg("-R").arg(source).arg(project.folder())).ok();
@@ -78,17 +77,17 @@ impl Survey {
         let mut native = project.program(PYTHON);
         native.args(["-B", "main.py"]).env("PYTHONPATH", packages).env("no_proxy", "*");
         native.env("SSL_CERT_FILE", &roots).env("REQUESTS_CA_BUNDLE", &roots);
-        Self { host: Self::start_host(&project), native: Host::start(&mut native), servers, project }
+        Self { host: Self::start_host(&project, &[]), native: Host::start(&mut native), servers, project }
     }
 
     /// With so few descriptors, an instance gets the least number of handles.
-    fn start_host(project: &Project) -> Host {
+    fn start_host(project: &Project, environment: &[(&str, &str)]) -> Host {
         let mut command = project.program("sh");
-        command.args(["-c", "ulimit -n 1024 && exec \"$0\" run", BINARY]);
+        command.args(["-c", "ulimit -n 1024 && exec \"$0\" run", BINARY]).envs(environment.iter().copied());
         Host::start(command.env("SSL_CERT_FILE", project.outside("roots.pem")).env_remove("SSL_CERT_DIR"))
     }
 
-    fn origin(&self, name: &str) -> String {
+    pub fn origin(&self, name: &str) -> String {
         self.servers.origin(name).into()
     }
 
@@ -99,7 +98,7 @@ impl Survey {
 
     /// The answer, which must be the native one.
     #[track_caller]
-    fn both(&mut self, arguments: Value) -> Value {
+    pub fn both(&mut self, arguments: Value) -> Value {
         let native = ask(&mut self.native, &arguments, self.servers.origin("with_key"));
         assert_eq!(self.in_host(arguments.clone()), native, "{arguments}");
         native
@@ -119,7 +118,7 @@ fn ask(program: &mut Host, arguments: &Value, with_key: &str) -> Value {
 
 #[test]
 fn http_libraries_work_unchanged_and_without_threads() {
-    let mut survey = Survey::start("python-http", &format!("memory = '{MEMORY}'"));
+    let mut survey = Survey::start("python-http", "");
     for client in CLIENTS {
         a_client_answers_as_it_does_natively(&mut survey, client);
         a_client_explains_what_the_sandbox_refuses(&mut survey, client);
@@ -127,6 +126,10 @@ fn http_libraries_work_unchanged_and_without_threads() {
     let [plain, secure, with_key, closed] = ["plain", "secure", "with_key", "closed"].map(|name| survey.origin(name));
     for client in ["httpx-async", "aiohttp"] {
         assert_eq!(survey.both(json!({ "scenario": "many", "client": client, "origin": plain, "count": 200 })), true);
+        for origin in [&plain, &secure] {
+            let cancelled = survey.both(json!({ "scenario": "cancelled", "client": client, "origin": origin }));
+            assert_eq!(cancelled, json!([true, true]));
+        }
     }
     let chat = survey.both(json!({ "scenario": "chat", "origin": with_key, "closed": closed }));
     assert_eq!([&chat["whole"], &chat["closed"]], ["key accepted", "APIConnectionError"]);
@@ -135,12 +138,40 @@ fn http_libraries_work_unchanged_and_without_threads() {
         survey.both(json!({ "scenario": scenario, "origin": plain }));
     }
     let too_large = survey.in_host(json!({ "scenario": "too_large", "origin": plain }));
-    assert_contains(too_large["text"].as_str().unwrap(), "limit of 64 MiB");
+    assert_contains(too_large["text"].as_str().unwrap(), "limit of 1 GiB");
     assert_eq!(survey.in_host(json!({ "scenario": "keep_a_stream", "origin": plain })), "first");
     let cut_off = survey.in_host(json!({ "scenario": "read_the_kept_stream" }));
     assert_contains(cut_off["text"].as_str().unwrap(), "the invoke that made the request has ended");
     a_lookup_gives_real_addresses(&mut survey);
-    what_cannot_work_says_so(survey);
+    what_cannot_work_says_so(&mut survey);
+    let log = survey.host.finish();
+    assert_eq!(log.matches("bytes that are not HTTP").count(), 1, "{log}");
+    assert!(!log.contains("threads") && !log.contains("Traceback"), "{log}");
+    clients_reach_http2_through_the_users_proxy(&survey.project, &closed.replace("http:", "https:"));
+}
+
+fn clients_reach_http2_through_the_users_proxy(project: &Project, closed: &str) {
+    let (proxy, server) = (Proxy::start(), KeptServer::http2());
+    let place = |origin: &str| origin.replace("https://", "CONNECT ");
+    std::fs::write(project.outside("roots.pem"), &server.certificate).unwrap();
+    project.configure(&format!("http = {}", json!([server.origin, closed])));
+    let environment = [("https_proxy", &*proxy.url()), ("no_proxy", "none.test")];
+    let mut host = Survey::start_host(project, &environment);
+    let mut in_host = |arguments| ask(&mut host, &arguments, "");
+    for client in CLIENTS {
+        let url = format!("{}/echo?a", server.origin);
+        assert_eq!(in_host(json!({ "scenario": "text", "client": client, "url": url })), "/echo?a ");
+        let [failed, refused] = [closed, "https://unlisted.localhost"]
+            .map(|origin| in_host(json!({ "scenario": "refused", "client": client, "origin": origin })));
+        for attempt in 0..2 {
+            assert_eq!(failed[attempt]["class"], refused[attempt]["class"], "{client}");
+            assert_contains(failed[attempt]["text"].as_str().unwrap(), &format!("502 Bad Gateway for {closed}"));
+        }
+    }
+    assert_eq!(proxy.seen().iter().filter(|line| **line == place(&server.origin)).count(), 1);
+    // No client looks a name up, so one that only a proxy knows is as good as any.
+    let log = host.finish();
+    assert!(log.contains("unlisted.localhost") && !log.contains("look up"), "{log}");
 }
 
 fn a_lookup_gives_real_addresses(survey: &mut Survey) {
@@ -161,11 +192,13 @@ fn a_client_answers_as_it_does_natively(survey: &mut Survey, client: &str) {
         let streamed = survey.both(json!({ "scenario": "streamed", "client": client, "origin": origin }));
         assert_eq!(streamed, json!(["first", "second"]));
     }
-    let large = survey.both(json!({ "scenario": "large", "client": client, "origin": plain, "blocks": BLOCKS }));
-    assert_eq!([&large["down"][0], &large["up"][0]], [BLOCKS << 16; 2]);
+    let headers = survey.both(json!({ "scenario": "unusual_headers", "client": client, "origin": plain }));
+    assert_eq!([&headers["few"][1], &headers["many_sent"]["x-299"]], ["one two", "299"]);
+    survey.both(json!({ "scenario": "timed_out", "client": client, "origin": plain }));
+    assert_eq!(survey.in_host(json!({ "scenario": "connections", "client": client, "origin": secure })), 1);
     survey.both(json!({ "scenario": "failures", "client": client, "origin": plain, "closed": closed }));
     let secret = survey.both(json!({ "scenario": "secret", "client": client, "origin": with_key }));
-    assert_eq!(secret, json!({ "has_the_key": true, "echo_is_as_sent": true }));
+    assert_eq!(secret, json!({ "has_the_key": true, "echo_is_as_sent": true, "query_and_basic": [true, true] }));
 }
 
 fn a_client_explains_what_the_sandbox_refuses(survey: &mut Survey, client: &str) {
@@ -187,7 +220,7 @@ fn a_client_explains_what_the_sandbox_refuses(survey: &mut Survey, client: &str)
     }
 }
 
-fn what_cannot_work_says_so(mut survey: Survey) {
+fn what_cannot_work_says_so(survey: &mut Survey) {
     let [origin, secure, untrusted] = ["plain", "secure", "untrusted"].map(|name| survey.origin(name));
     let errors =
         survey.in_host(json!({ "scenario": "impossible", "origin": origin, "secure": secure, "untrusted": untrusted }));
@@ -202,6 +235,7 @@ fn what_cannot_work_says_so(mut survey: Survey) {
         ("other_host", "Host header"),
         ("proxy", "proxy"),
         ("huge_head", "64 KiB of headers"),
+        ("heavy_headers", "64 KiB of headers"),
         ("many_headers", "500 headers"),
         ("two_lengths", "one length"),
         ("reverse_dns", "reverse DNS lookup"),
@@ -212,9 +246,6 @@ fn what_cannot_work_says_so(mut survey: Survey) {
     ] {
         assert_contains(errors[attempt].as_str().unwrap(), cause);
     }
-    let log = survey.host.finish();
-    assert_eq!(log.matches("bytes that are not HTTP").count(), 1, "{log}");
-    assert!(!log.contains("threads") && !log.contains("Traceback"), "{log}");
 }
 
 #[test]
@@ -225,7 +256,7 @@ fn asyncio_serves_stdin_as_a_stream_with_and_without_threads() {
     assert_eq!(survey.both(requests)["all_arrived"], true);
 
     survey.project.configure("mode = 'shared'");
-    survey.host = Survey::start_host(&survey.project);
+    survey.host = Survey::start_host(&survey.project, &[]);
     let events = survey.both(json!({ "scenario": "groups_and_timeouts" }));
     assert_eq!(events, json!(["cancelled", "on purpose", "cancelled", "timed out"]));
     for scenario in [

@@ -3,14 +3,17 @@
 Its arguments are two PEM files, each with a key and a certificate for `localhost`.
 """
 
+import base64
 import errno
 import gzip
+import http.client
 import json
 import random
 import socket
 import ssl
 import sys
 import threading
+import time
 import zlib
 from collections import Counter, defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,6 +22,12 @@ from urllib.parse import parse_qsl, urlsplit
 KEY = "sk-live-0123456789"
 BLOCK = bytes(range(256)) * 256
 TOGETHER = 8
+KEPT_BYTES = 1 << 20
+#: After each block of a request that is read slowly.
+PAUSE_SECONDS = 0.02
+
+# The server, too, would refuse more than 100.
+http.client._MAXHEADERS = 1000
 
 events = defaultdict(threading.Event)
 arrivals = Counter()
@@ -33,13 +42,23 @@ class Handler(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         if url.path == "/early":
             self.answer(b"too large", ("Connection", "close"), status=413)
-        self.body = b"".join(self.read_body())
-        getattr(self, "get_" + url.path.rpartition("/")[2])(**dict(parse_qsl(url.query)))
+        query = dict(parse_qsl(url.query))
+        slow_until = time.monotonic() + float(query.pop("slow_seconds", 0))
+        self.body, self.size, self.checksum = b"", 0, 0
+        for piece in self.read_body():
+            self.size, self.checksum = self.size + len(piece), zlib.crc32(piece, self.checksum)
+            if self.size <= KEPT_BYTES:
+                self.body += piece
+            if time.monotonic() < slow_until:
+                time.sleep(PAUSE_SECONDS)
+        getattr(self, "get_" + url.path.rpartition("/")[2])(**query)
 
     do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = route
 
     def read_body(self):
-        yield self.rfile.read(int(self.headers.get("content-length", 0)))
+        length = int(self.headers.get("content-length", 0))
+        for done in range(0, length, len(BLOCK)):
+            yield self.rfile.read(min(length - done, len(BLOCK)))
         while self.headers["transfer-encoding"] == "chunked":
             size = int(self.rfile.readline().split(b";")[0], 16)
             yield self.rfile.read(size + 2)[:-2]
@@ -75,12 +94,29 @@ class Handler(BaseHTTPRequestHandler):
             "method": self.command,
             "query": query,
             "note": self.headers["x-note"],
-            "size": len(self.body),
-            "checksum": zlib.crc32(self.body),
+            "size": self.size,
+            "checksum": self.checksum,
             "key": self.key(),
             "has_the_key": self.key() == KEY,
         }
         self.answer(json.dumps(seen).encode())
+
+    def get_headers(self):
+        kept = [header for header in self.headers.items() if header[0].lower().startswith("x-")]
+        seen = {name.lower(): " ".join(value.split()) for name, value in kept}
+        self.answer(json.dumps(seen).encode())
+
+    def get_unusual(self, count):
+        name = "Tromsø 日本".encode().decode("latin-1")
+        numbered = [(f"X-{number}", number) for number in range(int(count))]
+        self.answer(b"", ("X-Name", name), ("X-Folded", "one\r\n two"), *numbered)
+
+    def get_credentials(self, key):
+        basic = base64.b64decode(self.headers["authorization"].removeprefix("Basic "))
+        self.answer(json.dumps([key == KEY, basic == f"me:{KEY}".encode()]).encode())
+
+    def get_port(self):
+        self.answer(b"%d" % self.client_address[1])
 
     def get_status(self, code):
         self.answer(b"" if code == "204" else b"nothing here", status=int(code))
@@ -130,8 +166,25 @@ class Handler(BaseHTTPRequestHandler):
     def get_early(self):
         """Answered before its body was read."""
 
-    def get_silence(self):
-        self.rfile.read(1)
+    def get_silence(self, name=""):
+        self.event(f"{name} came").set()
+        try:
+            self.rfile.read(1)
+        finally:
+            self.event(f"{name} left").set()
+
+    def get_stall(self, name):
+        self.begin(200, ("Content-Length", 9))
+        self.get_silence(name)
+
+    def get_came(self, name):
+        self.event(f"{name} came").wait()
+        self.answer(b"")
+
+    def get_left(self, name):
+        """Waits for the client to hang up, unless its request never came."""
+        has_left = self.event(f"{name} came").is_set() and self.event(f"{name} left").wait()
+        self.answer(json.dumps(has_left).encode())
 
     def get_hang_up(self):
         self.close_connection = True

@@ -1,9 +1,9 @@
 //! The connector on real networks, and with real servers. Every server and proxy is the test's own, on loopback.
 
-mod kept_server;
+pub mod kept_server;
 mod pooling;
 mod proxies;
-mod proxy;
+pub mod proxy;
 mod servers;
 mod streams;
 mod timeouts;

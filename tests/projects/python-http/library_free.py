@@ -177,8 +177,7 @@ def read_the_kept_stream():
 
 
 def too_large(origin):
-    response = urllib.request.urlopen(f"{origin}/blocks?count=1100")
-    return outcome(lambda: sum(map(len, iter(lambda: response.read(1 << 20), b""))))
+    return outcome(lambda: urllib.request.urlopen(f"{origin}/blocks?count=16385").status)
 
 
 def impossible(origin, secure, untrusted):
@@ -206,6 +205,7 @@ def impossible(origin, secure, untrusted):
         "other_host": lambda: send(get + b"Host: other.test\r\n\r\n"),
         "proxy": lambda: send(b"CONNECT other.test:443 HTTP/1.1\r\n\r\n"),
         "huge_head": lambda: send(get + b"X: " + b"x" * 200_000 + b"\r\n\r\n"),
+        "heavy_headers": lambda: send(get + (b"a: " + b"x" * 120 + b"\r\n") * 400 + b"\r\n"),
         "many_headers": lambda: send(get + b"a:\r\n" * 5000 + b"\r\n"),
         "two_lengths": lambda: send(get + b"Content-Length: 1\r\nContent-Length: 2\r\n\r\n"),
         "reverse_dns": lambda: socket.gethostbyaddr("127.0.0.1"),

@@ -32,6 +32,8 @@ class Call:
     head: Head
     outgoing: Head
     has_body: bool
+    #: The host sends the body of a GET or HEAD only with its length, so a chunked one waits here.
+    gathered: bytearray | None = None
     #: None while it waits for a slot.
     exchange: Exchange | None = None
     response: ResponseWriter | None = None
@@ -95,6 +97,8 @@ class Connection(Endpoint):
     def can_write(self) -> bool:
         if self._call is None or self._is_closed:
             return True
+        if self._call.gathered is not None:
+            return self._body is not None
         exchange = self._call.exchange
         return exchange is not None and self._body is not None and exchange.room() > 0
 
@@ -139,17 +143,22 @@ class Connection(Endpoint):
         taken, head = self._heads.take(data)
         if head:
             body, origin = BodyReader(head), origin.named_by(head)
-            outgoing = origins.for_the_host(head, body, origin)
+            outgoing = origins.for_the_host(head, origin)
             self._call = Call(origin, head, outgoing, has_body=not body.is_done)
             self._body = None if body.is_done else body
             self._has_served = True
             if self._body and "100-continue" in head.values("expect"):
                 self._deliver(CONTINUE)
-            slots.enter(self)
+            if body.is_chunked and head.method in ("GET", "HEAD"):
+                self._call.gathered = bytearray()
+            else:
+                slots.enter(self)
             waiting.notify()
         return taken
 
     def _take_body(self, data: memoryview, body: BodyReader) -> int:
+        if self._call and self._call.gathered is not None:
+            return self._gather(data, body, self._call, self._call.gathered)
         # With no exchange the server has answered already, and the rest is thrown away.
         exchange = self._call.exchange if self._call else None
         taken, content = body.take(data, exchange.room() if exchange else PIECE_BYTES)
@@ -159,6 +168,17 @@ class Connection(Endpoint):
             self._body = None
             if exchange:
                 exchange.end_upload(is_whole=True)
+        return taken
+
+    def _gather(self, data: memoryview, body: BodyReader, call: Call, gathered: bytearray) -> int:
+        taken, content = body.take(data, PIECE_BYTES)
+        gathered += content
+        if body.is_done:
+            self._body = None
+            length = ("content-length", b"%d" % len(gathered))
+            call.outgoing = replace(call.outgoing, headers=[*call.outgoing.headers, length])
+            slots.enter(self)
+            waiting.notify()
         return taken
 
     def _refuse(self, what: str) -> Failure:
@@ -178,6 +198,8 @@ class Connection(Endpoint):
         if call := self._call:
             try:
                 call.exchange = Exchange(call.origin, call.outgoing, has_body=call.has_body)
+                if call.gathered is not None:
+                    call.exchange.write_whole(call.gathered)
             except Failure as failure:
                 self._fail(failure)
 
@@ -193,8 +215,7 @@ class Connection(Endpoint):
         if call is None or call.exchange is None:
             return
         try:
-            if call.exchange.was_full:
-                call.exchange.room()
+            call.exchange.resume_upload()
             self._receive(call, call.exchange)
         except Failure as failure:
             if failure.is_hang_up and (call.response is None or call.response.shows_truncation):

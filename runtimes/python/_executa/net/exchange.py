@@ -14,8 +14,10 @@ from . import failures
 from .http_wire import Head, Headers
 from .origins import Origin
 
-#: The most that crosses to or from the host in one call.
+#: The most that comes from the host in one call.
 PIECE_BYTES = 256 << 10
+#: A write's timeout runs until the host has sent a whole piece, which on a slow line takes a while.
+UPLOAD_PIECE_BYTES = 64 << 10
 #: A body, its stream and the stream's pollable.
 HANDLES_OF_A_BODY = 3
 
@@ -31,7 +33,7 @@ class Upload:
     def room(self) -> int | None:
         """None once the host wants no more."""
         try:
-            return min(self._stream.check_write(), PIECE_BYTES)
+            return min(self._stream.check_write(), UPLOAD_PIECE_BYTES)
         except Err as error:
             _describe(error.value)
             return None
@@ -59,7 +61,9 @@ class Exchange:
         self._stream: streams.InputStream | None = None
         self._held = ExitStack()
         #: Whether `room` last found none.
-        self.was_full = False
+        self._was_full = False
+        #: What is left of a body that was given whole.
+        self._unsent: bytearray | None = None
         request = _request(origin, head)
         try:
             self._upload = Upload(request.body()) if has_body else None
@@ -81,21 +85,40 @@ class Exchange:
     def pollables(self, *, reading: bool) -> list[Pollable]:
         found = [self._pollable] if reading else []
         # The upload's is ready whenever there is room, and would end every wait at once.
-        return [*found, self._upload.pollable] if self.was_full and self._upload else found
+        return [*found, self._upload.pollable] if self._was_full and self._upload else found
 
     def room(self) -> int:
         """How much `write` takes now. What the host no longer wants is thrown away."""
         room = self._upload.room() if self._upload else None
         if room is None:
             self.end_upload(is_whole=False)
-        if self.was_full and room != 0:
+        if self._was_full and room != 0:
             waiting.notify()
-        self.was_full = room == 0
+        self._was_full = room == 0
         return PIECE_BYTES if room is None else room
 
     def write(self, content: bytes) -> None:
         if self._upload:
             self._upload.write(content)
+
+    def write_whole(self, content: bytearray) -> None:
+        """Takes `content` over, and sends it as there is room."""
+        self._unsent = content
+        self._send_unsent(content)
+
+    def resume_upload(self) -> None:
+        if self._unsent is not None:
+            self._send_unsent(self._unsent)
+        elif self._was_full:
+            self.room()
+
+    def _send_unsent(self, unsent: bytearray) -> None:
+        while unsent and (room := self.room()):
+            self.write(bytes(unsent[:room]))
+            del unsent[:room]
+        if not unsent:
+            self._unsent = None
+            self.end_upload(is_whole=True)
 
     def end_upload(self, *, is_whole: bool) -> None:
         if upload := self._upload:

@@ -13,7 +13,9 @@ from .tls_errors import SSL_ERROR_SSL, SSLCertVerificationError, SSLError
 _MARK = "_before_request"
 #: In the host's text when the server hung up, before its response or within it.
 _HANG_UPS = ("closed before message completed", "end of file", "unexpected EOF", "close_notify")
-_TOO_LARGE = "the body is larger than the sandbox's limit of 64 MiB"
+#: How the host's text begins when the user's proxy, or its setting, is at fault.
+_ABOUT_THE_PROXY = ("the proxy ", "HTTP_PROXY ", "HTTPS_PROXY ")
+_TOO_LARGE = "the body is larger than the sandbox's limit of 1 GiB"
 _INVOKE_ENDED = "the invoke that made the request has ended"
 
 
@@ -28,7 +30,7 @@ class Failure(Exception):
 
     @property
     def is_hang_up(self) -> bool:
-        return any(sign in self.text for sign in _HANG_UPS)
+        return not self.is_before_request and any(sign in self.text for sign in _HANG_UPS)
 
     def error(self) -> OSError:
         error = self.kind(self.number, self.text)
@@ -74,6 +76,8 @@ def of_code(code: wasi.ErrorCode, origin: Origin) -> Failure:
             return aborted(_TOO_LARGE, origin)
         case wasi.ErrorCode_ConnectionTerminated():
             return aborted(_INVOKE_ENDED, origin)
+        case wasi.ErrorCode_InternalError(str(text)) if text.startswith(_ABOUT_THE_PROXY):
+            return Failure(ConnectionRefusedError, errno.ECONNREFUSED, f"{origin}: {text}", True)
         case wasi.ErrorCode_InternalError(str(text)):
             return Failure(ConnectionResetError, errno.ECONNRESET, f"{origin}: {text}")
         case _:

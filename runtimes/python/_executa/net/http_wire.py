@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from http import HTTPStatus
 
-#: The host ends an instance whose headers take more than 128 KiB, with its own overhead.
+#: The host ends an instance whose headers take more than this, counting its overhead for each.
 MAX_HEAD_BYTES = 64 << 10
+OVERHEAD_OF_A_HEADER = 72
 MAX_HEADERS = 500
 
 CONTINUE = b"HTTP/1.1 100 Continue\r\n\r\n"
@@ -20,6 +21,10 @@ _FOLD = re.compile(rb"\r?\n[ \t]+")
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _END_OF_LINE = re.compile(rb"\n")
 _CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]+)[ \t]*(;.*)?")
+_HEAD_TOO_LARGE = f"a request with more than {MAX_HEAD_BYTES >> 10} KiB of headers"
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_LENGTH = re.compile("[0-9]{1,18}")
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _SPELLINGS = {"etag": "ETag", "www-authenticate": "WWW-Authenticate"}
 
 type Headers = list[tuple[str, bytes]]
@@ -40,9 +45,15 @@ class Head:
     #: With names in lower case.
     headers: Headers
 
+    def __post_init__(self) -> None:
+        # Most headers that are asked for are absent.
+        self._names = dict(self.headers).keys()
+
     def values(self, name: str) -> list[str]:
         """The items of a header that is a list, in lower case."""
-        joined = b",".join(value for key, value in self.headers if key == name)
+        if name not in self._names:
+            return []
+        joined = b",".join([value for key, value in self.headers if key == name])
         return joined.decode("latin-1").lower().replace(",", " ").split()
 
     @property
@@ -68,11 +79,11 @@ class HeadReader:
             raise Unsupported
         end = _END_OF_HEAD.search(text)
         if (end.end() if end else len(text)) > MAX_HEAD_BYTES:
-            raise Unsupported(f"a request with more than {MAX_HEAD_BYTES >> 10} KiB of headers")
+            raise Unsupported(_HEAD_TOO_LARGE)
         self._seen = b"" if end else text
         if end is None:
             return len(offered), None
-        target = re.sub(rb"[\x80-\xff]", lambda byte: b"%%%02X" % byte[0][0], line[2])
+        target = _NOT_ASCII.sub(lambda byte: b"%%%02X" % byte[0][0], line[2])
         headers = _parse_headers(text[len(first) : end.start()])
         head = Head(line[1].decode(), target.decode(), line[3] == b"0", headers)
         return len(offered) - (len(text) - end.end()), head
@@ -82,6 +93,9 @@ def _parse_headers(text: bytes) -> Headers:
     lines = _FOLD.sub(b" ", text).split(b"\n")[1:]
     if len(lines) > MAX_HEADERS:
         raise Unsupported(f"a request with more than {MAX_HEADERS} headers")
+    # With room for a Content-Length that is added.
+    if len(text) + (len(lines) + 2) * OVERHEAD_OF_A_HEADER > MAX_HEAD_BYTES:
+        raise Unsupported(_HEAD_TOO_LARGE)
     headers = []
     for line in lines:
         if not (header := _HEADER.fullmatch(line)):
@@ -104,7 +118,7 @@ class BodyReader:
         codings, lengths = head.values("transfer-encoding"), set(head.values("content-length"))
         if codings not in ([], ["chunked"]):
             raise Unsupported("a Transfer-Encoding other than chunked")
-        is_length = all(re.fullmatch("[0-9]{1,18}", length) for length in lengths)
+        is_length = all(map(_LENGTH.fullmatch, lengths))
         if len(lengths) + len(codings) > 1 or not is_length:
             raise Unsupported("a request whose headers do not give its body one length")
         self.is_chunked = bool(codings)
@@ -159,7 +173,7 @@ class ResponseWriter:
             headers.append(("transfer-encoding", b"chunked"))
         if request.is_last:
             headers = [*headers, ("connection", b"close")]
-        phrase = HTTPStatus(status).phrase if status in HTTPStatus else ""
+        phrase = _PHRASES.get(status, "")
         # Names come in lower case, but `dict(response.headers)` is read with the usual spelling.
         lines = [
             b"%s: %s\r\n" % ((_SPELLINGS.get(name) or name.title()).encode(), value)

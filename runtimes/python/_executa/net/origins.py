@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from . import names
-from .http_wire import BodyReader, Head, Unsupported
+from .http_wire import Head, Unsupported
 
 #: The host owns the connection, and `wasi:http` rejects most of these.
 CONNECTION_HEADERS = {
@@ -47,6 +47,8 @@ class Origin:
         return name.lower().rstrip(".") == self.host.lower().rstrip(".")
 
     def has_authority(self, authority: str) -> bool:
+        if authority == self.authority:
+            return True
         try:
             parts = urlsplit(f"//{authority}")
             return self.has_host(parts.hostname or "") and parts.port in (None, self.port)
@@ -54,7 +56,7 @@ class Origin:
             return False
 
 
-def for_the_host(head: Head, body: BodyReader, origin: Origin) -> Head:
+def for_the_host(head: Head, origin: Origin) -> Head:
     """`head` without what steers a connection. Raises where that would change its meaning."""
     if head.method == "CONNECT" or not head.target.startswith("/"):
         raise Unsupported("a request through a proxy")
@@ -62,7 +64,5 @@ def for_the_host(head: Head, body: BodyReader, origin: Origin) -> Head:
         raise Unsupported("upgrading a connection, as WebSocket does")
     if not all(map(origin.has_authority, head.values("host"))):
         raise Unsupported("a Host header that differs from the address connected to")
-    if body.is_chunked and head.method in ("GET", "HEAD"):
-        raise Unsupported(f"a {head.method} request with a chunked body")
     kept = [header for header in head.headers if header[0] not in CONNECTION_HEADERS]
-    return replace(head, headers=kept)
+    return Head(head.method, head.target, head.is_http_10, kept)
