@@ -3,25 +3,34 @@
 RELEASE_HOST ?= target/release/executa-wasm
 NATIVES := target/bench/release
 BENCH_PROJECTS := tests/bench/tool examples/route examples/summariser
-# Both builds of the Rust tool get the settings that `executa-wasm build` gives a new project.
+BENCH_HTTP := tests/bench/http
+# The host that builds the guests, and so gives them their runtimes.
+BUILD_HOST ?= $(RELEASE_HOST)
+# Both builds of a Rust tool get the settings that `executa-wasm build` gives a new project.
 TOOL_CARGO_ENV := CARGO_TARGET_DIR=$(CURDIR)/target/bench CARGO_PROFILE_RELEASE_LTO=true CARGO_PROFILE_RELEASE_CODEGEN_UNITS=1
 SOAK_INVOKES ?= 1000000
 FUZZ_SECONDS ?= 180
 
-.PHONY: bench bench-tools soak fuzz target/release/executa-wasm
+.PHONY: bench bench-http-tools bench-tools soak fuzz target/release/executa-wasm
 
 target/release/executa-wasm:
 	cargo build --locked --release
 
 # `make bench SECTIONS='round_trips starts'` runs a part.
 bench: export PATH := $(TOOLS)/node22/bin:$(PATH)
-bench: bench-tools
+bench: $(if $(filter-out http,$(or $(SECTIONS),all)),bench-tools) $(if $(filter http,$(or $(SECTIONS),http)),bench-http-tools)
 	python tests/bench/bench.py $(RELEASE_HOST) $(NATIVES) $(SECTIONS)
 
 bench-tools: setup $(RELEASE_HOST) examples/text-diff/node_modules/.package-lock.json
-	for project in $(BENCH_PROJECTS); do $(TOOL_CARGO_ENV) $(RELEASE_HOST) build $$project || exit; done
+	for project in $(BENCH_PROJECTS); do $(TOOL_CARGO_ENV) $(BUILD_HOST) build $$project || exit; done
 	$(TOOL_CARGO_ENV) cargo build --locked --release -p bench-tool
 	go -C examples/route build -o $(CURDIR)/$(NATIVES)/route
+
+bench-http-tools: setup $(RELEASE_HOST)
+	for language in rust go python; do $(TOOL_CARGO_ENV) $(BUILD_HOST) build $(BENCH_HTTP)/$$language || exit; done
+	$(TOOL_CARGO_ENV) cargo build --locked --release -p bench-http
+	for program in go server; do go -C $(BENCH_HTTP)/$$program build -o $(CURDIR)/$(NATIVES)/ || exit; done
+	uv pip install --quiet --python python3.14 -r $(BENCH_HTTP)/python/requirements.txt --target $(NATIVES)/python-packages
 
 soak: rust-targets $(RELEASE_HOST)
 	SOAK_HOST=$(abspath $(RELEASE_HOST)) SOAK_INVOKES=$(SOAK_INVOKES) cargo test --locked --test e2e soak::mixed -- --nocapture
@@ -33,9 +42,14 @@ fuzz:
 	  cargo fuzz run --sanitizer none $$target fuzz/corpus/$$target fuzz/seeds/$$target -- -max_total_time=$(FUZZ_SECONDS) || exit; \
 	done
 
-lint:: venv
+lint:: venv go-toolchain rust-targets
+	cargo clippy --locked -p bench-http -- -D warnings
+	cargo clippy --locked -p bench-http --target wasm32-wasip1 --target-dir target/lint-guests -- -D warnings
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target/fuzz -- -D warnings
 	ruff format --check --line-length 120 tests/anna tests/bench
 	ruff check --line-length 120 tests/anna tests/bench
-	mypy --strict tests/bench
+	mypy --strict --exclude $(BENCH_HTTP) tests/bench
+	mypy --strict --ignore-missing-imports $(BENCH_HTTP)/python
+	gofmt -d $(BENCH_HTTP)
+	for program in go server; do go -C $(BENCH_HTTP)/$$program vet ./... || exit; done

@@ -17,6 +17,7 @@ from pathlib import Path
 from driver import RELAY, SMALL, Call, Command, Sampler, Tool, first_result, medians, spawns
 from interpreters import NATIVE_PYTHON, PYTHON_SCRIPT, SUMMARISE, node, python
 from table import compare, memory_row, row
+from transfers import http
 
 from host import HOST, NATIVES, ROOT, optimise
 
@@ -173,7 +174,7 @@ def idle() -> None:
 def main() -> None:
     sections = {
         section.__name__: section
-        for section in (round_trips, starts, compute, cold_cache, go, python, node, scale, refusals, idle)
+        for section in (round_trips, starts, compute, cold_cache, go, python, node, http, scale, refusals, idle)
     }
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -181,7 +182,8 @@ def main() -> None:
         # Native Python keeps its bytecode, and buffers, as it does for users.
         for name in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"):
             os.environ.pop(name, None)
-        first_result(hosted(), SMALL)
+        if sys.argv[3:] != ["http"]:
+            first_result(hosted(), SMALL)
         print("| Work | In the host | Compared with | Ratio |\n|---|---|---|---|")
         for name in sys.argv[3:] or sections:
             sections[name]()

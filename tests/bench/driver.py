@@ -103,6 +103,14 @@ class Tool:
         """A field of /proc/PID/status, where sizes are in KiB."""
         return _status_field(Path(f"/proc/{self.process.pid}/status"), field)
 
+    def extra_memory(self, call: Call) -> int:
+        """By how many KiB its resident memory peaks, during `call`, above where it stood."""
+        # This resets the peak.
+        Path(f"/proc/{self.process.pid}/clear_refs").write_text("5")
+        before = self.status("VmRSS")
+        self.time(call)
+        return self.status("VmHWM") - before
+
     def activity(self) -> tuple[float, int]:
         """The seconds of CPU that its threads have used, and how often they have gone to sleep."""
         threads = list(Path(f"/proc/{self.process.pid}/task").iterdir())

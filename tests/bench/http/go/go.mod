@@ -1,0 +1,3 @@
+module bench-http-go
+
+go 1.24

@@ -1,0 +1,3 @@
+module bench-http-server
+
+go 1.24
