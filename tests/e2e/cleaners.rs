@@ -24,7 +24,7 @@ fn host_with_its_own_cache(project: &Project, mode: &str) -> Host {
 
 fn use_every_folder(host: &mut Host) {
     let mut steps = Vec::from_iter(["/tmp/a", "/home/a", "/app/a"].map(|path| json!(["write_file", path, "x"])));
-    // The sleep makes this call outlast the millisecond for which the host trusts its last look.
+    // The sleep makes this call outlast the moment for which the host trusts its last look.
     steps.extend([json!(["read_file", "/app/seed"]), json!(["read_file", "/.code/deep/er"])]);
     steps.extend([json!(["remove", "/tmp/a"]), json!(["sleep", 2])]);
     assert_eq!(host.steps(Value::from(steps)), json!([null, null, null, "app", "code", null, null]));

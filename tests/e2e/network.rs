@@ -330,7 +330,7 @@ fn a_secret_is_used_without_being_seen(door: Door) {
         if request.line == "GET /gzip" {
             return Server::respond(stream, "200 OK\r\ncontent-encoding: gzip", seen);
         }
-        write!(stream, "HTTP/1.1 200 OK\r\nx-echo: {seen}\r\ntransfer-encoding: chunked\r\n\r\n")?;
+        write!(stream, "HTTP/1.1 200 {seen}\r\nx-echo: {seen}\r\ntransfer-encoding: chunked\r\n\r\n")?;
         let body = format!("{seen}|{}|{}", seen.replace('/', "\\/"), seen.replace('/', "%2F").replace('+', "%2b"));
         body.chars().try_for_each(|character| write!(stream, "1\r\n{character}\r\n"))?;
         write!(stream, "0\r\n\r\n")
@@ -358,6 +358,7 @@ fn a_secret_is_used_without_being_seen(door: Door) {
     );
     assert_eq!(response["body"], format!("{bearer}|{bearer}|{bearer}"));
     assert!(response["headers"].as_array().unwrap().contains(&json!(["x-echo", bearer])), "{response}");
+    assert!(!response.to_string().contains(KEY), "{response}");
 
     // Not in an invoke that came without it, nor for another origin, nor when the echo is unreadable.
     caller.send(with_key(api.origin()), json!({}));

@@ -143,6 +143,19 @@ fn a_download_whose_trial_failed_by_chance_is_fetched_again_and_one_that_is_refu
     scene.server.await_request(|request| request.header("if-none-match") == tag);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_download_goes_on_serving_when_its_file_is_removed() {
+    let scene = Scene::new();
+    scene.offer(Offer::File(scene.release("3.0.0", &["do"])));
+    let mut host = scene.debug_host();
+    host.await_log("is now version 3.0.0");
+    std::fs::remove_dir_all(scene.project.state().join("local")).unwrap();
+    scene.project.replace("tool.wasm", scene.release("2.0.1", &["do"]));
+    host.await_log("2.0.1 is installed, and the download 3.0.0 is running");
+    assert_eq!(host.module_where("tool", |module| module["compiling"].is_null())["version"], "3.0.0");
+}
+
 #[test]
 fn a_stalled_download_delays_nothing_and_a_kill_leaves_nothing() {
     let scene = Scene::new();

@@ -26,6 +26,7 @@ pub enum Source {
 pub enum Loaded {
     Sealed(Arc<Manifest>),
     Compiled(Compiled),
+    /// There is nothing to compile: the file is the one that serves or is older, or only its manifest was wanted.
     Unchanged,
     Failed(Setback),
 }
@@ -34,6 +35,7 @@ pub struct Compiled {
     pub digest: String,
     pub program: Arc<Program>,
     pub manifest: Option<Arc<Manifest>>,
+    pub is_download: bool,
 }
 
 /// Why a version did not come in.
@@ -48,6 +50,7 @@ pub struct Setback {
 pub struct Incumbent {
     pub digest: Option<String>,
     pub number: Option<semver::Version>,
+    pub is_download: bool,
 }
 
 pub struct Loader {
@@ -166,7 +169,12 @@ impl Settings {
 
     fn cached(&self, mut outline: Outline) -> Option<Compiled> {
         let (digest, manifest) = (outline.digest.clone(), outline.manifest.take().map(Arc::new));
-        Some(Compiled { digest, program: Program::cached(outline, self.module(), &self.cache)?, manifest })
+        Some(Compiled {
+            digest,
+            program: Program::cached(outline, self.module(), &self.cache)?,
+            manifest,
+            is_download: false,
+        })
     }
 
     fn kept_download_above(&self, installed: Option<semver::Version>) -> Option<Artifact> {
@@ -217,7 +225,7 @@ impl Task {
                 tracing::debug!("the update server offers {offered}, and {running} is running");
                 Ok(Loaded::Unchanged)
             }
-            _ => self.compile(artifact),
+            _ => self.compile(artifact, true),
         }
     }
 
@@ -237,17 +245,26 @@ impl Task {
             memo.remember(path, &settings.cache, artifact);
         }
         if let Some(newer) = settings.kept_download_above(installed.as_ref().ok().and_then(Artifact::version)) {
-            match self.compile(newer) {
+            match self.compile(newer, true) {
                 Err(setback) if !self.unwanted.is_cancelled() => {
                     tracing::warn!("module \"{name}\" falls back from its kept download: {}", setback.why);
                 }
                 outcome => return outcome,
             }
         }
-        installed.and_then(|artifact| self.compile(artifact)).map_err(|setback| setback.within(path.display()))
+        let installed = installed.map_err(|setback| setback.within(path.display()))?;
+        // A cleaner may have taken the file of the download that serves.
+        if let (true, Some(found), Some(running)) =
+            (self.incumbent.is_download, installed.version(), &self.incumbent.number)
+            && found.cmp_precedence(running).is_lt()
+        {
+            tracing::debug!("{found} is installed, and the download {running} is running");
+            return Ok(Loaded::Unchanged);
+        }
+        self.compile(installed, false).map_err(|setback| setback.within(path.display()))
     }
 
-    fn compile(&self, mut artifact: Artifact) -> Result<Loaded, Setback> {
+    fn compile(&self, mut artifact: Artifact, is_download: bool) -> Result<Loaded, Setback> {
         let settings = &*self.settings;
         if self.incumbent.digest.as_ref() == Some(&artifact.digest) {
             return Ok(Loaded::Unchanged);
@@ -262,7 +279,7 @@ impl Task {
         let digest = artifact.digest.clone();
         let program = Program::compile(artifact, settings.module(), &settings.cache, &self.unwanted)
             .map_err(|error| Setback { may_pass: error.may_pass(), why: error.to_string() })?;
-        Ok(Loaded::Compiled(Compiled { digest, program, manifest }))
+        Ok(Loaded::Compiled(Compiled { digest, program, manifest, is_download }))
     }
 
     fn report(&self, loaded: Loaded) {

@@ -70,11 +70,13 @@ impl Pool {
 
     pub fn submit(&mut self, job: Job<Call>, now: Instant) {
         // A worker may have gone stale while it was idle.
-        let mut asked = None;
-        while let Some(next) = self.scheduler.next_in_line().filter(|&next| asked.replace(next) != Some(next))
+        while let Some(next) = self.scheduler.next_in_line()
             && let Some(worker) = self.workers.get_mut(&next)
         {
-            self.scheduler.handle_status(next, worker.status(now), now);
+            self.scheduler.handle_status(next, worker.status_before_call(now), now);
+            if self.scheduler.next_in_line() == Some(next) {
+                break;
+            }
         }
         self.scheduler.handle_call(job, now);
     }
@@ -101,7 +103,8 @@ impl Pool {
             }
             Report::Ended(end) => ended = Some(end),
         });
-        self.scheduler.handle_status(number, worker.status(now), now);
+        let status = if self.scheduler.queued() > 0 { worker.status_before_call(now) } else { worker.status() };
+        self.scheduler.handle_status(number, status, now);
         ended.into_iter().for_each(|end| self.on_end(number, &end, anna, record, now));
     }
 
@@ -109,7 +112,7 @@ impl Pool {
         stall.into_iter().for_each(|stall| self.scheduler.handle_stall(stall, now));
         for (&number, worker) in &mut self.workers {
             worker.signs_of_life().for_each(|(turn, at)| self.scheduler.handle_life(number, turn, at));
-            self.scheduler.handle_status(number, worker.status(now), now);
+            self.scheduler.handle_status(number, worker.status(), now);
         }
         self.scheduler.handle_timeout(now);
     }

@@ -11,6 +11,7 @@ use crate::sandbox::Program;
 pub struct Version {
     digest: String,
     program: Arc<Program>,
+    is_download: bool,
     is_lone: bool,
     /// What the config alone grants, until there is a manifest that may add to it.
     plain_grants: Grants,
@@ -30,18 +31,22 @@ pub struct Undescribed {
 impl Version {
     /// `is_lone` says that the config has no other module.
     pub fn new(
-        Compiled { digest, program, manifest }: Compiled,
+        Compiled { digest, program, manifest, is_download }: Compiled,
         config: Arc<ModuleConfig>,
         is_lone: bool,
     ) -> Arc<Self> {
         let plain_grants = Grants::new(config, None, is_lone);
-        let version = Self { digest, program, is_lone, plain_grants, described: OnceLock::new() };
+        let version = Self { digest, program, is_download, is_lone, plain_grants, described: OnceLock::new() };
         manifest.into_iter().for_each(|manifest| version.describe(|| Ok(manifest)));
         version.into()
     }
 
     pub fn digest(&self) -> &str {
         &self.digest
+    }
+
+    pub fn is_download(&self) -> bool {
+        self.is_download
     }
 
     pub fn program(&self) -> &Program {

@@ -16,7 +16,7 @@ use crate::protocol::{Failure, Frame, Object};
 use crate::sandbox::End;
 
 /// Looking at its folders takes a few system calls, which calls in quick succession share.
-const FOLDER_CHECK_INTERVAL: Duration = Duration::from_millis(1);
+const FOLDER_CHECK_INTERVAL: Duration = Duration::from_micros(250);
 
 /// The guest stops when this is dropped.
 pub struct Worker {
@@ -52,10 +52,17 @@ impl Worker {
         self.gate.signs_of_life()
     }
 
-    pub fn status(&mut self, now: Instant) -> Status {
+    /// For when a call may go to it next.
+    pub fn status_before_call(&mut self, now: Instant) -> Status {
+        let status = self.status();
+        let is_stale = status.condition == Condition::Fit && self.has_lost_a_folder(now);
+        if is_stale { Status { condition: Condition::Stale, ..status } } else { status }
+    }
+
+    pub fn status(&mut self) -> Status {
         let condition = if self.guest.verdict().is_some() {
             Condition::Stopped
-        } else if self.has_slow_code() || self.has_lost_a_folder(now) {
+        } else if self.has_slow_code() {
             Condition::Stale
         } else {
             Condition::Fit

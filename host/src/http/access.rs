@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, Weak};
 use http::header::{self, HeaderMap};
 use http::{Method, Request, Response};
 use hyper::body::Body as _;
+use hyper::ext::ReasonPhrase;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use url::Url;
 
@@ -16,6 +17,7 @@ use super::permit::Permit;
 use super::relay::Relay;
 use super::secrets::Swap;
 use super::traffic::Traffic;
+use super::upload;
 use crate::config::{ModuleConfig, Origin};
 use crate::grants::{Route, Secret, origin_to_look_up};
 use crate::lock;
@@ -127,7 +129,7 @@ impl Access {
         }
         let secrets = Vec::from_iter(permits.iter().flat_map(|permit| permit.secrets()));
         let swap = Swap::apply(&secrets, route.origin(), &mut url, request.headers_mut());
-        let swap = swap.map_err(|why| self.refusal(why))?;
+        let mut swap = swap.map_err(|why| self.refusal(why))?;
         for name in swap.kept_back() {
             self.log.once.warn(&route.secret_refusal(&self.config, name).0);
         }
@@ -135,6 +137,9 @@ impl Access {
         // Only now, as escapes and secrets can make a request many times longer than the guest's.
         let fields = request.headers().iter().map(|(name, value)| name.as_str().len() + value.len());
         let _head = self.take_room(&self.head_bytes, url.as_str().len() + fields.sum::<usize>())?;
+        if length.is_none() && !request.body().is_end_stream() {
+            *request.body_mut() = upload::probe(std::mem::take(request.body_mut())).await;
+        }
         let turn = self.turns.clone().acquire_owned().await.ok();
         traffic.note();
         let request = request.map(|body| limited(body, max_bytes));
@@ -142,7 +147,16 @@ impl Access {
         if response.body().size_hint().lower() > max_bytes as u64 {
             return Err(HttpError::TooLarge(max_bytes));
         }
+        // A proxy's error page may quote the request.
+        let is_readable_error =
+            response.status().as_u16() >= 400 && !response.headers().contains_key(header::CONTENT_ENCODING);
+        hold.proxy_token()
+            .filter(|_| is_readable_error)
+            .inspect(|token| swap.hide(token.trim_end_matches('='), "masked"));
         let masker = swap.mask_head(response.headers_mut())?;
+        if masker.is_some() {
+            response.extensions_mut().remove::<ReasonPhrase>();
+        }
         let relay = Relay { hold, traffic: traffic.clone(), masker, between_bytes: timeouts.between_bytes, turn };
         Ok(response.map(|body| limited(relay.start(body), max_bytes)))
     }

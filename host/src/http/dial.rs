@@ -12,6 +12,7 @@ use futures::stream::FuturesUnordered;
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::error::HttpError;
 use super::lookups::Lookups;
@@ -38,6 +39,14 @@ struct Way {
     route: Route,
     proxy: Option<Proxy>,
     lookups: Lookups,
+    /// Cuts all of its connections.
+    retired: CancellationToken,
+}
+
+impl Drop for Way {
+    fn drop(&mut self) {
+        self.retired.cancel();
+    }
 }
 
 impl Dialer {
@@ -45,7 +54,7 @@ impl Dialer {
         // Anna's own links on this machine are no proxy's business.
         let proxy =
             if route.is_annas() && route.origin().is_loopback() { None } else { Proxy::for_origin(route.origin())? };
-        Ok(Self(Way { route, proxy, lookups }.into()))
+        Ok(Self(Way { route, proxy, lookups, retired: CancellationToken::new() }.into()))
     }
 
     pub fn origin(&self) -> &Origin {
@@ -95,11 +104,16 @@ impl Way {
             }
         };
         if !origin.is_tls {
-            return Ok(Socket::new(transport, if self.proxy.is_some() { Speech::Http1ToProxy } else { Speech::Http1 }));
+            let speech = if self.proxy.is_some() { Speech::Http1ToProxy } else { Speech::Http1 };
+            return Ok(Socket::new(transport, speech, self.retired.child_token()));
         }
         let stream = tls::connect(origin, transport, &[tls::HTTP2, tls::HTTP1]).await?;
         let is_http2 = stream.get_ref().1.alpn_protocol() == Some(tls::HTTP2);
-        Ok(Socket::new(Box::new(stream), if is_http2 { Speech::Http2 } else { Speech::Http1 }))
+        Ok(Socket::new(
+            Box::new(stream),
+            if is_http2 { Speech::Http2 } else { Speech::Http1 },
+            self.retired.child_token(),
+        ))
     }
 
     /// The user chose the proxy, so any address will do.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use http::header::{self, HeaderValue};
-use http::{Request, Response, StatusCode};
+use http::{Method, Request, Response, StatusCode};
 use hyper::body::{Body as _, Incoming};
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::capture_connection;
@@ -42,6 +42,7 @@ pub struct Channel {
     dialer: Dialer,
     /// Whether the server has been seen to serve two requests on one connection.
     keeps_alive: AtomicBool,
+    /// When the last response ended, and where.
     last_answer: Mutex<Option<(Instant, Arc<Line>)>>,
 }
 
@@ -58,6 +59,8 @@ pub struct Timeouts {
 pub struct Hold {
     lease: Lease,
     upload: Progress,
+    /// Its connections are all cut when the last hold on it goes.
+    channel: Arc<Channel>,
 }
 
 type Answer = (Response<Incoming>, Hold);
@@ -72,6 +75,22 @@ impl Hold {
     /// Leaves the connection for another request, if it is in a state for one.
     pub fn complete(&mut self) {
         if self.upload.is_over() {
+            self.lease.leave_it_fit();
+        }
+        *lock(&self.channel.last_answer) = self.lease.line().map(|line| (Instant::now(), line.clone()));
+    }
+
+    /// The credentials that went out with the request, for a proxy to read.
+    pub fn proxy_token(&self) -> Option<&str> {
+        let authorization = self.channel.dialer.forwarding_proxy()?.authorization.as_ref()?;
+        authorization.to_str().ok()?.strip_prefix("Basic ")
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        // Over HTTP/2 a response can be given up alone. An upload that waits for the server cannot.
+        if self.lease.is_http2() && self.upload.is_over() {
             self.lease.leave_it_fit();
         }
     }
@@ -97,7 +116,7 @@ impl Channel {
 
     /// Only the path and query of `url` count.
     pub async fn send(
-        &self,
+        self: &Arc<Self>,
         url: &Url,
         mut request: Request<Body>,
         timeouts: Timeouts,
@@ -123,11 +142,12 @@ impl Channel {
         *request.uri_mut() = uri.map_err(|error| HttpError::Refused(format!("the URL cannot be used: {error}")))?;
         let is_empty = request.body().is_end_stream();
         let is_unmeasured = !is_empty && request.body().size_hint().exact().is_none();
+        let expects_body = [Method::POST, Method::PUT, Method::PATCH].contains(request.method());
         let headers = request.headers_mut();
         headers.remove(header::HOST);
         headers.entry(header::USER_AGENT).or_insert(HeaderValue::from_static(USER_AGENT));
-        if is_empty && headers.get(header::CONTENT_LENGTH).is_some_and(|length| length != "0") {
-            headers.remove(header::CONTENT_LENGTH);
+        if is_empty && (expects_body || headers.contains_key(header::CONTENT_LENGTH)) {
+            headers.insert(header::CONTENT_LENGTH, 0.into());
         }
         if is_unmeasured && !headers.contains_key(header::CONTENT_LENGTH) {
             // Or the body of a GET would be left out.
@@ -148,7 +168,7 @@ impl Channel {
     }
 
     async fn attempt(
-        &self,
+        self: &Arc<Self>,
         request: Request<Body>,
         timeouts: Timeouts,
         traffic: &Arc<Traffic>,
@@ -184,13 +204,7 @@ impl Channel {
             return Err(Failure::Other(proxy.refusal(response.status(), self.dialer.origin())));
         }
         traffic.note();
-        let is_http2 = lease.line().is_some_and(|line| line.is_http2());
-        self.keeps_alive.fetch_or(lease.is_reused() || is_http2, Relaxed);
-        *lock(&self.last_answer) = lease.line().map(|line| (Instant::now(), line.clone()));
-        if is_http2 {
-            // There a request can end alone.
-            lease.leave_it_fit();
-        }
-        Ok((response, Hold { lease, upload }))
+        self.keeps_alive.fetch_or(lease.is_reused() || lease.is_http2(), Relaxed);
+        Ok((response, Hold { lease, upload, channel: self.clone() }))
     }
 }

@@ -11,7 +11,6 @@ use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
 use super::traffic::Traffic;
 use crate::lock;
 
-#[derive(Default)]
 pub struct Line {
     is_http2: bool,
     usage: Mutex<Usage>,
@@ -40,12 +39,9 @@ pub struct Lease {
 }
 
 impl Line {
-    pub fn new(is_http2: bool) -> Arc<Self> {
-        Arc::new(Self { is_http2, ..Self::default() })
-    }
-
-    pub fn is_http2(&self) -> bool {
-        self.is_http2
+    /// It is cut when `closed` is cancelled.
+    pub fn new(is_http2: bool, closed: CancellationToken) -> Arc<Self> {
+        Arc::new(Self { is_http2, usage: Mutex::default(), closed })
     }
 
     pub fn close(&self) {
@@ -100,6 +96,10 @@ impl Lease {
 
     pub fn line(&self) -> Option<&Arc<Line>> {
         self.line.as_ref()
+    }
+
+    pub fn is_http2(&self) -> bool {
+        self.line.as_ref().is_some_and(|line| line.is_http2)
     }
 
     pub fn is_reused(&self) -> bool {

@@ -38,7 +38,8 @@ impl Proxy {
         };
         let intercept = |proxy: &str, except| Matcher::builder().all(proxy).no(except).build().intercept(&uri);
         // Any proxy will do to ask, and the real one may be misspelt.
-        if intercept("http://proxy", read("NO_PROXY").unwrap_or_default()).is_none() {
+        let exceptions = read("NO_PROXY").unwrap_or_default();
+        if intercept("http://proxy", exceptions_for(target, &exceptions)).is_none() {
             return Ok(None);
         }
         let proxy = intercept(setting.trim(), String::new()).and_then(|found| {
@@ -92,6 +93,16 @@ impl Proxy {
     }
 }
 
+/// Respells what other clients take and the library does not: `*.NAME`, `NAME:PORT`, and `*` for an address.
+fn exceptions_for(target: &Origin, list: &str) -> String {
+    let (host, port) = (target.host.to_string(), format!(":{}", target.port));
+    let entries = list.split([',', ' ']).map(|entry| match entry.trim() {
+        "*" => &host,
+        entry => entry.strip_suffix(&port).unwrap_or(entry).trim_start_matches('*'),
+    });
+    Vec::from_iter(entries.map(|entry| entry.trim_matches(['[', ']'])).filter(|entry| !entry.is_empty())).join(",")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -117,6 +128,10 @@ mod tests {
             ("https://api.example.com", corporate, "localhost, .Example.com", "direct"),
             ("https://api.example.com", corporate, "example.com", "direct"),
             ("https://api.example.com", "nonsense://", "*", "direct"),
+            ("https://api.example.com", corporate, "a.test *.example.com", "direct"),
+            ("https://api.example.com:8443", corporate, "api.example.com:8443", "direct"),
+            ("https://api.example.com", corporate, "api.example.com:8443", corporate),
+            ("https://[2001:db8::1]", corporate, "*", "direct"),
             ("https://192.0.2.7", corporate, "192.0.2.0/24", "direct"),
             ("https://localhost:8443", corporate, "", "direct"),
             ("https://[::1]", "socks5://127.0.0.1:1080", "", "direct"),

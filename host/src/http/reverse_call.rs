@@ -78,7 +78,7 @@ fn request(verb: &str, pairs: Vec<(String, String)>, body: Vec<u8>) -> Result<Re
     let headers: Option<HeaderMap> = pairs.into_iter().map(header).collect();
     let mut headers = headers.ok_or("sent a header with a line break or another illegal character")?;
     headers.remove(CONTENT_LENGTH);
-    if !body.is_empty() || [Method::POST, Method::PUT, Method::PATCH].contains(&verb) {
+    if !body.is_empty() {
         headers.insert(CONTENT_LENGTH, body.len().into());
     }
     let mut request = Request::new(Full::from(body).map_err(|never| match never {}).boxed_unsync());

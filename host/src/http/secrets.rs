@@ -90,7 +90,7 @@ impl Swap {
         Ok(Some(masker))
     }
 
-    fn hide(&mut self, value: &str, shown: &str) {
+    pub fn hide(&mut self, value: &str, shown: &str) {
         if !self.hidden.iter().any(|(known, _)| known == value) {
             self.hidden.push((value.into(), shown.into()));
         }

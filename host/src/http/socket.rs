@@ -7,7 +7,7 @@ use std::task::{Context, Poll};
 
 use hyper_util::client::legacy::connect::{Connected, Connection};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio_util::sync::WaitForCancellationFutureOwned;
+use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
 
 use super::line::Line;
 
@@ -30,8 +30,8 @@ pub enum Speech {
 }
 
 impl Socket {
-    pub fn new(transport: Box<dyn Transport>, speech: Speech) -> Self {
-        let line = Line::new(speech == Speech::Http2);
+    pub fn new(transport: Box<dyn Transport>, speech: Speech, closed: CancellationToken) -> Self {
+        let line = Line::new(speech == Speech::Http2, closed);
         Self { transport, speech, closed: Box::pin(line.closed()), line }
     }
 
@@ -48,7 +48,7 @@ impl AsyncRead for Socket {
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         let outcome = Pin::new(&mut self.transport).poll_read(context, buffer).map(|outcome| match outcome {
-            // Many servers end TLS with no `close_notify`. HTTP's own framing still shows a body that is cut short.
+            // Many servers end TLS with no `close_notify`. A length or chunks still show a body that is cut short.
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(()),
             outcome => outcome.inspect(|()| self.line.note_traffic()),
         });

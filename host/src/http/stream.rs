@@ -4,6 +4,7 @@ use std::mem;
 use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, ready};
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures::stream;
@@ -17,8 +18,11 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::access::{Access, Outgoing};
 use super::error::{Body, HttpError};
+use super::exchange::Timeouts;
 
 const MAX_HEAD_BYTES: usize = 64 << 10;
+/// The one wait that a guest cannot time itself, as it sees no connection.
+const CONNECT_TIMEOUT: &[u8] = b":connect-timeout-ms:";
 const MAX_HEADERS: usize = 1000;
 /// The most that one write takes.
 const CHUNK_BYTES: usize = 64 << 10;
@@ -71,7 +75,9 @@ impl Stream {
         let Some(upload) = &mut self.upload else {
             return Poll::Ready(None);
         };
-        let chunk = &bytes[..bytes.len().min(CHUNK_BYTES)];
+        let chunk @ [_, ..] = &bytes[..bytes.len().min(CHUNK_BYTES)] else {
+            return Poll::Ready(Some(0));
+        };
         let sent = ready!(upload.poll_reserve(context)).and_then(|()| upload.send_item(Bytes::copy_from_slice(chunk)));
         Poll::Ready(sent.ok().map(|()| chunk.len()))
     }
@@ -127,14 +133,20 @@ fn parse(access: &Access, head: &[u8], body: Body) -> Result<Outgoing, String> {
     let (verb, url) = verb.zip(words.next()).ok_or("began a request with no method and URL")?;
     let mut request = Request::new(body);
     *request.method_mut() = verb;
+    let mut timeouts = Timeouts::default();
     for (count, line) in lines.filter(|line| !line.is_empty()).enumerate() {
+        if let Some(millis) = line.strip_prefix(CONNECT_TIMEOUT) {
+            let millis = str::from_utf8(millis).ok().and_then(|millis| millis.trim().parse().ok());
+            timeouts.connect = Some(Duration::from_millis(millis.ok_or("gave a timeout that is no number")?));
+            continue;
+        }
         let field = memchr::memchr(b':', line).and_then(|colon| {
             HeaderName::try_from(&line[..colon]).ok().zip(HeaderValue::try_from(line[colon + 1..].trim_ascii()).ok())
         });
         let (name, value) = field.ok_or("sent a header with an illegal character")?;
         (count < MAX_HEADERS).then(|| request.headers_mut().append(name, value)).ok_or_else(too_large)?;
     }
-    Ok(Outgoing::streamed(access.permits(words.next()), url.into(), request))
+    Ok(Outgoing { timeouts, ..Outgoing::streamed(access.permits(words.next()), url.into(), request) })
 }
 
 fn write_head(head: &http::response::Parts) -> Bytes {

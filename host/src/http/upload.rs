@@ -3,8 +3,11 @@
 use std::pin::Pin;
 use std::sync::{Arc, Weak};
 use std::task::{Context, Poll, ready};
+use std::time::Duration;
 
 use bytes::Bytes;
+use futures::{StreamExt, stream};
+use http_body_util::{BodyExt, BodyStream, StreamBody};
 use hyper::body::{Frame, SizeHint};
 
 use super::error::{Body, HttpError};
@@ -12,6 +15,17 @@ use super::traffic::Traffic;
 
 /// Each piece that goes out is a sign of life.
 const PIECE_BYTES: usize = 32 << 10;
+/// A guest may want the response's head before it writes, so its first bytes are awaited no longer than this.
+const PROBE_LIMIT: Duration = Duration::from_millis(200);
+
+/// Finds out whether a body of unknown length is empty. Many servers cannot take one that is a single empty chunk.
+pub async fn probe(mut body: Body) -> Body {
+    match tokio::time::timeout(PROBE_LIMIT, body.frame()).await {
+        Ok(None) => Body::default(),
+        Ok(Some(first)) => BodyExt::boxed_unsync(StreamBody::new(stream::iter([first]).chain(BodyStream::new(body)))),
+        Err(_) => body,
+    }
+}
 
 pub struct Upload {
     body: Body,

@@ -88,7 +88,7 @@ impl Unpacked {
         self.keep.try_lock().map_or(true, |keep| keep.checked.is_none_or(|at| at.elapsed() > CHECK_INTERVAL))
     }
 
-    /// Puts back the files that a cleaner took. It does so in place, since guests have the folder open.
+    /// Puts back the files that a cleaner took.
     pub fn mend(&self) -> io::Result<()> {
         let keep = &mut *lock(&self.keep);
         if !is_whole(&self.folder, &self.entries) {
@@ -97,10 +97,7 @@ impl Unpacked {
             let tree = Tree::from_packed(&self.name, packed.into()).ok().filter(|tree| tree.digest() == self.digest);
             let tree = tree.ok_or_else(|| io::Error::other("they were removed from the cache; restart the host"))?;
             let fresh = unpack(&tree, self.folder.parent().unwrap_or(&self.folder))?;
-            for (path, _) in self.entries.iter().filter(|entry| !is_there(&self.folder, entry)) {
-                path.parent().map_or(Ok(()), |parent| fs::create_dir_all(self.folder.join(parent)))?;
-                fs::rename(fresh.path().join(path), self.folder.join(path))?;
-            }
+            put_back(&self.folder, &self.entries, fresh.path())?;
         }
         keep.checked = Some(Instant::now());
         Ok(())
@@ -115,9 +112,8 @@ fn hold_in_cache(tree: &Tree, folder: &Path) -> io::Result<(File, File)> {
     if !is_whole(folder, &tree.entries) {
         let fresh = unpack(tree, root)?;
         // Another host may have been quicker, and be running from its copy by now.
-        if fs::rename(fresh.path(), folder).is_err() && !is_whole(folder, &tree.entries) {
-            fs::remove_dir_all(folder)?;
-            fs::rename(fresh.path(), folder)?;
+        if folder.exists() || fs::rename(fresh.path(), folder).is_err() {
+            put_back(folder, &tree.entries, fresh.path())?;
         }
         evict(root);
     }
@@ -145,6 +141,14 @@ fn lock_shared(path: &Path) -> io::Result<File> {
 /// Catches what cleaners, full disks and crashes leave.
 fn is_whole(folder: &Path, entries: &[(RelativePath, u64)]) -> bool {
     folder.is_dir() && entries.iter().all(|entry| is_there(folder, entry))
+}
+
+/// Moves what `folder` lacks out of a whole copy. It mends in place, since guests may have the folder open.
+fn put_back(folder: &Path, entries: &[(RelativePath, u64)], whole: &Path) -> io::Result<()> {
+    entries.iter().filter(|entry| !is_there(folder, entry)).try_for_each(|(path, _)| {
+        path.parent().map_or(Ok(()), |parent| fs::create_dir_all(folder.join(parent)))?;
+        fs::rename(whole.join(path), folder.join(path))
+    })
 }
 
 fn is_there(folder: &Path, (path, size): &(RelativePath, u64)) -> bool {

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::kept_server::KeptServer;
-use super::proxy::Proxy;
+use super::proxy::{Proxy, USER};
 use crate::modes::begin_hasty;
 use crate::network::{Caller, Door, at_every_door, request};
-use crate::support::{Host, Project, assert_contains, failure};
+use crate::support::{Host, Project, Server, assert_contains, failure};
 use crate::trust::keygen;
 
 at_every_door!(the_rules_hold_over_http2_and_through_a_proxy, a_proxy_that_refuses_is_named_with_the_fix);
@@ -99,6 +99,16 @@ fn a_proxy_that_refuses_is_named_with_the_fix(door: Door) {
         let mut caller = Caller::with_environment(door, &settings, "", &[("HTTPS_PROXY", &url)]);
         assert_contains(&caller.complaint(request("GET", &origin)), cause);
     }
+}
+
+#[test]
+fn an_error_page_does_not_show_the_proxys_password() {
+    let proxy =
+        Server::start(|request, stream| Server::respond(stream, "503 Busy", request.header("proxy-authorization")));
+    let url = format!("http://{USER}@127.0.0.1:{}", proxy.port);
+    let mut caller =
+        Caller::with_environment(Door::Stream, &format!("http = ['{}']", proxy.origin()), "", &[("HTTP_PROXY", &url)]);
+    assert_eq!(caller.get(&proxy.origin())["body"], "Basic masked");
 }
 
 #[test]

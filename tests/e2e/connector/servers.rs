@@ -10,6 +10,7 @@ use crate::support::Server;
 
 at_every_door!(
     odd_headers_pass_both_ways,
+    an_empty_body_is_sent_as_none,
     tls_may_end_with_no_notice_but_not_within_a_body,
     a_secret_is_swapped_in_a_query_and_in_basic_authentication,
 );
@@ -39,6 +40,16 @@ fn odd_headers_pass_both_ways(door: Door) {
     );
     caller.send(json!({ "method": "GET", "url": server.origin(), "headers": [["User-Agent", "mine"]] }), json!({}));
     assert_eq!(server.next_request().header("user-agent"), "mine");
+}
+
+fn an_empty_body_is_sent_as_none(door: Door) {
+    let server = Server::start(echo);
+    let mut caller = Caller::granted(door, &server);
+    for (method, length) in [("DELETE", ""), ("POST", "0")] {
+        caller.send(json!({ "method": method, "url": server.origin(), "body": "" }), json!({}));
+        let seen = server.next_request();
+        assert_eq!([seen.header("content-length"), seen.header("transfer-encoding")], [length, ""]);
+    }
 }
 
 fn tls_may_end_with_no_notice_but_not_within_a_body(door: Door) {

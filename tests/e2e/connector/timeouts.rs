@@ -31,6 +31,15 @@ fn a_timeout_ends_one_request_and_not_its_invoke(door: Door) {
 }
 
 #[test]
+fn a_stream_can_limit_the_time_to_connect() {
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (origin, trusted) = (format!("https://{}", silent.local_addr().unwrap()), KeptServer::http2());
+    let mut caller = Caller::with_environment(Door::Stream, &format!("http = ['{origin}']"), &trusted.certificate, &[]);
+    let hasty = json!({ "method": "GET", "url": origin, "headers": [[":connect-timeout-ms", "50"]] });
+    assert!(caller.complaint(hasty).starts_with("timeout "));
+}
+
+#[test]
 fn a_reverse_call_can_be_cancelled() {
     let server = KeptServer::http1();
     let mut caller = Caller::new(Door::ReverseCall, &format!("http = ['{}']", server.origin));

@@ -53,7 +53,7 @@ fn each_part_of_a_request_is_bounded() {
         assert_eq!(response["result"]["data"]["out"], json!([taken]), "{part} of {bytes}: {response}");
     }
     for part in ["headers", "trailers"] {
-        failure(&bounded(&project, json!(["leak_requests", part, 100_000, 400])), "GUEST_TRAP");
+        failure(&bounded(&project, json!(["leak_requests", part, 140_000, 400])), "GUEST_TRAP");
     }
 }
 

@@ -205,7 +205,7 @@ def impossible(origin, secure, untrusted):
         "other_host": lambda: send(get + b"Host: other.test\r\n\r\n"),
         "proxy": lambda: send(b"CONNECT other.test:443 HTTP/1.1\r\n\r\n"),
         "huge_head": lambda: send(get + b"X: " + b"x" * 200_000 + b"\r\n\r\n"),
-        "heavy_headers": lambda: send(get + (b"a: " + b"x" * 120 + b"\r\n") * 400 + b"\r\n"),
+        "heavy_headers": lambda: send(get + (b"a: " + b"x" * 200 + b"\r\n") * 400 + b"\r\n"),
         "many_headers": lambda: send(get + b"a:\r\n" * 5000 + b"\r\n"),
         "two_lengths": lambda: send(get + b"Content-Length: 1\r\nContent-Length: 2\r\n\r\n"),
         "reverse_dns": lambda: socket.gethostbyaddr("127.0.0.1"),

@@ -171,11 +171,12 @@ impl Versions {
 
     fn begin(&mut self, download: Option<Download>) {
         let source = download.as_ref().map_or(Source::Disk, |download| Source::Download(download.path().into()));
-        let incumbent = self.current().map(|version| Incumbent {
-            digest: Some(version.digest().into()),
-            number: version.manifest().and_then(|manifest| manifest.number()),
-        });
-        let load = self.loader.start(source, incumbent.unwrap_or_default());
+        let incumbent = Incumbent {
+            digest: self.current().map(|version| version.digest().into()),
+            number: self.manifest().and_then(|manifest| manifest.number()),
+            is_download: self.current().is_some_and(|version| version.is_download()),
+        };
+        let load = self.loader.start(source, incumbent);
         self.change = Some(Change { step: Step::Loading, load, download });
     }
 }
@@ -215,7 +216,8 @@ impl Versions {
         if let Some(conflict) = conflict {
             return self.advance(Err(Setback::lasting(conflict)), now);
         }
-        let Change { step: Step::Proposed(version), load, download } = self.change.take()? else {
+        let proposed = self.change.take_if(|change| matches!(change.step, Step::Proposed(_)));
+        let Some(Change { step: Step::Proposed(version), load, download }) = proposed else {
             return None;
         };
         match download {
@@ -303,14 +305,14 @@ impl Versions {
         Some(self.refuse(&why))
     }
 
-    /// Ends a change that brings nothing new.
+    /// Ends a change that brings nothing new. Calls that waited for it to mend the module fail.
     fn drop_needless(&mut self) -> Option<Outcome> {
         match self.change.take()?.download {
             Some(download) => download.refuse(),
             None => self.retry = None,
         }
         self.begin_waiting();
-        None
+        self.refusal().cloned().map(Outcome::Unavailable)
     }
 
     fn refuse(&mut self, why: &str) -> Outcome {

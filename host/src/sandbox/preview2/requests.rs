@@ -12,7 +12,7 @@ const MAX_AUTHORITY_BYTES: usize = 4 << 10;
 /// No longer URL can be sent.
 const MAX_PATH_BYTES: usize = 64 << 10;
 /// Of one set of headers or trailers. Wasmtime counts about 70 bytes more for each field, and traps beyond this.
-const MAX_FIELDS_BYTES: usize = 64 << 10;
+const MAX_FIELDS_BYTES: usize = 128 << 10;
 
 type Request = Resource<OutgoingRequest>;
 

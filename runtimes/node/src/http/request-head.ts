@@ -5,9 +5,8 @@ import { Failure, aborted, refuseRequest } from "./failures";
 import { type Origin, authorityOf } from "./origin";
 import type { Field } from "./syntax";
 
-/** The host ends an instance whose headers take more than this, counting its overhead for each. */
+/** Together these keep within what the host holds for a request. */
 const MAX_HEADER_BYTES = 64 << 10;
-const OVERHEAD_OF_A_HEADER = 72;
 const MAX_HEADERS = 500;
 /** These steer the connection, which is the host's. */
 const CONNECTION_HEADERS = new Set([
@@ -32,7 +31,7 @@ export const needsLength = ({ method, headers }: Pick<RequestHead, "method" | "h
 export function newRequest({ origin, method, target, headers }: RequestHead): number | Failure {
   const fields = headers.filter(([name]) => !CONNECTION_HEADERS.has(name.toLowerCase())).flat();
   const count = fields.length / 2;
-  const bytes = fields.reduce((sum, text) => sum + text.length, count * OVERHEAD_OF_A_HEADER);
+  const bytes = fields.reduce((sum, text) => sum + text.length, 0);
   if (count > MAX_HEADERS || bytes > MAX_HEADER_BYTES) {
     const limit = `more than ${MAX_HEADERS} headers or ${MAX_HEADER_BYTES >> 10} KiB of them`;
     return new Failure(refuseRequest(`a request with ${limit}`, "send the data in its body"));

@@ -46,7 +46,7 @@ pub fn request(params: &Value) -> Result<Value, String> {
     let (head, body) = text.split_once("\r\n\r\n").unwrap();
     let status: u16 = head.split(' ').nth(1).unwrap().parse().unwrap();
     let headers = Vec::from_iter(head.lines().skip(1).map(|line| line.split_once(": ")));
-    Ok(json!({ "status": status, "headers": headers, "body": body, "length": length - head.len() - 4 }))
+    Ok(json!({ "head": head, "status": status, "headers": headers, "body": body, "length": length - head.len() - 4 }))
 }
 
 fn write_all(stream: &mut File, mut bytes: &[u8]) -> io::Result<()> {

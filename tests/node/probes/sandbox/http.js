@@ -60,7 +60,7 @@ module.exports = {
       get(url, { path: url }),
       get(url, { agent: Object.assign(new http.Agent(), { proxy: url }) }),
       fetchText(url, { headers: { long: "x".repeat(200_000) } }),
-      fetchText(url, { headers: Array.from({ length: 400 }, (_, index) => [`x-${index}`, "x".repeat(120)]) }),
+      fetchText(url, { headers: Array.from({ length: 400 }, (_, index) => [`x-${index}`, "x".repeat(200)]) }),
       (async () => http2.connect(url))().catch(described),
       new Promise((resolve) => http.createServer().listen(0, "127.0.0.1").on("error", resolve)).then(described),
     ]),
