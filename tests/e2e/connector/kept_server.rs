@@ -18,7 +18,7 @@ use tokio_rustls::TlsAcceptor;
 use crate::support::{PATIENCE, bind_loopback, tls_for_localhost};
 
 /// `/echo` answers with the request's target and its `authorization`, `/redirect` with a 302, `/large/N` with N MiB,
-/// and `/stall` with the start of a body. `/silence` never answers.
+/// and `/stall` with the start of a body. `/silence` never answers, and `/early` does without reading the request's body.
 pub struct KeptServer {
     pub origin: String,
     pub certificate: String,
@@ -116,6 +116,12 @@ async fn answer(
 ) -> hyper::Result<http::Response<UnsyncBoxBody<Bytes, Infallible>>> {
     let (head, mut body) = request.into_parts();
     let mut seen = Seen { connection, head, body_bytes: 0 };
+    if seen.head.uri.path() == "/early" {
+        // Dropping it would tell the client to stop.
+        std::mem::forget(body);
+        _ = reports.seen.send(seen);
+        return Ok(http::Response::default());
+    }
     while let Some(frame) = body.frame().await {
         seen.body_bytes += frame?.data_ref().map_or(0, Bytes::len);
     }

@@ -84,6 +84,16 @@ fn a_module_keeps_connections_to_eight_origins() {
 }
 
 #[test]
+fn an_upload_that_is_stuck_behind_an_early_answer_takes_its_connection_with_it() {
+    let server = KeptServer::http2();
+    let settings = format!("http = ['{}']", server.origin);
+    let mut caller = Caller::with_environment(Door::ReverseCall, &settings, &server.certificate, &[]);
+    let upload = json!({ "method": "PUT", "url": format!("{}/early", server.origin), "body": "x".repeat(4 << 20) });
+    assert_eq!([&caller.send(upload, json!({}))["status"], &caller.get(&server.origin)["status"]], [200, 200]);
+    assert_eq!(connections(&server.all()), 2);
+}
+
+#[test]
 fn an_idle_connection_is_closed() {
     let (closed, is_closed) = mpsc::channel();
     let server = Server::start(move |_, stream| {
