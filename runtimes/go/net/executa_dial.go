@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/netip"
 	"syscall"
+	"time"
 )
 
 // executaOwnDial marks the context of a dial to a listener of this program, which is all that Go reaches on WASI.
@@ -32,7 +33,7 @@ func (d *Dialer) executaDial(ctx context.Context, network, address string) (Conn
 			return conn, nil
 		}
 	}
-	return nil, &OpError{Op: "dial", Net: network, Addr: executaAddress(address), Err: executaNoSockets{}}
+	return nil, &OpError{Op: "dial", Net: network, Addr: executaAddress(address), Err: executaNoSockets{d.Timeout}}
 }
 
 // executaControl lets a dialer refuse an address.
@@ -62,10 +63,13 @@ func (executaAddress) Network() string  { return "tcp" }
 func (a executaAddress) String() string { return string(a) }
 
 // net/http knows this error by its text, which lasts however a dialer wraps it.
-type executaNoSockets struct{}
+type executaNoSockets struct{ dialTimeout time.Duration }
 
 func (executaNoSockets) Error() string {
 	return "the sandbox has no sockets; only net/http reaches the network"
 }
 
 func (executaNoSockets) Unwrap() error { return syscall.ECONNREFUSED }
+
+// ExecutaDialTimeout tells net/http how long the dialer would have waited.
+func (e executaNoSockets) ExecutaDialTimeout() time.Duration { return e.dialTimeout }

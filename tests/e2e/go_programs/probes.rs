@@ -9,13 +9,14 @@ use crate::support::{Finished, Host, Project, assert_contains, repository};
 
 const ZONE: &str = "America/New_York";
 /// What the error of each request that the sandbox cannot make must say.
-const REFUSALS: [(&str, &str); 7] = [
+const REFUSALS: [(&str, &str); 8] = [
     ("upgrade", "the sandbox does not support an upgrade to websocket"),
     ("unix", "dial unix /tmp/probe.sock"),
     ("elsewhere", "the sandbox has no sockets"),
     ("proxy", "the sandbox does not support a proxy of the program's own"),
     ("certificate", "the sandbox does not support a client certificate"),
     ("pin", "the sandbox does not support a check of the server's certificate"),
+    ("late", ": i/o timeout"),
     ("raw", "the sandbox has no sockets"),
 ];
 
@@ -36,7 +37,7 @@ fn probe(go: &str) {
     let start = |command: &mut std::process::Command| Host::start(command.env("SSL_CERT_FILE", &certificate));
     let mut server = Host::start(project.program(native(&project, "server")).arg(&certificate));
     let servers: Value = serde_json::from_str(&server.next_line()).unwrap();
-    let listed = json!(["plain", "secure", "untrusted", "closed"].map(|name| &servers[name]));
+    let listed = json!(["plain", "secure", "untrusted", "closed", "mute"].map(|name| &servers[name]));
     project.edit("executa-wasm.toml", "timezone = \"local\"", &format!("timezone = {ZONE:?}\nhttp = {listed}"));
 
     let mut reference = start(project.program(native(&project, "")).env("TZ", ZONE));

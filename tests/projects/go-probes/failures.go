@@ -32,6 +32,7 @@ func init() {
 			withoutText(outcome((&http.Client{Timeout: brief}).Get(never))),
 			withoutText(outcome((&http.Client{Timeout: brief, Transport: wrapper{http.DefaultTransport}}).Get(never))),
 			outcome(through(&http.Transport{ResponseHeaderTimeout: brief}).Get(never)),
+			outcome(through(&http.Transport{TLSHandshakeTimeout: brief}).Get(at.Mute)),
 		}
 	}
 	alike["http_ended_within_a_body"] = func(at servers) any {
@@ -82,6 +83,7 @@ func init() {
 			"proxy":       text(through(&http.Transport{Proxy: http.ProxyURL(must(url.Parse(at.Closed)))}).Get(echo)),
 			"certificate": text(secured(&tls.Config{Certificates: []tls.Certificate{{}}}).Get(at.Secure)),
 			"pin":         text(secured(&tls.Config{VerifyConnection: func(tls.ConnectionState) error { return io.EOF }}).Get(at.Secure)),
+			"late":        text(through(&http.Transport{DialContext: (&net.Dialer{Timeout: brief}).DialContext}).Get(at.Mute)),
 			"raw":         raw.Error(),
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // servers are the origins of ./server.
-type servers struct{ Plain, Secure, Untrusted, Closed, Unlisted string }
+type servers struct{ Plain, Secure, Untrusted, Closed, Mute, Unlisted string }
 
 type probe func(servers) any
 

@@ -5,22 +5,15 @@ package http
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
-	"runtime"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 	"unsafe"
 )
 
-const (
-	// As many as the host has under way. The rest wait here, where that does not count as the server's silence.
-	executaMaxOpen    = 16
-	executaErrorBytes = 8 << 10
-	// How long requests wait for a place before the collector looks for responses that the program never closed.
-	executaLeakPatience = 500 * time.Millisecond
-)
+const executaErrorBytes = 8 << 10
 
 //go:wasmimport executa_http_v1 send
 //go:noescape
@@ -33,22 +26,26 @@ func executaFinish(fd uint32) uint32
 //go:noescape
 func executaFailure(fd uint32, text unsafe.Pointer, capacity uint32, length unsafe.Pointer) uint32
 
-var (
-	executaPlaces = make(chan struct{}, executaMaxOpen)
-	// Only the goroutine that holds it looks for leaks.
-	executaLeakHunt = make(chan struct{}, 1)
-)
+// It is runtime/executa_wait.go's, or nil.
+//
+//go:linkname executaAwaitInPlace runtime.executaAwaitInPlace
+var executaAwaitInPlace func(fd int32) (isReadable bool)
 
+// executaDoor is one goroutine's, and a bare descriptor, until it is shared. Most requests end before that.
 type executaDoor struct {
-	file    *os.File
-	closing sync.Once
-	closed  chan struct{}
-	// Why it was closed.
+	fd      int
+	request *Request
+	// Why it was closed, or nil while it is open.
 	cause error
+
+	// These are set once it is shared.
+	file         *os.File
+	closed       chan struct{}
+	stopWatching func() bool
 }
 
-func executaOpen(ctx context.Context, head []byte, hasBody bool) (*executaDoor, error) {
-	if err := executaTakePlace(ctx); err != nil {
+func executaOpen(req *Request, head []byte, hasBody bool) (*executaDoor, error) {
+	if err := executaTakePlace(req.Context()); err != nil {
 		return nil, err
 	}
 	var fd, flag uint32
@@ -59,48 +56,94 @@ func executaOpen(ctx context.Context, head []byte, hasBody bool) (*executaDoor, 
 		<-executaPlaces
 		return nil, os.NewSyscallError("net/http: send", syscall.Errno(errno))
 	}
-	return &executaDoor{file: os.NewFile(uintptr(fd), "http"), closed: make(chan struct{})}, nil
+	door := &executaDoor{fd: int(fd), request: req}
+	if req.Cancel != nil {
+		door.share()
+	}
+	return door, nil
 }
 
-func executaTakePlace(ctx context.Context) error {
-	hunt, wait := executaLeakHunt, executaLeakPatience
-	var patience <-chan time.Time
-	for {
-		select {
-		case executaPlaces <- struct{}{}:
-			return nil
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case hunt <- struct{}{}:
-			defer func() { <-executaLeakHunt }()
-			hunt, patience = nil, time.After(wait)
-		case <-patience:
-			runtime.GC()
-			wait *= 2
-			patience = time.After(wait)
-		}
+// share lets goroutines park on the door and close it, and has it close when its request is cancelled.
+func (d *executaDoor) share() {
+	if d.file != nil {
+		return
 	}
+	d.file, d.closed = os.NewFile(uintptr(d.fd), "http"), make(chan struct{})
+	ctx := d.request.Context()
+	d.stopWatching = context.AfterFunc(ctx, func() { d.close(context.Cause(ctx)) })
+	if cancel := d.request.Cancel; cancel != nil {
+		go func() {
+			select {
+			case <-cancel:
+				// Client.Timeout uses both ways where a RoundTripper wraps this one.
+				if deadline, has := ctx.Deadline(); has && !time.Now().Before(deadline) {
+					d.close(context.DeadlineExceeded)
+				}
+				d.close(errRequestCanceled)
+			case <-d.closed:
+			}
+		}()
+	}
+}
+
+// release closes the door, and ends the watch on its request.
+func (d *executaDoor) release(cause error) {
+	if d.stopWatching != nil {
+		d.stopWatching()
+	}
+	d.close(cause)
 }
 
 // close cancels the request, and makes reads and writes fail with the first cause given.
 func (d *executaDoor) close(cause error) {
-	d.closing.Do(func() {
-		d.cause = cause
+	// No other goroutine runs between these two steps.
+	if d.cause != nil {
+		return
+	}
+	d.cause = cause
+	if d.file == nil {
+		syscall.Close(d.fd)
+	} else {
 		close(d.closed)
 		d.file.Close()
-		<-executaPlaces
-	})
+	}
+	<-executaPlaces
 }
 
-func (d *executaDoor) Read(buffer []byte) (int, error) {
-	count, err := d.file.Read(buffer)
+func (d *executaDoor) Read(buffer []byte) (count int, err error) {
+	// Only another goroutine or a timer can still cancel the request, and either ends that wait.
+	if d.file == nil && executaAwaitInPlace != nil && d.request.Context().Err() == nil && executaAwaitInPlace(int32(d.fd)) {
+		count, err = d.readArrived(buffer)
+	}
+	if count == 0 && err == nil {
+		d.share()
+		count, err = d.file.Read(buffer)
+	}
 	switch {
+	case err == nil:
 	case errors.Is(err, os.ErrClosed):
 		err = d.cause
 	case errors.Is(err, syscall.EIO):
 		err = d.failure()
 	}
 	return count, err
+}
+
+// readArrived never waits, and may give nothing.
+func (d *executaDoor) readArrived(buffer []byte) (int, error) {
+	if d.cause != nil {
+		return 0, os.ErrClosed
+	}
+	count, err := syscall.Read(d.fd, buffer)
+	switch {
+	case err == syscall.EAGAIN:
+		return 0, nil
+	case err != nil:
+		return 0, err
+	case count == 0:
+		return 0, io.EOF
+	}
+	return count, nil
 }
 
 func (d *executaDoor) Write(bytes []byte) (int, error) {
@@ -132,7 +175,7 @@ func (d *executaDoor) failure() error {
 
 // Once the descriptor is closed, its number may be another request's.
 func (d *executaDoor) whileOpen(use func(fd uint32)) {
-	if raw, err := d.file.SyscallConn(); err == nil {
-		raw.Control(func(fd uintptr) { use(uint32(fd)) })
+	if d.cause == nil {
+		use(uint32(d.fd))
 	}
 }

@@ -25,6 +25,8 @@ var executaErrnos = []struct {
 	{"no route", "no route to host", syscall.EHOSTUNREACH},
 }
 
+var executaErrDialTimeout = &executaHostError{"timeout", "i/o timeout"}
+
 // executaError has a text of its own, and is its cause for errors.Is and errors.As.
 type executaError struct {
 	text  string
@@ -67,7 +69,7 @@ func (e *executaHostError) socketError(call string) error {
 }
 
 // executaNativeError is for a request that got no response.
-func executaNativeError(err error, target *url.URL) error {
+func executaNativeError(err error, target *url.URL, limitsHandshake bool) error {
 	failure, isHosts := err.(*executaHostError)
 	if !isHosts {
 		return err
@@ -83,8 +85,16 @@ func executaNativeError(err error, target *url.URL) error {
 	case "connect":
 		if cause := failure.socketError("connect"); cause != nil {
 			err = cause
+		} else if failure.says("timed out") && !failure.says("proxy") {
+			err = executaErrDialTimeout
 		}
 		return &net.OpError{Op: "dial", Net: "tcp", Addr: address, Err: err}
+	case "timeout":
+		// The host does not say which step was late.
+		if limitsHandshake {
+			return tlsHandshakeTimeoutError{}
+		}
+		return &net.OpError{Op: "dial", Net: "tcp", Addr: address, Err: executaErrDialTimeout}
 	case "certificate":
 		return &tls.CertificateVerificationError{Err: executaCertificateError(failure, target.Hostname())}
 	case "failed":

@@ -2,7 +2,6 @@ package http
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"net/http/httptrace"
 	"strconv"
@@ -10,36 +9,43 @@ import (
 	"time"
 )
 
-func executaRoundTrip(t *Transport, req *Request) (*Response, error) {
+// Enough for most heads.
+const executaHeadBytes = 256
+
+var executaNoTrace httptrace.ClientTrace
+
+func executaRoundTrip(route *executaRoute, req *Request) (*Response, error) {
+	t := route.transport
 	// It finds out whether a body of unknown length is empty, and holds the body to a known one.
 	body, err := newTransferWriter(req)
+	target := req.URL.RequestURI()
 	if err == nil {
-		err = executaCheck(req)
+		err = executaCheck(req, target)
 	}
 	if err != nil {
 		req.closeBody()
 		return nil, err
 	}
 	wantsGzip := !t.DisableCompression && req.Method != MethodHead &&
-		req.Header.Get("Accept-Encoding") == "" && req.Header.Get("Range") == ""
+		req.Header.get("Accept-Encoding") == "" && req.Header.get("Range") == ""
 	hasBody := body.Body != nil && body.ContentLength != 0
-	door, err := executaOpen(req.Context(), executaHead(req, body, wantsGzip), hasBody)
+	door, err := executaOpen(req, executaHead(req, target, body, wantsGzip, route.connectMillis()), hasBody)
 	if err != nil {
 		req.closeBody()
 		return nil, err
 	}
-	release := executaCloseOnCancel(door, req)
 
 	trace := httptrace.ContextClientTrace(req.Context())
 	if trace == nil {
-		trace = &httptrace.ClientTrace{}
+		trace = &executaNoTrace
 	}
 	if trace.WroteHeaders != nil {
 		trace.WroteHeaders()
 	}
-	answered := make(chan struct{})
-	defer close(answered)
 	if hasBody || t.ResponseHeaderTimeout > 0 {
+		answered := make(chan struct{})
+		defer close(answered)
+		door.share()
 		go func() {
 			executaSendBody(door, body, hasBody, trace)
 			executaLimitWait(door, t.ResponseHeaderTimeout, answered)
@@ -48,10 +54,10 @@ func executaRoundTrip(t *Transport, req *Request) (*Response, error) {
 		executaSendBody(door, body, false, trace)
 	}
 
-	response, err := executaReadResponse(t, req, door, release, trace)
+	response, err := executaReadResponse(t, req, door, trace)
 	if err != nil {
-		release(err)
-		return nil, executaNativeError(err, req.URL)
+		door.release(err)
+		return nil, executaNativeError(err, req.URL, route.handshakeLimit > 0)
 	}
 	if wantsGzip {
 		executaDecompress(response)
@@ -59,7 +65,7 @@ func executaRoundTrip(t *Transport, req *Request) (*Response, error) {
 	return response, nil
 }
 
-func executaCheck(req *Request) error {
+func executaCheck(req *Request, target string) error {
 	switch {
 	case req.Method == MethodConnect:
 		return executaUnsupported("CONNECT")
@@ -67,60 +73,44 @@ func executaCheck(req *Request) error {
 		return executaUnsupported("an upgrade to " + req.Header.Get("Upgrade"))
 	case len(req.Trailer) > 0:
 		return executaUnsupported("trailers")
-	case stringContainsCTLByte(req.URL.Host + req.URL.RequestURI() + req.Host):
+	case stringContainsCTLByte(target) || stringContainsCTLByte(req.URL.Host) || stringContainsCTLByte(req.Host):
 		return errors.New("net/http: the request's URL or Host has a control character")
 	}
 	return nil
 }
 
-func executaHead(req *Request, body *transferWriter, wantsGzip bool) []byte {
-	target := req.URL.RequestURI()
+func executaHead(req *Request, target string, body *transferWriter, wantsGzip bool, connectMillis int64) []byte {
+	head := append(append(make([]byte, 0, executaHeadBytes), body.Method...), ' ')
 	if !strings.HasPrefix(req.URL.Opaque, "//") {
 		target = req.URL.Scheme + "://" + req.URL.Host + target
 	}
-	head := bytes.NewBufferString(body.Method + " " + strings.ReplaceAll(target, " ", "%20") + "\r\n")
+	head = append(append(head, strings.ReplaceAll(target, " ", "%20")...), "\r\n"...)
 
-	derived := Header{}
-	if req.Host != "" && req.Host != req.URL.Host {
-		derived.Set("Host", req.Host)
-	}
-	if !req.Header.has("User-Agent") {
-		derived.Set("User-Agent", defaultUserAgent)
-	} else if agent := req.Header.Get("User-Agent"); agent != "" {
-		derived.Set("User-Agent", agent)
-	}
-	if body.shouldSendContentLength() {
-		derived.Set("Content-Length", strconv.FormatInt(body.ContentLength, 10))
+	// Neither the checks of the Transport nor executaCheck let a line break into these values.
+	add := func(start, value string) { head = append(append(append(head, start...), value...), "\r\n"...) }
+	if connectMillis > 0 {
+		add(":connect-timeout-ms: ", strconv.FormatInt(connectMillis, 10))
 	}
 	if wantsGzip {
-		derived.Set("Accept-Encoding", "gzip")
+		add("Accept-Encoding: ", "gzip")
 	}
-	derived.Write(head)
-	req.Header.WriteSubset(head, reqWriteExcludeHeader)
-	return head.Bytes()
-}
-
-// executaCloseOnCancel gives the function that closes the door and ends the watch.
-func executaCloseOnCancel(door *executaDoor, req *Request) (release func(cause error)) {
-	ctx := req.Context()
-	stop := context.AfterFunc(ctx, func() { door.close(context.Cause(ctx)) })
-	if cancel := req.Cancel; cancel != nil {
-		go func() {
-			select {
-			case <-cancel:
-				// Client.Timeout uses both ways where a RoundTripper wraps this one.
-				if deadline, has := ctx.Deadline(); has && !time.Now().Before(deadline) {
-					door.close(context.DeadlineExceeded)
-				}
-				door.close(errRequestCanceled)
-			case <-door.closed:
-			}
-		}()
+	if body.shouldSendContentLength() {
+		add("Content-Length: ", strconv.FormatInt(body.ContentLength, 10))
 	}
-	return func(cause error) {
-		stop()
-		door.close(cause)
+	if req.Host != "" && req.Host != req.URL.Host {
+		add("Host: ", req.Host)
 	}
+	if !req.Header.has("User-Agent") {
+		add("User-Agent: ", defaultUserAgent)
+	} else if agent := req.Header.get("User-Agent"); agent != "" {
+		add("User-Agent: ", agent)
+	}
+	if len(req.Header) == 0 {
+		return head
+	}
+	whole := bytes.NewBuffer(head)
+	req.Header.WriteSubset(whole, reqWriteExcludeHeader)
+	return whole.Bytes()
 }
 
 func executaSendBody(door *executaDoor, body *transferWriter, hasBody bool, trace *httptrace.ClientTrace) {

@@ -1,56 +1,75 @@
 package http
 
 import (
-	"bufio"
+	"bytes"
 	"compress/gzip"
 	"crypto/tls"
-	"fmt"
 	"io"
-	"math"
 	"net/http/httptrace"
 	"runtime"
 	"strings"
 )
 
-func executaReadResponse(t *Transport, req *Request, door *executaDoor, release func(error), trace *httptrace.ClientTrace) (*Response, error) {
-	limited := &io.LimitedReader{R: door, N: math.MaxInt64}
-	if t.MaxResponseHeaderBytes > 0 {
-		limited.N = t.MaxResponseHeaderBytes
-	}
-	buffered := bufio.NewReader(limited)
-	if _, err := buffered.Peek(1); err != nil {
+func executaReadResponse(t *Transport, req *Request, door *executaDoor, trace *httptrace.ClientTrace) (*Response, error) {
+	piece := executaPieces.Get().(*[executaPieceBytes]byte)
+	defer executaPieces.Put(piece)
+	head, early, err := executaReadHead(door, piece[:], t.MaxResponseHeaderBytes, trace)
+	if err != nil {
 		return nil, err
 	}
-	if trace.GotFirstResponseByte != nil {
-		trace.GotFirstResponseByte()
-	}
-	response, err := ReadResponse(buffered, req)
-	if err != nil && limited.N <= 0 {
-		return nil, fmt.Errorf("net/http: the response's headers exceeded %d bytes", t.MaxResponseHeaderBytes)
-	} else if err != nil {
+	response, length, err := executaParseHead(head, req)
+	if err != nil {
 		return nil, err
 	}
-	limited.N = math.MaxInt64
-
 	if req.URL.Scheme == "https" {
 		response.TLS = &tls.ConnectionState{HandshakeComplete: true, ServerName: req.URL.Hostname()}
 	}
-	if response.ContentLength < 0 {
-		// ReadResponse takes a body with no length for one that ends with its connection.
-		response.Close = req.Close
+	if length == 0 {
+		door.release(io.EOF)
+		return response, nil
 	}
-	switch {
-	case response.Body == NoBody:
-		release(io.EOF)
-	case response.ContentLength >= 0 && int64(buffered.Buffered()) >= response.ContentLength:
-		release(io.EOF)
-		response.Body = &executaBody{content: response.Body}
-	default:
-		ahead := executaReadAhead(response.Body, release)
-		response.Body = &executaBody{content: ahead, ahead: ahead}
-		runtime.SetFinalizer(response.Body, (*executaBody).Close)
+
+	// A small body has mostly come by now, and then needs no goroutine. A failure shows again at the next read.
+	if int64(len(early)) < length && length <= int64(cap(early)) {
+		count, _ := door.readArrived(early[len(early):length])
+		early = early[:len(early)+count]
 	}
+	arrived := bytes.NewReader(bytes.Clone(early))
+	if length > 0 && arrived.Size() >= length {
+		door.release(io.EOF)
+		response.Body = &executaBody{content: &executaCounted{arrived, length}}
+		return response, nil
+	}
+
+	content := io.MultiReader(arrived, door)
+	if length > 0 {
+		content = &executaCounted{content, length}
+	}
+	door.share()
+	ahead := executaReadAhead(content, door.release)
+	response.Body = &executaBody{content: ahead, ahead: ahead}
+	runtime.SetFinalizer(response.Body, (*executaBody).Close)
 	return response, nil
+}
+
+// executaCounted is a body of a known length.
+type executaCounted struct {
+	source io.Reader
+	left   int64
+}
+
+// Read gives the end together with the last bytes, as it does natively.
+func (c *executaCounted) Read(buffer []byte) (int, error) {
+	if c.left == 0 {
+		return 0, io.EOF
+	}
+	count, err := c.source.Read(buffer[:min(int64(len(buffer)), c.left)])
+	if c.left -= int64(count); c.left == 0 {
+		return count, io.EOF
+	} else if err == io.EOF {
+		return count, io.ErrUnexpectedEOF
+	}
+	return count, err
 }
 
 // executaBody is held only by the program, so the collector finds one that is never closed.
@@ -79,7 +98,7 @@ func (b *executaBody) Close() error {
 
 func executaDecompress(response *Response) {
 	compressed, hasBody := response.Body.(*executaBody)
-	if !hasBody || !strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip") {
+	if !hasBody || !strings.EqualFold(response.Header.get("Content-Encoding"), "gzip") {
 		return
 	}
 	compressed.content = &executaGunzip{compressed: compressed.content}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net/url"
 	"strings"
+	"time"
 )
 
 // What package net's error says after the address.
@@ -17,6 +18,8 @@ const executaNoSockets = ": the sandbox has no sockets"
 type executaRoute struct {
 	transport *Transport
 	conn      *persistConn
+	// Each is 0 for no limit.
+	dialLimit, handshakeLimit time.Duration
 }
 
 // executaAfterDial replaces the results of a dial that the host can make good.
@@ -29,6 +32,13 @@ func (t *Transport) executaAfterDial(method connectMethod, conn **persistConn, e
 		return
 	}
 	route := &executaRoute{transport: t}
+	var dial interface{ ExecutaDialTimeout() time.Duration }
+	if errors.As(*err, &dial) {
+		route.dialLimit = max(dial.ExecutaDialTimeout(), 0)
+	}
+	if method.targetScheme == "https" {
+		route.handshakeLimit = max(t.TLSHandshakeTimeout, 0)
+	}
 	route.conn = &persistConn{t: t, cacheKey: method.key(), alt: route}
 	*conn, *err = route.conn, nil
 }
@@ -57,8 +67,17 @@ func (t *Transport) executaUnhonoured(method connectMethod) string {
 	return ""
 }
 
+// connectMillis is the host's one limit for both steps, rounded up, or 0.
+func (r *executaRoute) connectMillis() int64 {
+	millis := r.dialLimit.Milliseconds() + r.handshakeLimit.Milliseconds()
+	if r.dialLimit%time.Millisecond+r.handshakeLimit%time.Millisecond > 0 {
+		millis++
+	}
+	return millis
+}
+
 func (r *executaRoute) RoundTrip(req *Request) (*Response, error) {
-	response, err := executaRoundTrip(r.transport, req)
+	response, err := executaRoundTrip(r, req)
 	if err != nil {
 		// The next request dials again, and may find that the program's own server has started.
 		r.transport.removeIdleConn(r.conn)

@@ -36,7 +36,7 @@ func main() {
 	}
 	json.NewEncoder(os.Stdout).Encode(map[string]string{
 		"plain": httptest.NewServer(routes()).URL, "unlisted": httptest.NewServer(routes()).URL,
-		"secure": secure, "untrusted": untrusted, "closed": "http://" + closedPort(),
+		"secure": secure, "untrusted": untrusted, "closed": "http://" + closedPort(), "mute": "https://" + mutePort(),
 	})
 	io.Copy(io.Discard, os.Stdin)
 }
@@ -63,4 +63,15 @@ func closedPort() string {
 	}
 	bound := must(syscall.Getsockname(socket)).(*syscall.SockaddrInet4)
 	return (&net.TCPAddr{IP: bound.Addr[:], Port: bound.Port}).String()
+}
+
+// mutePort takes connections and says nothing, so no handshake ends.
+func mutePort() string {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	go func() {
+		for {
+			go io.Copy(io.Discard, must(listener.Accept()))
+		}
+	}()
+	return listener.Addr().String()
 }

@@ -10,6 +10,7 @@ import (
 	"math/rand"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -55,6 +56,19 @@ func routes() http.Handler {
 	mux.HandleFunc("/noise/{n}", func(w http.ResponseWriter, r *http.Request) {
 		io.CopyN(w, rand.New(rand.NewSource(2)), int64(number(r)))
 	})
+	mux.HandleFunc("/head/{n}", func(w http.ResponseWriter, r *http.Request) {
+		w.Header()["X-Long"] = []string{strings.Repeat("a", number(r)), ""}
+		w.Header().Set("Pragma", "no-cache")
+		io.WriteString(w, "after the head")
+	})
+	resumed := make(chan struct{})
+	mux.HandleFunc("/halves", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "12")
+		flush(w, "first ")
+		<-resumed
+		flush(w, "second")
+	})
+	mux.HandleFunc("/resume", func(http.ResponseWriter, *http.Request) { resumed <- struct{}{} })
 	mux.HandleFunc("/digest", func(w http.ResponseWriter, r *http.Request) {
 		digest := sha256.New()
 		count, err := io.Copy(digest, r.Body)

@@ -25,7 +25,7 @@ use Edit::{Drop, Prepend};
 /// Any look at a channel is a poll.
 const POLL: &str = "select { case <-(chan struct{})(nil): default: }";
 
-pub(super) const PARTS: [Part; 5] = [
+pub(super) const PARTS: [Part; 7] = [
     Part {
         package: "runtime",
         files: &["runtime/executa_turns"],
@@ -62,8 +62,32 @@ pub(super) const PARTS: [Part; 5] = [
                 "if executaTakesDial(ctx, network) { return d.executaDial(ctx, network, address) }",
             ),
             Prepend("net/http/transport.go", "*Transport) dialConn(", "defer t.executaAfterDial(cm, &pconn, &err)"),
+            Prepend(
+                "net/http/transport.go",
+                "*Transport) roundTrip(",
+                "if route := t.executaKeptRoute(req); route != nil { return route.RoundTrip(req) }",
+            ),
         ],
         loss: "net/http reaches no server",
+        required: None,
+    },
+    Part {
+        package: "net/http",
+        files: &["runtime/executa_wait"],
+        edits: &[],
+        loss: "HTTP requests are slower",
+        required: None,
+    },
+    // Go drops the default dialer on wasm, and its timeout with it.
+    Part {
+        package: "net/http",
+        files: &[],
+        edits: &[Prepend(
+            "net/http/transport_default_wasm.go",
+            "defaultTransportDialContext(",
+            "if dialer != nil { return dialer.DialContext }",
+        )],
+        loss: "the default HTTP client has only its TLS handshake's time to connect",
         required: None,
     },
     // WASI has no signals, and Go waits for one by spinning. `Notify` starts that wait, and `Stop` waits for it to start.
