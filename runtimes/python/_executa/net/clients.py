@@ -72,6 +72,10 @@ def _patch_httpcore(module: Any) -> None:
 
     _translate(module.HTTPConnection, "handle_request", translate)
     _translate_async(module.AsyncHTTPConnection, "handle_async_request", translate)
+    # It drops a failed write's error and reads on, and anyio's TLS then fails with no cause.
+    for name in ("_send_request_headers", "_send_request_body"):
+        if hasattr(getattr(module, "AsyncHTTP11Connection", None), name):
+            _translate_async(module.AsyncHTTP11Connection, name, translate)
 
 
 def _patch_aiohttp(module: Any) -> None:
