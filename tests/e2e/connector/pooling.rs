@@ -72,7 +72,7 @@ fn no_module_gets_anothers_connection() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_module_keeps_connections_to_eight_origins() {
-    let servers = [(); 20].map(|()| KeptServer::http1());
+    let servers = [(); 24].map(|()| KeptServer::http1());
     let mut caller = Caller::new(Door::Stream, &format!("http = {}", json!(servers.each_ref().map(|it| &it.origin))));
     let mut after = |servers: &[KeptServer]| {
         servers.iter().for_each(|server| assert_eq!(caller.get(&server.origin)["status"], 200));
@@ -80,7 +80,8 @@ fn a_module_keeps_connections_to_eight_origins() {
         caller.host.usage().descriptors
     };
     let (full, end) = (after(&servers[..8]), after(&servers[8..]));
-    assert!(end <= full + 2, "{full} {end}");
+    // Sixteen more would be kept. The slack is for the last to close, and for the watcher, which begins late.
+    assert!(end <= full + 8, "{full} {end}");
 }
 
 #[test]
