@@ -6,6 +6,6 @@ cd "$(dirname "$0")"
 library=$(go env GOROOT)/src
 overlay=$(mktemp)
 trap 'rm "$overlay"' EXIT
-entries=$(find * -name '*.go' | while read -r file; do printf '"%s": "%s",' "$library/$file" "$PWD/$file"; done)
+entries=$(find . -name '*.go' | cut -c3- | while read -r file; do printf '"%s": "%s",' "$library/$file" "$PWD/$file"; done)
 echo "{\"Replace\": {${entries%,}}}" >"$overlay"
-GOOS=wasip1 GOARCH=wasm go vet -trimpath -overlay "$overlay" $(find * -type d)
+find . -mindepth 1 -type d | cut -c3- | GOOS=wasip1 GOARCH=wasm xargs go vet -trimpath -overlay "$overlay"
