@@ -25,6 +25,8 @@ pub struct Scratch {
     spare: Mutex<Vec<PathBuf>>,
     /// Two removals of one tree would trip over each other.
     removing: Mutex<()>,
+    /// Taken before a thread is, so that folders waiting behind a large one hold no thread each.
+    remover: tokio::sync::Mutex<()>,
 }
 
 /// An empty folder, removed when this is dropped.
@@ -43,6 +45,7 @@ impl Scratch {
             next: AtomicU64::default(),
             spare: Mutex::default(),
             removing: Mutex::default(),
+            remover: tokio::sync::Mutex::default(),
         })
     }
 
@@ -91,6 +94,16 @@ impl Scratch {
         }
     }
 
+    async fn remove(self: Arc<Self>, path: PathBuf) {
+        let _remover = self.remover.lock().await;
+        let scratch = self.clone();
+        let removal = tokio::task::spawn_blocking(move || {
+            let _turn = lock(&scratch.removing);
+            remove_tree(&path)
+        });
+        drop(removal.await);
+    }
+
     fn claim_run(&self) -> io::Result<(PathBuf, File)> {
         create_private(&self.root)?;
         loop {
@@ -130,11 +143,7 @@ impl Drop for TempFolder {
         }
         // It may be large. What is not removed here goes with the host's whole folder.
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
-            let (path, scratch) = (self.path.clone(), self.scratch.clone());
-            runtime.spawn_blocking(move || {
-                let _turn = lock(&scratch.removing);
-                remove_tree(&path)
-            });
+            runtime.spawn(self.scratch.clone().remove(self.path.clone()));
         }
     }
 }

@@ -118,3 +118,21 @@ fn reads_in_the_background_share_a_few_threads() {
     let threads = names.filter(|name| name.starts_with("tokio")).count();
     assert!((1..20).contains(&threads), "{threads}");
 }
+
+#[test]
+fn tmp_folders_that_wait_for_their_removal_hold_no_threads() {
+    const FOLDERS: usize = 5000;
+    let project = Project::with_puppet(Flavour::Preview1, "mode = 'fresh'");
+    let mut host = project.host();
+    // The folders after this one wait while it is removed.
+    let fill = (0..FOLDERS).map(|number| json!(["make_folder", format!("/tmp/{number}")]));
+    assert!(host.steps(fill.collect()) == json!(vec![(); FOLDERS]));
+    let threads = (0..100).map(|_| {
+        host.steps(json!([["write_file", "/tmp/left", "x"]]));
+        host.usage().threads
+    });
+    let most = threads.max().unwrap();
+    assert!(most < 50, "{most}");
+    host.finish();
+    assert_eq!(project.scratch_entries(), 0);
+}
