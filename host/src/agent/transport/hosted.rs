@@ -3,16 +3,16 @@
 use anyhow::Result;
 use async_trait::async_trait;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, Split};
-use tokio::runtime::{self, Runtime};
+use tokio::runtime::Runtime;
 use tokio::sync::mpsc::{self, UnboundedSender};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use super::interface::{Ending, Event, Transport};
+use super::runtime::runtime_for_guests;
 use crate::bridge::{Purpose, Server};
 use crate::config::Config;
 use crate::protocol::{Line, Wire};
-use crate::sandbox::MAX_BLOCKING_THREADS;
 
 const PIPE_BYTES: usize = 64 << 10;
 
@@ -27,11 +27,7 @@ pub struct Hosted {
 
 impl Hosted {
     pub fn start(config: Config, purpose: Purpose) -> Result<Self> {
-        let runtime = runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .max_blocking_threads(MAX_BLOCKING_THREADS)
-            .enable_all()
-            .build()?;
+        let runtime = runtime_for_guests()?;
         let (mut writer, input) = tokio::io::duplex(PIPE_BYTES);
         let (output, reader) = tokio::io::duplex(PIPE_BYTES);
         let stop = CancellationToken::new();

@@ -3,6 +3,7 @@
 mod hosted;
 mod interface;
 mod process;
+mod runtime;
 mod sandboxed;
 
 pub use hosted::Hosted;

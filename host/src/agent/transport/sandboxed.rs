@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use async_trait::async_trait;
-use tokio::runtime::{self, Runtime};
+use tokio::runtime::Runtime;
 use tokio::sync::Notify;
 
 use super::interface::{Ending, Event, Transport};
+use super::runtime::runtime_for_guests;
 use crate::artifact::Artifact;
 use crate::config::{ModuleConfig, Places};
 use crate::http::Permit;
 use crate::protocol::Wire;
-use crate::sandbox::{Cause, End, Instance, MAX_BLOCKING_THREADS, Output, Program, Scratch, Setup};
+use crate::sandbox::{Cause, End, Instance, Output, Program, Scratch, Setup};
 
 pub struct Sandboxed {
     permit: Option<Arc<Permit>>,
@@ -29,11 +30,7 @@ impl Sandboxed {
         let places = Places::from_environment();
         let program = Program::compile(artifact, module, &places.cache, &Default::default())?;
         let setup = Setup::new(Arc::clone(module), Scratch::new(places.scratch()));
-        let runtime = runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .max_blocking_threads(MAX_BLOCKING_THREADS)
-            .enable_all()
-            .build()?;
+        let runtime = runtime_for_guests()?;
         let has_output = Arc::new(Notify::new());
         let signal = Arc::clone(&has_output);
         let instance =
