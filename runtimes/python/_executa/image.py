@@ -18,11 +18,14 @@ class Image:
         paths: Collection[str],
         code: Callable[[str], CodeType],
         source: Callable[[str], bytes],
+        *,
+        is_on_disk: bool,
     ) -> None:
         self.root = root
         self.paths = paths
         self.source = source
         self._code = code
+        self._is_on_disk = is_on_disk
         self.folders = {root}
         for path in paths:
             while (path := path.rpartition("/")[0]) not in self.folders:
@@ -39,7 +42,7 @@ class Image:
             if path in self.paths:
                 return spec_from_file_location(name, path, loader=Loader(name, path, self))
         # A folder that holds only data serves `importlib.resources`.
-        if stem not in self.folders and not os.path.isdir(stem):
+        if stem not in self.folders and not (self._is_on_disk and os.path.isdir(stem)):
             return None
         namespace = ModuleSpec(name, None, is_package=True)
         namespace.submodule_search_locations = [stem]

@@ -32,7 +32,7 @@ def pack() -> None:
     for path, content in walk(FOLDER):
         if path.endswith(".py"):
             _sources[path] = zlib.compress(content)
-    image = Image(FOLDER, _sources, _code, _source)
+    image = Image(FOLDER, _sources, _code, _source, is_on_disk=False)
     image.install()
     # Tracebacks ask a module's loader for its source.
     for name, module in sys.modules.items():

@@ -82,7 +82,7 @@ def _install(program: Program, app: str) -> Image:
         loaded: CodeType = marshal.loads(marshalled)
         return loaded
 
-    image = Image(app, bytecode, code, _read)
+    image = Image(app, bytecode, code, _read, is_on_disk=True)
     image.install()
     if renamed := program["renamed"]:
         folders = {name: f"{app}/{folder}".rstrip("/") for name, folder in renamed.items()}
