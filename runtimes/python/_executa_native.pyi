@@ -3,18 +3,44 @@
 from collections.abc import Callable
 from sqlite3 import Connection
 
+#: A pollable, a stream and its body. Until a response has come: a pollable, 0 and a future.
+type Handles = tuple[int, int, int]
+
 def wait(handles: bytes, nanoseconds: int, /) -> None:
     """Runs other threads until a pollable is ready, `notify`, or the time, if not negative."""
 
 def notify() -> None:
     """Ends every `wait`."""
 
-def append_field(handle: int, name: bytes, value: bytes, /) -> bool:
-    """Adds a header to a `fields`, unless the host rejects it."""
+def new_fields() -> int: ...
+def append_field(fields: int, name: bytes, value: bytes, /) -> bool:
+    """If the host rejects the header, the fields are dropped."""
 
-def write_stream(handle: int, content: bytes, /) -> None:
-    """Writes what `check-write` allowed. After a failure, that says the stream is closed."""
+def new_request(
+    fields: int, method: bytes, is_tls: bool, authority: bytes, target: bytes, /
+) -> int | None:
+    """Takes the fields over. None if the host rejects a part."""
 
+def open_upload(request: int, /) -> Handles | None:
+    """If the host rejects the body's length, the request is dropped."""
+
+def check_write(stream: int, /) -> int | None:
+    """None once the stream is closed."""
+
+def write_stream(stream: int, content: bytes, /) -> None:
+    """Writes what `check_write` allowed. After a failure, that says the stream is closed."""
+
+def close_upload(pollable: int, stream: int, body: int, is_whole: bool, /) -> None: ...
+def send_request(request: int, /) -> Handles:
+    """Takes the request over. Raises `ValueError` with an `error-code`'s index and its text."""
+
+def take_response(future: int, /) -> tuple[int, list[tuple[str, bytes]], Handles]:
+    """The status, headers and body, once the future is ready. Raises as `send_request` does."""
+
+def read_stream(stream: int, size: int, /) -> bytes | None:
+    """None at the end. Raises `ValueError` with 0 and the failure's description."""
+
+def close_response(pollable: int, stream: int, owner: int, /) -> None: ...
 def stdin_pollable() -> int: ...
 def is_ready(handle: int, /) -> bool: ...
 def memory(address: int, size: int, /) -> memoryview: ...

@@ -34,6 +34,14 @@
   (call $Py_GetConstant (select (i32.const 2) (i32.const 1) (local.get $value))))
 (func $int_argument (param $address i32) (result i32)
   (i32.wrap_i64 (call $PyLong_AsLongLong (i32.load (local.get $address)))))
+(func $nth_int (param $arguments i32) (param $index i32) (result i32)
+  (call $int_argument (call $entry (local.get $arguments) (local.get $index))))
+;; Gives the address and the size.
+(func $nth_bytes (param $arguments i32) (param $index i32) (result i32 i32)
+  (local $bytes i32)
+  (call $PyBytes_AsString (local.tee $bytes (i32.load (call $entry (local.get $arguments) (local.get $index)))))
+  (call $PyBytes_Size (local.get $bytes)))
+(func $int (param $value i32) (result i32) (call $PyLong_FromLongLong (i64.extend_i32_u (local.get $value))))
 
 (func $py_wait (param i32) (param $arguments i32) (param i32) (result i32)
   (local $handles i32) (local $count i32) (local $timeout i64) (local $state i32)

@@ -17,7 +17,7 @@ def until[T](check: Callable[[], T], endpoints: Collection[Endpoint], timeout: f
     deadline = time.monotonic() + timeout if timeout else None
     is_driver, is_over = False, timeout == 0
     if is_over:
-        waiting.wait((), timeout=0)
+        waiting.give_way()
     try:
         while True:
             for endpoint in endpoints:
@@ -45,8 +45,7 @@ def _wait(endpoints: Collection[Endpoint], timeout: float | None, is_driver: boo
     else:
         pollables = [pollable for endpoint in endpoints for pollable in endpoint.pollables()]
     stdin = any(endpoint.is_stdin for endpoint in endpoints)
-    # The generated classes have `handle` at run time, and do not declare it.
-    waiting.wait(pollables, stdin=stdin, timeout=timeout)  # type: ignore[arg-type]
+    waiting.wait(pollables, stdin=stdin, timeout=timeout)
 
 
 def _require(check: Callable[[], bool], endpoint: Endpoint, timeout: float | None) -> None:

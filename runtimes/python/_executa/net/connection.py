@@ -4,15 +4,13 @@ import errno
 import time
 from dataclasses import dataclass, replace
 
-from wit_world.imports.poll import Pollable
-
 from .. import waiting
 from ..refusals import refuse
 from . import origins
 from .descriptors import Endpoint, error, take
 from .exchange import PIECE_BYTES, Exchange
 from .failures import Failure, aborted
-from .http_wire import CONTINUE, BodyReader, Head, HeadReader, ResponseWriter, Unsupported
+from .http_wire import CONTINUE, BodyReader, Head, Headers, HeadReader, ResponseWriter, Unsupported
 from .origins import Origin
 from .slots import slots
 
@@ -30,7 +28,7 @@ class Call:
 
     origin: Origin
     head: Head
-    outgoing: Head
+    outgoing: Headers
     has_body: bool
     #: The host sends the body of a GET or HEAD only with its length, so a chunked one waits here.
     gathered: bytearray | None = None
@@ -77,7 +75,7 @@ class Connection(Endpoint):
         return bool(self._unread) or self._is_ending or self.origin is None
 
     def before_blocking_read(self) -> None:
-        if self.can_read() or self._call or self._body:
+        if self._call or self._body or self.can_read():
             return
         # A server may close an idle connection, but it never speaks first.
         self._is_ending = True
@@ -142,14 +140,14 @@ class Connection(Endpoint):
             return end + 1
         taken, head = self._heads.take(data)
         if head:
-            body, origin = BodyReader(head), origin.named_by(head)
+            body, origin = BodyReader.of(head), origin.named_by(head)
             outgoing = origins.for_the_host(head, origin)
-            self._call = Call(origin, head, outgoing, has_body=not body.is_done)
-            self._body = None if body.is_done else body
+            self._call = Call(origin, head, outgoing, has_body=body is not None)
+            self._body = body
             self._has_served = True
-            if self._body and "100-continue" in head.values("expect"):
+            if body and "100-continue" in head.values("expect"):
                 self._deliver(CONTINUE)
-            if body.is_chunked and head.method in ("GET", "HEAD"):
+            if body and body.is_chunked and head.method in ("GET", "HEAD"):
                 self._call.gathered = bytearray()
             else:
                 slots.enter(self)
@@ -175,8 +173,7 @@ class Connection(Endpoint):
         gathered += content
         if body.is_done:
             self._body = None
-            length = ("content-length", b"%d" % len(gathered))
-            call.outgoing = replace(call.outgoing, headers=[*call.outgoing.headers, length])
+            call.outgoing.append(("content-length", b"%d" % len(gathered)))
             slots.enter(self)
             waiting.notify()
         return taken
@@ -197,13 +194,15 @@ class Connection(Endpoint):
         self.release_if_closed()
         if call := self._call:
             try:
-                call.exchange = Exchange(call.origin, call.outgoing, has_body=call.has_body)
+                call.exchange = Exchange(
+                    call.origin, call.head, call.outgoing, has_body=call.has_body
+                )
                 if call.gathered is not None:
                     call.exchange.write_whole(call.gathered)
             except Failure as failure:
                 self._fail(failure)
 
-    def pollables(self) -> list[Pollable]:
+    def pollables(self) -> list[int]:
         call = self._call
         if call is None or call.exchange is None:
             return []

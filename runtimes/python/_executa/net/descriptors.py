@@ -6,8 +6,6 @@ import os
 import stat
 from collections.abc import Sequence
 
-from wit_world.imports.poll import Pollable
-
 #: Above any number that WASI gives to a file.
 FIRST_NUMBER = 1024
 
@@ -25,7 +23,7 @@ class Endpoint:
     def advance(self) -> None:
         """Takes in what the host has for it."""
 
-    def pollables(self) -> Sequence[Pollable]:
+    def pollables(self) -> Sequence[int]:
         """When one of these is ready, `advance` has work."""
         return ()
 
@@ -87,8 +85,11 @@ def close(number: int) -> None:
 
 def take(buffer: bytearray, size: int, *, peek: bool = False) -> bytes:
     """The first `size` bytes of `buffer`, removed from it unless this is a peek."""
-    with memoryview(buffer) as view:
-        data = bytes(view[:size])
+    if size >= len(buffer):
+        data = bytes(buffer)
+    else:
+        with memoryview(buffer) as view:
+            data = bytes(view[:size])
     if not peek:
         del buffer[:size]
     return data

@@ -3,6 +3,7 @@
 import _socket
 import errno
 from dataclasses import dataclass
+from typing import get_args
 
 from wit_world.imports import types as wasi
 
@@ -50,38 +51,38 @@ def connection_error_behind(error: BaseException | None) -> OSError | None:
     return None
 
 
-def of_code(code: wasi.ErrorCode, origin: Origin) -> Failure:
-    match code:
-        case wasi.ErrorCode_HttpRequestDenied():
+def of_code(index: int, text: str | None, origin: Origin) -> Failure:
+    match code := get_args(wasi.ErrorCode)[index]:
+        case wasi.ErrorCode_HttpRequestDenied:
             text = (
                 f"the sandbox refused a request to {origin}; to allow it, add this to the "
                 f'module in executa-wasm.toml: http = ["{origin}"] '
                 "(if it is there already, the log has the reason)"
             )
             return Failure(ConnectionRefusedError, errno.ECONNREFUSED, text, True)
-        case wasi.ErrorCode_ConnectionRefused():
+        case wasi.ErrorCode_ConnectionRefused:
             text = f"Connection refused: {origin} could not be reached"
             return Failure(ConnectionRefusedError, errno.ECONNREFUSED, text, True)
-        case wasi.ErrorCode_DnsError() | wasi.ErrorCode_DnsTimeout():
+        case wasi.ErrorCode_DnsError | wasi.ErrorCode_DnsTimeout:
             text = f"Name or service not known: {origin}"
             return Failure(_socket.gaierror, _socket.EAI_NONAME, text, True)
-        case wasi.ErrorCode_TlsCertificateError():
+        case wasi.ErrorCode_TlsCertificateError:
             text = f"[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: {_tls(origin)}"
             return Failure(SSLCertVerificationError, SSL_ERROR_SSL, text, True)
-        case wasi.ErrorCode_TlsProtocolError() | wasi.ErrorCode_TlsAlertReceived():
+        case wasi.ErrorCode_TlsProtocolError | wasi.ErrorCode_TlsAlertReceived:
             return Failure(SSLError, SSL_ERROR_SSL, _tls(origin), True)
-        case wasi.ErrorCode_HttpResponseTimeout() | wasi.ErrorCode_ConnectionTimeout():
+        case wasi.ErrorCode_HttpResponseTimeout | wasi.ErrorCode_ConnectionTimeout:
             return Failure(TimeoutError, errno.ETIMEDOUT, f"{origin} timed out")
-        case wasi.ErrorCode_HttpResponseBodySize():
+        case wasi.ErrorCode_HttpResponseBodySize:
             return aborted(_TOO_LARGE, origin)
-        case wasi.ErrorCode_ConnectionTerminated():
+        case wasi.ErrorCode_ConnectionTerminated:
             return aborted(_INVOKE_ENDED, origin)
-        case wasi.ErrorCode_InternalError(str(text)) if text.startswith(_ABOUT_THE_PROXY):
+        case wasi.ErrorCode_InternalError if text and text.startswith(_ABOUT_THE_PROXY):
             return Failure(ConnectionRefusedError, errno.ECONNREFUSED, f"{origin}: {text}", True)
-        case wasi.ErrorCode_InternalError(str(text)):
+        case wasi.ErrorCode_InternalError if text is not None:
             return Failure(ConnectionResetError, errno.ECONNRESET, f"{origin}: {text}")
         case _:
-            return aborted(type(code).__name__.removeprefix("ErrorCode_"), origin)
+            return aborted(code.__name__.removeprefix("ErrorCode_"), origin)
 
 
 def of_stream(description: str, origin: Origin) -> Failure:

@@ -1,5 +1,6 @@
 """HTTP/1.1 as bytes: reads the requests that a program writes, and writes responses for it."""
 
+import functools
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -15,7 +16,7 @@ LAST_CHUNK = b"0\r\n\r\n"
 _TOKEN = rb"[-!#$%&'*+.^_`|~0-9A-Za-z]+"
 _REQUEST_LINE = re.compile(rb"(%s) ([^\0- \x7f]+) HTTP/1\.([01])\r?" % _TOKEN)
 _START_OF_REQUEST_LINE = re.compile(rb"[-_A-Za-z]*( [^\0- \x7f]*( [HTP/.01]*)?)?\r?")
-_HEADER = re.compile(rb"(%s):([^\0-\x08\x0a-\x1f\x7f]*)\r?" % _TOKEN)
+_HEADER = re.compile(rb"\n(%s):([^\0-\x08\x0a-\x1f\x7f]*+)\r?$" % _TOKEN, re.MULTILINE)
 _FOLD = re.compile(rb"\r?\n[ \t]+")
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _END_OF_LINE = re.compile(rb"\n")
@@ -23,7 +24,7 @@ _CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]+)[ \t]*(;.*)?")
 _HEAD_TOO_LARGE = f"a request with more than {MAX_HEAD_BYTES >> 10} KiB of headers"
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _LENGTH = re.compile("[0-9]{1,18}")
-_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+_PHRASES = {status.value: status.phrase.encode() for status in HTTPStatus}
 _SPELLINGS = {"etag": "ETag", "www-authenticate": "WWW-Authenticate"}
 
 type Headers = list[tuple[str, bytes]]
@@ -46,18 +47,15 @@ class Head:
 
     def __post_init__(self) -> None:
         # Most headers that are asked for are absent.
-        self._names = dict(self.headers).keys()
+        self.names = dict(self.headers).keys()
+        self.is_last = self.is_http_10 or "close" in self.values("connection")
 
     def values(self, name: str) -> list[str]:
         """The items of a header that is a list, in lower case."""
-        if name not in self._names:
+        if name not in self.names:
             return []
         joined = b",".join([value for key, value in self.headers if key == name])
         return joined.decode("latin-1").lower().replace(",", " ").split()
-
-    @property
-    def is_last(self) -> bool:
-        return self.is_http_10 or "close" in self.values("connection")
 
 
 class HeadReader:
@@ -82,22 +80,25 @@ class HeadReader:
         self._seen = b"" if end else text
         if end is None:
             return len(offered), None
-        target = _NOT_ASCII.sub(lambda byte: b"%%%02X" % byte[0][0], line[2])
+        method, target, minor_version = line.groups()
+        if not target.isascii():
+            target = _NOT_ASCII.sub(lambda byte: b"%%%02X" % byte[0][0], target)
         headers = _parse_headers(text[len(first) : end.start()])
-        head = Head(line[1].decode(), target.decode(), line[3] == b"0", headers)
+        head = Head(method.decode(), target.decode(), minor_version == b"0", headers)
         return len(offered) - (len(text) - end.end()), head
 
 
 def _parse_headers(text: bytes) -> Headers:
-    lines = _FOLD.sub(b" ", text).split(b"\n")[1:]
-    if len(lines) > MAX_HEADERS:
+    """Each line of `text` follows a newline."""
+    found = _HEADER.findall(text)
+    lines = text.count(b"\n")
+    if len(found) < lines and _FOLD.search(text):
+        return _parse_headers(_FOLD.sub(b" ", text))
+    if lines > MAX_HEADERS:
         raise Unsupported(f"a request with more than {MAX_HEADERS} headers")
-    headers = []
-    for line in lines:
-        if not (header := _HEADER.fullmatch(line)):
-            raise Unsupported("a request header with an illegal character")
-        headers.append((header[1].decode().lower(), header[2].strip(b" \t")))
-    return headers
+    if len(found) < lines:
+        raise Unsupported("a request header with an illegal character")
+    return [(name.decode().lower(), value.strip(b" \t")) for name, value in found]
 
 
 class _Next(Enum):
@@ -109,6 +110,14 @@ class _Next(Enum):
 
 class BodyReader:
     """Finds a request's content within its framing."""
+
+    @classmethod
+    def of(cls, head: Head) -> BodyReader | None:
+        """None if the request has no body."""
+        if "content-length" not in head.names and "transfer-encoding" not in head.names:
+            return None
+        body = cls(head)
+        return None if body.is_done else body
 
     def __init__(self, head: Head) -> None:
         codings, lengths = head.values("transfer-encoding"), set(head.values("content-length"))
@@ -156,6 +165,12 @@ class BodyReader:
             raise Unsupported
 
 
+@functools.lru_cache
+def _start_of_line(name: str) -> bytes:
+    """Names come in lower case, but `dict(response.headers)` is read with the usual spelling."""
+    return f"\r\n{_SPELLINGS.get(name) or name.title()}: ".encode()
+
+
 class ResponseWriter:
     """Frames one response. The host passes on neither its framing nor its reason phrase."""
 
@@ -169,13 +184,8 @@ class ResponseWriter:
             headers.append(("transfer-encoding", b"chunked"))
         if request.is_last:
             headers = [*headers, ("connection", b"close")]
-        phrase = _PHRASES.get(status, "")
-        # Names come in lower case, but `dict(response.headers)` is read with the usual spelling.
-        lines = [
-            b"%s: %s\r\n" % ((_SPELLINGS.get(name) or name.title()).encode(), value)
-            for name, value in headers
-        ]
-        self.head = f"HTTP/1.1 {status} {phrase}\r\n".encode() + b"".join(lines) + b"\r\n"
+        lines = b"".join([_start_of_line(name) + value for name, value in headers])
+        self.head = b"HTTP/1.1 %d %s%s\r\n\r\n" % (status, _PHRASES.get(status, b""), lines)
         self.tail = LAST_CHUNK if self._is_chunked else b""
 
     @property

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from . import names
-from .http_wire import Head, Unsupported
+from .http_wire import Head, Headers, Unsupported
 
 #: The host owns the connection, and `wasi:http` rejects most of these.
 CONNECTION_HEADERS = {
@@ -56,13 +56,12 @@ class Origin:
             return False
 
 
-def for_the_host(head: Head, origin: Origin) -> Head:
-    """`head` without what steers a connection. Raises where that would change its meaning."""
+def for_the_host(head: Head, origin: Origin) -> Headers:
+    """The headers but those that steer a connection. Raises where that would change the meaning."""
     if head.method == "CONNECT" or not head.target.startswith("/"):
         raise Unsupported("a request through a proxy")
-    if set(head.values("upgrade")) - {"h2c"}:
+    if "upgrade" in head.names and set(head.values("upgrade")) - {"h2c"}:
         raise Unsupported("upgrading a connection, as WebSocket does")
     if not all(map(origin.has_authority, head.values("host"))):
         raise Unsupported("a Host header that differs from the address connected to")
-    kept = [header for header in head.headers if header[0] not in CONNECTION_HEADERS]
-    return Head(head.method, head.target, head.is_http_10, kept)
+    return [header for header in head.headers if header[0] not in CONNECTION_HEADERS]

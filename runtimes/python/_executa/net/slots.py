@@ -6,8 +6,6 @@ The host ends an instance that holds more handles than it allows, which may be a
 import time
 from typing import Protocol
 
-from wit_world.imports.poll import Pollable
-
 from .. import waiting
 
 #: Room for the host's 16 connections, at three handles each.
@@ -24,7 +22,7 @@ class Holder(Protocol):
     def handles(self) -> int: ...
     def begin(self) -> None: ...
     def advance(self) -> None: ...
-    def pollables(self) -> list[Pollable]: ...
+    def pollables(self) -> list[int]: ...
     def buffer_everything(self) -> None: ...
     def release_if_closed(self) -> None: ...
 
@@ -42,7 +40,7 @@ class Slots:
         return bool(self._queue)
 
     def enter(self, holder: Holder) -> None:
-        if self._queue or not self._has_room():
+        if self._queue or (self._running and not self._has_room()):
             self._queue[holder] = None
         else:
             self._begin(holder)
@@ -69,7 +67,7 @@ class Slots:
             holder.release_if_closed()
         waiting.notify()
 
-    def pollables(self) -> list[Pollable]:
+    def pollables(self) -> list[int]:
         return [pollable for holder in list(self._running) for pollable in holder.pollables()]
 
     def _has_room(self) -> bool:

@@ -202,6 +202,8 @@ class Socket:
     def recv(self, size: int, flags: int = 0, /) -> bytes:
         if size < 0:
             raise ValueError("negative buffersize in recv")
+        if not flags:
+            return blocking.read(self._endpoint, size, self._timeout)
         endpoint, timeout = self._endpoint, self._patience(flags)
         peek = bool(flags & _socket.MSG_PEEK)
         pieces = [blocking.read(endpoint, size, timeout, peek=peek)]
