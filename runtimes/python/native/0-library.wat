@@ -19,6 +19,7 @@
 (import "env" "realloc" (func $realloc (param i32 i32) (result i32)))
 (import "env" "free" (func $free (param i32)))
 (import "env" "strlen" (func $strlen (param i32) (result i32)))
+(import "env" "strdup" (func $strdup (param i32) (result i32)))
 (import "env" "strcmp" (func $strcmp (param i32 i32) (result i32)))
 (import "env" "getentropy" (func $getentropy (param i32 i32) (result i32)))
 (import "env" "fcntl" (func $fcntl (param i32 i32 i32) (result i32)))
@@ -133,6 +134,7 @@
   "PYTHONHASHSEED=0\00"
   "executa-wasm: deadlock: every thread waits for another, with no timeout\n\00"
   "/dev/stdin\00/dev/stdout\00/dev/stderr\00/dev/null\00/\00"
+  ".packages\00"
   "_executa_native\00"
   "new_fields\00append_field\00new_request\00open_upload\00check_write\00write_stream\00close_upload\00"
   "send_request\00take_response\00read_stream\00close_response\00"
@@ -153,8 +155,9 @@
 (func $hash_seed (result i32) (call $next_text (call $format (global.get $HEADER_FORMAT))))
 (func $deadlock_message (result i32) (call $next_text (call $hash_seed)))
 (func $special_paths (result i32) (call $next_text (call $deadlock_message)))
-(func $module_name (result i32)
+(func $packages_folder (result i32)
   (call $next_text (call $next_text (call $next_text (call $next_text (call $next_text (call $special_paths)))))))
+(func $module_name (result i32) (call $next_text (call $packages_folder)))
 
 (func $spare_stat (result i32) (i32.add (global.get $memory_base) (i32.const 704)))
 ;; Stands before the first SQLite file that holds a lock, and has only the link to it.
@@ -166,6 +169,7 @@
 (func $scratch (result i32) (i32.add (global.get $memory_base) (i32.const 896)))
 (func $main_thread (result i32) (i32.add (global.get $memory_base) (i32.const 1024)))
 (func $module_definition (result i32) (i32.add (global.get $memory_base) (i32.const 1664)))
+(func $kept_stat (result i32) (i32.add (global.get $memory_base) (i32.const 1792)))
 (func $method_definitions (result i32) (i32.add (global.get $memory_base) (i32.const 2048)))
 ;; An offset, since a hook that is copied cannot call a function of this library.
 (global $KEPT_BLOCKS i32 (i32.const 2560))

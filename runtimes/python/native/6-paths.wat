@@ -52,8 +52,7 @@
 
 (func $mkdir (export "replace:mkdir") (param $path i32) (param $permissions i32) (result i32)
   (local $base i32)
-  (local.set $base
-    (call $find_base (local.get $path) (call $scratch) (call $relative_path) (i32.add (call $relative_path) (i32.const 4)) (i32.const 1)))
+  (local.set $base (call $base_of (local.get $path)))
   (if (i32.lt_s (local.get $base) (i32.const 0)) (then (return (i32.const -1))))
   (if (call $mkdir_in (local.get $base) (i32.load (call $relative_path))) (then (return (i32.const -1))))
   (if (i32.ne (local.tee $permissions (call $masked (local.get $permissions))) (global.get $FOLDER_PERMISSIONS))
@@ -79,8 +78,34 @@
   (call $complete (local.get $stat)
     (if (result i32)
       (i32.or (i32.eq (local.get $base) (global.get $AT_FDCWD)) (i32.eq (i32.load8_u (local.get $path)) (i32.const 0x2f)))
-      (then (call $stat_path (local.get $path) (local.get $stat) (local.get $flags)))
+      (then (call $stat_or_recall (local.get $path) (local.get $stat) (local.get $flags)))
       (else (call $stat_in (local.get $base) (local.get $path) (local.get $stat) (local.get $flags))))))
+
+;; The path within `/.packages` that `$kept_stat` describes.
+(global $kept_path (mut i32) (i32.const 0))
+
+;; A `stat` costs the host two hops to another thread. The installed packages never change, so the last
+;; answer about them is kept: `requests`, for one, looks for its certificates twice in each request.
+(func $stat_or_recall (param $path i32) (param $stat i32) (param $flags i32) (result i32)
+  (local $base i32)
+  (local.set $base (call $base_of (local.get $path)))
+  (if (i32.lt_s (local.get $base) (i32.const 0)) (then (return (i32.const -1))))
+  (local.set $path (i32.load (call $relative_path)))
+  (if (i32.or (local.get $flags) (call $strcmp (i32.load (call $scratch)) (call $packages_folder)))
+    (then (return (call $stat_in (local.get $base) (local.get $path) (local.get $stat) (local.get $flags)))))
+  (block $known
+    (if (global.get $kept_path) (then (br_if $known (i32.eqz (call $strcmp (local.get $path) (global.get $kept_path))))))
+    (if (call $stat_in (local.get $base) (local.get $path) (local.get $stat) (i32.const 0)) (then (return (i32.const -1))))
+    (memory.copy (call $kept_stat) (local.get $stat) (global.get $STAT_BYTES))
+    (call $free (global.get $kept_path))
+    (global.set $kept_path (call $strdup (local.get $path))))
+  (memory.copy (local.get $stat) (call $kept_stat) (global.get $STAT_BYTES))
+  (i32.const 0))
+
+;; The descriptor of the folder that holds a path, or -1. Its name is then in `$scratch`, and the rest in `$relative_path`.
+(func $base_of (param $path i32) (result i32)
+  (call $find_base (local.get $path) (call $scratch)
+    (call $relative_path) (i32.add (call $relative_path) (i32.const 4)) (i32.const 1)))
 
 (func $invent (param $stat i32) (param $mode i32) (result i32)
   (memory.fill (local.get $stat) (i32.const 0) (global.get $STAT_BYTES))

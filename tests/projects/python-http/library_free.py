@@ -1,6 +1,7 @@
 """Scenarios that choose their own client."""
 
 import asyncio
+import contextlib
 import gc
 import http.client
 import io
@@ -8,6 +9,7 @@ import ipaddress
 import os
 import socket
 import ssl
+import tempfile
 import urllib.parse
 import urllib.request
 
@@ -118,6 +120,22 @@ def checked_then_pinned(secure, name):
 def unlisted_name():
     """Never run natively."""
     return outcome(lambda: socket.getaddrinfo("unlisted.localhost", 443))["class"]
+
+
+def package_files():
+    """The runtime keeps the last `stat` of a package's file, which must answer for no other."""
+    import certifi
+
+    bundle, source = certifi.where(), certifi.__file__
+    paths = [bundle, bundle, f"{bundle}/", f"{bundle}x", f"{bundle}x", bundle, source, bundle]
+    sizes = [os.path.exists(path) and os.path.getsize(path) for path in paths]
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        os.mkdir("certifi")
+        for size in (1, 2):
+            with open("certifi/cacert.pem", "wb") as namesake:
+                namesake.write(bytes(size))
+            sizes.append(os.path.getsize("certifi/cacert.pem"))
+    return sizes
 
 
 def one_connection(origin):
