@@ -1,14 +1,15 @@
-//! Follows each language's page in docs/ from top to bottom, in an empty folder.
+//! Follows the guide and each language's page in docs/ from top to bottom, in an empty folder.
 //!
 //! A code block with `title="PATH"` is written to that path in the project `hello`. In a `console` block, each `$` line
-//! is run by the shell, and must succeed and print what follows it, if anything does.
+//! is run by the shell, and must succeed and print what follows it, if anything does. A comment may give another exit
+//! status. `dev` runs until it waits for an edit.
 
 use std::path::Path;
 use std::{env, fs};
 
 use serde_json::Value;
 
-use crate::support::{BINARY, Finished, Project, repository, shared_folder};
+use crate::support::{BINARY, Dev, Finished, Project, repository, shared_folder};
 
 macro_rules! pages {
     ($($page:ident),+ $(,)?) => {$(
@@ -21,6 +22,7 @@ macro_rules! pages {
 
 pages! {
     c,
+    developing,
     go,
     javascript,
     python,
@@ -46,12 +48,23 @@ fn run(project: &Project, step: &str) {
     let mut folders = vec![Path::new(BINARY).parent().unwrap().to_owned()];
     folders.extend(env::split_paths(&env::var_os("PATH").unwrap()));
     let mut shell = project.program("sh");
-    shell.args(["-c", command]).env("PATH", env::join_paths(folders).unwrap());
+    let is_dev = command.starts_with("executa-wasm dev");
+    shell
+        .arg("-c")
+        .arg(if is_dev { format!("exec {command}") } else { command.into() })
+        .env("PATH", env::join_paths(folders).unwrap());
     // With these, Cargo reuses the dependencies that it compiled for other tests.
     shell.env("CARGO_TARGET_DIR", shared_folder("projects"));
     shell.env("CARGO_PROFILE_DEV_DEBUG", "false");
 
-    let printed = Finished::of(&mut shell).ok();
+    let printed = if is_dev {
+        Dev::start(&mut shell).round().stdout
+    } else {
+        let finished = Finished::of(&mut shell);
+        let status = command.split_once("# exits with ").map_or(0, |(_, status)| status.parse().unwrap());
+        assert_eq!(finished.code, Some(status), "{command}\n{}\n{}", finished.stdout, finished.stderr);
+        finished.stdout
+    };
     match serde_json::from_str::<Value>(shown) {
         Ok(shown) => assert_eq!(serde_json::from_str(&printed).ok(), Some(shown), "{command}\n{printed}"),
         Err(_) if shown.is_empty() => {}

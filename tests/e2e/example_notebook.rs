@@ -11,9 +11,7 @@ use crate::support::{Host, Project, assert_contains, build_in_place, repository}
 fn keeps_and_exports_notes() {
     let (folder, project) = (repository().join("examples/notebook"), Project::new());
     project.write("notebook.wasm", build_in_place(&folder, "notebook.wasm"));
-    for file in ["executa-wasm.toml", "mock.jsonl"] {
-        project.write(file, fs::read(folder.join(file)).unwrap());
-    }
+    project.write("executa-wasm.toml", fs::read(folder.join("executa-wasm.toml")).unwrap());
     notes_last_from_call_to_call(&project);
     a_note_added_meanwhile_is_kept(&mut project.host());
     the_export_is_markdown(&mut project.host());
@@ -27,7 +25,7 @@ fn notes_last_from_call_to_call(project: &Project) {
     data(&["add_note", "page=Books", "text=Emma"]);
     assert_eq!(data(&["add_note", "page= Ideas ", "text=Two"]), json!({ "page": "Ideas", "notes": 2 }));
     assert_eq!(data(&["read_page", "page=Ideas"]), json!({ "notes": ["One", "Two"] }));
-    assert_eq!(data(&["export", "starting_with=B", "--mock", "mock.jsonl"])["pages"], 1);
+    assert_eq!(data(&["export", "starting_with=B"])["pages"], 1);
     data(&["delete_page", "page=Ideas"]);
     assert_eq!(data(&["list_pages"]), json!({ "pages": ["Books"] }));
     assert_contains(&call(&["read_page", "page=Ideas"]).failed(1), "no page titled");

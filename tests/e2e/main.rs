@@ -2,6 +2,7 @@
 //! installs what they need.
 
 mod anna_input;
+mod authors_loop;
 mod bad_guests;
 mod build_js;
 mod build_projects;

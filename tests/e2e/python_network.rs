@@ -281,5 +281,7 @@ fn asyncio_serves_stdin_as_a_stream_with_and_without_threads() {
         }
     }
     let log = survey.host.finish();
-    assert_eq!(log.lines().collect::<Vec<_>>(), ["[tool] printed by the tool"; 2]);
+    let (refused, rest) = log.split_once('\n').unwrap();
+    assert_contains(refused, r#"may not see "/no/such/file""#);
+    assert_eq!(rest.lines().collect::<Vec<_>>(), ["[tool] printed by the tool"; 2]);
 }

@@ -9,18 +9,19 @@ use super::until::Until;
 use crate::bridge::Purpose;
 use crate::config::{Config, ModuleConfig};
 use crate::protocol::{Json, Object};
+use crate::sandbox::Instruments;
 
 /// The manifest that Anna would get.
 pub fn describe(config: Config) -> Result<Json> {
-    ask(config, Purpose::Describe)
+    ask(config, Purpose::Describe, &Until::Answered)
 }
 
 /// Runs the file at `module.path` and asks it for its manifest, whatever is sealed in it.
-pub fn ask_manifest(module: &ModuleConfig) -> Result<Json> {
+pub fn ask_manifest(module: &ModuleConfig, until: &Until) -> Result<Json> {
     let module = ModuleConfig { tool_prefix: String::new(), update: None, ..module.clone() };
     let config =
         Config { target: module.path.clone(), is_bare: true, executa: None, trust: None, modules: vec![module.into()] };
-    ask(config, Purpose::Ask)
+    ask(config, Purpose::Ask, until)
 }
 
 /// The manifest in a response to `describe`.
@@ -32,8 +33,8 @@ pub fn manifest_in(response: &Json) -> Result<Json> {
     response.remove("result").context("`describe` had no result")
 }
 
-fn ask(config: Config, purpose: Purpose) -> Result<Json> {
-    let mut client = Client::new(Hosted::start(config, purpose)?, NoServices)?;
+fn ask(config: Config, purpose: Purpose, until: &Until) -> Result<Json> {
+    let mut client = Client::new(Hosted::start(config, purpose, &Instruments::default())?, NoServices)?;
     let ticket = client.send("describe", Some(Object::default().into()));
-    manifest_in(&client.wait(ticket, &Until::Answered)?)
+    manifest_in(&client.wait(ticket, until)?)
 }

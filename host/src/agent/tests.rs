@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
 use super::requests::Ticket;
-use super::{Client, Process, ReverseCall, Role, Silence, Until, invoke_params};
+use super::{Client, Invoke, Process, ReverseCall, Role, Silence, Until};
 use crate::artifact::replace_file;
 use crate::protocol::{Frame, Json, Object};
 
@@ -72,7 +72,7 @@ impl Host {
 
     fn begin(&mut self, steps: Value) -> Ticket {
         let arguments = Object::default().with("steps", steps);
-        self.client.send("invoke", Some(invoke_params("do", arguments, Object::default()).unwrap()))
+        self.client.send("invoke", Some(Invoke::new("do", arguments, Object::default()).unwrap().params()))
     }
 
     /// What the puppet's steps gave.

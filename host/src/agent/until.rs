@@ -18,7 +18,7 @@ impl Until {
         Self::Deadline(Instant::now() + wait)
     }
 
-    pub(super) fn has_come(&self) -> bool {
+    pub fn has_come(&self) -> bool {
         match self {
             Self::Answered => false,
             Self::Deadline(deadline) => Instant::now() >= *deadline,

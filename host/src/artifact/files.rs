@@ -16,6 +16,8 @@ use crate::protocol::RelativePath;
 
 /// The tree that a guest sees at `/app`. It sees any other, read-only, at `/.NAME`.
 pub const APP: &str = "app";
+/// The tree and the file that only a module with the Node runtime has.
+const NODE_INDEX: (&str, &str) = ("code", "program.json");
 pub const THREADS: &str = "executa.threads.v1";
 /// What a module may say that it needs.
 const HOST_FEATURES: [&str; 1] = [THREADS];
@@ -72,6 +74,11 @@ impl From<wasmparser::BinaryReaderError> for FilesError {
 }
 
 impl Files {
+    pub fn are_for_node(&self) -> bool {
+        let mut code = self.trees.iter().filter(|tree| tree.name == NODE_INDEX.0).flat_map(|tree| &tree.entries);
+        code.any(|(path, _)| path.as_str() == NODE_INDEX.1)
+    }
+
     /// Reads the lists of files, and inflates nothing.
     pub fn parse(section: &Bytes) -> Result<Self, FilesError> {
         let (data, checksum) = section.split_last_chunk().ok_or(FilesError::Damaged)?;

@@ -12,10 +12,14 @@ macro_rules! note {
 
 pub mod build;
 pub mod call;
+mod cases;
 pub mod check;
+pub mod dev;
+mod difference;
 pub mod inspect;
 pub mod interrupt;
 mod json_file;
+mod json_text;
 pub mod language;
 mod listing;
 mod naming;
@@ -23,6 +27,10 @@ pub mod new;
 pub mod pack;
 pub mod platform;
 mod releasable;
+pub mod sdk;
+mod stamps;
+mod starters;
+pub mod test;
 
 /// A mistake in what the command line says or names, as opposed to a failure of the work.
 #[derive(Debug, thiserror::Error)]

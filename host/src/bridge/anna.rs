@@ -5,19 +5,21 @@ use std::path::PathBuf;
 use bytes::Buf;
 
 use super::outbox;
-use crate::log;
-use crate::protocol::{FILE_TRANSPORT, Frame, Json, MAX_INLINE_BYTES, MAX_RESULT_BYTES, Object, RpcError, Wire};
+use crate::log::trace::Subject;
+use crate::log::{self, Wiretap};
+use crate::protocol::{FILE_TRANSPORT, Frame, Json, Line, MAX_INLINE_BYTES, MAX_RESULT_BYTES, Object, RpcError, Wire};
 
 pub struct Anna {
     unread: Wire,
     outbox: PathBuf,
     reads_files: bool,
     can_reply: bool,
+    wiretap: Wiretap,
 }
 
 impl Anna {
     pub fn new(outbox: PathBuf) -> Self {
-        Self { unread: Wire::default(), outbox, reads_files: false, can_reply: true }
+        Self { unread: Wire::default(), outbox, reads_files: false, can_reply: true, wiretap: Wiretap::new("anna") }
     }
 
     pub fn set_reads_files(&mut self, reads_files: bool) {
@@ -27,6 +29,10 @@ impl Anna {
     /// False once the host's stdin has closed.
     pub fn can_reply(&self) -> bool {
         self.can_reply
+    }
+
+    pub fn trace_input(&self, line: &Line) {
+        self.wiretap.heard(Subject::default(), line);
     }
 
     pub fn on_input_closed(&mut self) {
@@ -43,7 +49,7 @@ impl Anna {
     }
 
     pub fn send_line(&mut self, line: Wire) {
-        self.unread.append(line);
+        self.unread.append(self.wiretap.sending(Subject::default(), line));
     }
 
     pub fn send(&mut self, frame: &Frame) {

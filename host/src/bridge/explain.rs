@@ -132,7 +132,9 @@ pub fn end(config: &ModuleConfig, end: &End, request_bytes: Option<usize>) -> Fa
     };
     let last_words: String = end.last_words.text.chars().take(MAX_LAST_WORDS_CHARS).collect();
     let stderr = if last_words.is_empty() { String::new() } else { format!(". Its stderr: {last_words}") };
-    failure(code, &config.name, what + &stderr)
+    let place =
+        end.place.as_ref().map(|place| format!("{} at {place}", if what.contains(';') { ". It was" } else { "" }));
+    failure(code, &config.name, what + &place.unwrap_or_default() + &stderr)
 }
 
 pub fn failing_to_start(module: &str, failures: u32, last: &Failure) -> Failure {

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use serde_json::json;
+
 use super::event::{Event, Events};
 use super::explain;
 use super::gate::{Gate, Runs};
@@ -11,7 +13,7 @@ use super::guest::{Guest, Handshake};
 use super::ids::{TRIAL, WorkerId};
 use super::version::Version;
 use super::worker::Worker;
-use crate::protocol::{Failure, Json, default_initialize_params};
+use crate::protocol::{Failure, Json, Object, default_initialize_params};
 use crate::sandbox::{Instance, Setup};
 
 pub struct Launcher {
@@ -60,8 +62,10 @@ impl Launcher {
         let on_output = move || drop(events.send(Event::Output(id)));
         let instance = Instance::start(version.program(), &self.setup, home, on_output)
             .map_err(|error| explain::unavailable(&self.setup.config.name, format!("{error:#}")))?;
+        let log = instance.log.clone();
+        log.trace("start", || Object::default().with("digest", version.digest()).with("trial", json!(number == TRIAL)));
         let guest = Guest::greet(instance, self.setup.clone(), self.initialize_params.clone(), handshake);
-        let gate = Gate::new(id, version.clone(), self.setup.log.clone(), self.runs.clone(), self.events.clone());
+        let gate = Gate::new(id, version.clone(), log, self.runs.clone(), self.events.clone());
         Ok(Worker::new(version, guest, gate, now))
     }
 }

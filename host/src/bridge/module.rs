@@ -17,7 +17,8 @@ use super::version::{Undescribed, Version};
 use super::versions::{Outcome, Versions};
 use super::worker::Worker;
 use crate::config::ModuleConfig;
-use crate::protocol::{Failure, Json, Manifest};
+use crate::log::trace::{self, Subject};
+use crate::protocol::{Failure, Json, Manifest, Object};
 
 pub struct Module {
     versions: Versions,
@@ -180,6 +181,10 @@ impl Module {
         self.pool.close(now);
     }
 
+    fn trace_swap(&self, details: impl FnOnce() -> Object) {
+        trace::record(Subject { module: Some(&self.config().name), ..Subject::default() }, "swap", details);
+    }
+
     fn apply(&mut self, outcome: Option<Outcome>, now: Instant) {
         match outcome {
             None => {}
@@ -187,10 +192,14 @@ impl Module {
             Some(Outcome::Swapped(version)) => {
                 let number = version.manifest().and_then(|manifest| manifest.version.as_deref()).unwrap_or("?");
                 tracing::info!("module \"{}\" is now version {number} ({})", self.config().name, version.digest());
+                self.trace_swap(|| Object::default().with("version", number).with("digest", version.digest()));
                 self.record.note_swap();
                 self.pool.install(version, now);
             }
-            Some(Outcome::Refused(why)) => self.record.note_error(&why),
+            Some(Outcome::Refused(why)) => {
+                self.trace_swap(|| Object::default().with("refused", why.as_str()));
+                self.record.note_error(&why);
+            }
             Some(Outcome::Unavailable(failure)) => {
                 self.record.note_error(&failure.message);
                 self.pool.on_unavailable(&failure);

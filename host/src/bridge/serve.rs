@@ -15,7 +15,7 @@ use super::session::Session;
 use super::{update, watch};
 use crate::config::{Config, ConfigError, Places};
 use crate::grants;
-use crate::sandbox::{self, Scratch};
+use crate::sandbox::{self, Instruments, Scratch};
 
 /// From `stop` to the end, whatever the guests and the reader do.
 const STOP_LIMIT: Duration = Duration::from_millis(600);
@@ -35,7 +35,7 @@ pub struct Server {
 
 impl Server {
     /// Checks the config against this machine. Needs no runtime, so that loading can begin before there is one.
-    pub fn new(config: Config, purpose: Purpose) -> Result<Self, ConfigError> {
+    pub fn new(config: Config, purpose: Purpose, instruments: &Instruments) -> Result<Self, ConfigError> {
         sandbox::share_one_heap();
         let places = Places::from_environment();
         grants::check_mounts(&config, &places)?;
@@ -44,7 +44,7 @@ impl Server {
         let (sender, events) = mpsc::unbounded_channel();
         // Noted before the first read, so that no change can fall between the two.
         let watcher = (purpose == Purpose::Serve).then(|| watch::Watcher::new(&config));
-        let session = Session::new(config.clone(), &places, &scratch, purpose, &sender);
+        let session = Session::new(config.clone(), &places, &scratch, purpose, &sender, instruments);
         Ok(Self { config, places, scratch, watcher, session, sender, events })
     }
 

@@ -25,7 +25,7 @@ use super::{health, introduction};
 use crate::config::{Config, Places};
 use crate::grants;
 use crate::protocol::{Fault, Frame, Json, Line, Malformed, Object, RpcError, code, methods, offers_file_transport};
-use crate::sandbox::{self, Scratch, Setup};
+use crate::sandbox::{self, Instruments, Scratch, Setup};
 
 pub struct Session {
     config: Arc<Config>,
@@ -46,6 +46,7 @@ impl Session {
         scratch: &Arc<Scratch>,
         purpose: Purpose,
         events: &Events,
+        instruments: &Instruments,
     ) -> Self {
         let runs = Runs::default();
         let modules = config.modules.iter().enumerate().map(|(module, settings)| {
@@ -54,8 +55,8 @@ impl Session {
             let report = move |load, loaded| drop(sender.send(Event::Loaded { module, load, loaded }));
             let loader = Loader::new(module, config.clone(), places, purpose, Box::new(report));
             let versions = Versions::new(settings.clone(), config.modules.len() == 1, loader);
-            let home = (purpose != Purpose::Ask).then(|| places.home(&config, settings));
-            let setup = Setup::new(settings.clone(), scratch.clone());
+            let home = purpose.keeps_state().then(|| places.home(&config, settings));
+            let setup = Setup::new(settings.clone(), scratch.clone(), instruments.clone());
             Module::new(
                 versions,
                 Launcher::new(module, setup, home, runs.clone(), events.clone()),
@@ -92,6 +93,7 @@ impl Session {
     }
 
     pub fn on_line(&mut self, line: Line, now: Instant) {
+        self.anna.trace_input(&line);
         match line {
             Line::Complete(text) => match Frame::parse(&text) {
                 Ok(frame) => self.on_frame(frame, &text, now),

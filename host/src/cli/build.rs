@@ -1,11 +1,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::author::build;
+use crate::agent::Until;
+use crate::author::build::{self, Wanted};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 The language is told by the project's files: Rust, Go, Python, C or JavaScript.
+For any other, give the command as `build` in the config.
 A build that fails leaves the last module in place.
 
 Example:
@@ -18,9 +20,13 @@ pub struct Args {
     /// The program, where the project does not say: a file, a package or module:function
     #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     entry: Option<String>,
+    /// Build only this module of the config
+    #[arg(long, value_name = "NAME")]
+    module: Option<String>,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    build::build(&args.dir, args.entry.as_deref())?;
+    let wanted = Wanted::Asked { module: args.module.as_deref(), entry: args.entry.as_deref() };
+    build::build(&args.dir, wanted, &Until::Answered)?;
     Ok(ExitCode::SUCCESS)
 }

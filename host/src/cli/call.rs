@@ -1,21 +1,22 @@
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::bail;
-
-use crate::author::call::{self, Call};
+use crate::agent::Until;
+use crate::author::call::{self, Call, Outputs};
 use crate::author::interrupt;
 use crate::config::Config;
 
 #[derive(clap::Args)]
-#[command(after_help = r#"Storage is served from a local folder, and other reverse calls from the mock files.
+#[command(
+    after_help = r#"Storage and uploads are served from a local folder, and other reverse calls from the mock files.
 Progress goes to stderr. The exit status is 1 when the call fails.
 
 Examples:
   executa-wasm call hello greet name=Ada
+  executa-wasm call hello greet name=Ada --record hello/tests/ada.json
   executa-wasm call . search tags=a tags=b limit=5 --credential GITHUB_TOKEN
-  executa-wasm call tool.wasm summarise --args '{"text":"A long story."}' --mock mock.jsonl"#)]
+  executa-wasm call tool.wasm summarise --args '{"text":"A long story."}' --mock mock.jsonl"#
+)]
 pub struct Args {
     /// A .wasm file, a config file, or a folder that holds executa-wasm.toml
     target: PathBuf,
@@ -24,30 +25,49 @@ pub struct Args {
     /// Arguments, typed by the manifest; repeat a key to make an array
     #[arg(value_name = "KEY=VALUE", value_parser = split_pair)]
     pairs: Vec<(String, String)>,
+    #[command(flatten)]
+    options: Options,
+    /// Also write the call, all that it asked for and its result as a case for `test`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Also write where the time went, for the Firefox Profiler
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+}
+
+// `dev` takes these too.
+#[derive(clap::Args)]
+pub struct Options {
     /// Arguments as a JSON object, or @FILE; a KEY=VALUE overrides its member
     #[arg(long, value_name = "JSON")]
     args: Option<String>,
     /// A credential; NAME alone takes the value from the environment. May be repeated
     #[arg(long, value_name = "NAME=VALUE")]
     credential: Vec<String>,
-    /// Answers to reverse calls, as JSON Lines. May be repeated
+    /// Answers to reverse calls and HTTP requests, as JSON Lines. May be repeated
     #[arg(long, value_name = "FILE")]
     mock: Vec<PathBuf>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let Args { target, tool, pairs, args: arguments, credential: credentials, mock: mocks } = args;
-    let (config, call) = (Config::load(&target)?, Call { tool, pairs, arguments, credentials, mocks });
-    let reply = interrupt::with_time_to_tidy(|interrupt| call::call(config, &call, interrupt))??;
-    crate::log::flush();
-    writeln!(std::io::stdout(), "{}", reply.json.pretty())?;
-    match reply.failure {
-        Some(cause) => bail!("the call failed: {cause}"),
-        None => Ok(ExitCode::SUCCESS),
+impl Options {
+    pub fn for_tool(self, tool: String, pairs: Vec<(String, String)>) -> Call {
+        Call { tool, pairs, arguments: self.args, credentials: self.credential, mocks: self.mock }
+    }
+
+    pub fn are_given(&self) -> bool {
+        self.args.is_some() || !self.credential.is_empty() || !self.mock.is_empty()
     }
 }
 
-fn split_pair(pair: &str) -> Result<(String, String), &'static str> {
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let Args { target, tool, pairs, options, record, profile } = args;
+    let (config, call, outputs) = (Config::load(&target)?, options.for_tool(tool, pairs), Outputs { record, profile });
+    call::warn_if_stale(&config, &target);
+    interrupt::with_time_to_tidy(|interrupt| call::call(&config, &call, &outputs, &Until::Interrupted(interrupt)))??;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn split_pair(pair: &str) -> Result<(String, String), &'static str> {
     match pair.split_once('=') {
         _ if pair.starts_with('{') => Err("put --args before a JSON object"),
         Some((key, value)) if !key.is_empty() => Ok((key.to_owned(), value.to_owned())),

@@ -6,6 +6,7 @@ mod check;
 mod compiler;
 mod completions;
 mod describe;
+mod dev;
 mod inspect;
 mod keygen;
 mod new;
@@ -14,8 +15,11 @@ mod password;
 #[cfg(unix)]
 mod pipe;
 mod run;
+mod seal;
 mod sign;
 mod stdio;
+mod test;
+mod upgrade;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -33,6 +37,7 @@ Examples:
   executa-wasm new hello --lang rust
   executa-wasm build hello
   executa-wasm call hello greet name=Ada
+  executa-wasm test hello
 
 `executa-wasm COMMAND --help` tells more, with examples.";
 
@@ -57,6 +62,14 @@ enum Command {
     Build(build::Args),
     /// Play Anna for one invoke, and print its result as JSON
     Call(call::Args),
+    /// Replay a project's cases with no network, and show what differs
+    Test(test::Args),
+    /// After each edit, rebuild and repeat a call or the tests
+    Dev(dev::Args),
+    /// Seal a module from any compiler
+    Seal(seal::Args),
+    /// Replace a project's copy of the SDK with this program's
+    Upgrade(upgrade::Args),
     /// Serve on stdio until stdin closes
     Run(run::Args),
     /// Print the manifest
@@ -96,6 +109,10 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::New(args) => new::run(&args),
         Command::Build(args) => build::run(&args),
         Command::Call(args) => call::run(args),
+        Command::Test(args) => test::run(args),
+        Command::Dev(args) => dev::run(args),
+        Command::Seal(args) => seal::run(&args),
+        Command::Upgrade(args) => upgrade::run(&args),
         Command::Run(args) => run::run(&args),
         Command::Describe(args) => describe::run(&args),
         Command::Inspect(args) => inspect::run(&args),

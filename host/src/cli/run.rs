@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use super::stdio;
 use crate::bridge::{Purpose, Server};
 use crate::config::Config;
-use crate::sandbox::MAX_BLOCKING_THREADS;
+use crate::sandbox::{Instruments, MAX_BLOCKING_THREADS};
 
 #[derive(clap::Args)]
 #[command(
@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let server = Server::new(Config::load(&args.target)?, Purpose::Serve)?;
+    let server = Server::new(Config::load(&args.target)?, Purpose::Serve, &Instruments::default())?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .max_blocking_threads(MAX_BLOCKING_THREADS)
         .enable_all()

@@ -30,8 +30,10 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let mut module = Artifact::read(&args.module).with_context(cannot_sign)?;
     let key = keys::read_secret(&args.key, password::existing)?;
     if module.manifest.is_none() {
-        let manifest =
-            agent::ask_manifest(&ModuleConfig::with_defaults(name.clone(), std::path::absolute(&args.module)?))?;
+        let manifest = agent::ask_manifest(
+            &ModuleConfig::with_defaults(name.clone(), std::path::absolute(&args.module)?),
+            &agent::Until::Answered,
+        )?;
         module =
             artifact::seal(module.bytes(), &manifest.to_bytes()).and_then(Artifact::parse).with_context(cannot_sign)?;
     }

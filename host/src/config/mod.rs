@@ -14,10 +14,10 @@ mod values;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use module::{Mode, ModuleConfig, Mount, Source, Timezone, Update};
+pub use module::{BuildCommand, Mode, ModuleConfig, Mount, Source, Timezone, Update};
 pub use origin::{Origin, OriginPattern};
 pub use places::Places;
-pub use private::{create_private, private_builder, remove_older_than};
+pub use private::{create_private, keep_newest, private_builder, remove_older_than};
 pub use target::ConfigError;
 
 pub const FILE_NAME: &str = "executa-wasm.toml";

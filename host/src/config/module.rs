@@ -50,6 +50,15 @@ pub struct Source {
     pub entry: Option<String>,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    pub build: Option<BuildCommand>,
+}
+
+/// A compiler that `build` does not know. It runs in the source folder, where `output` starts too.
+#[derive(Clone, Debug)]
+pub struct BuildCommand {
+    pub program: String,
+    pub arguments: Vec<String>,
+    pub output: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

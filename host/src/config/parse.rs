@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use super::module::{DEFAULT_UPDATE_INTERVAL, is_name_character};
 use super::reader::{Parsed, Problem, Value, document};
-use super::{Config, ConfigError, Executa, ModuleConfig, Mount, Source, Trust, Update, values};
+use super::{BuildCommand, Config, ConfigError, Executa, ModuleConfig, Mount, Source, Trust, Update, values};
 
 #[rustfmt::skip]
 const MODULE_KEYS: &[&str] = &[
     "path", "args", "mode", "instances", "memory", "disk", "timeout", "capabilities", "credentials",
     "http", "secrets", "env", "pass_env", "mounts", "tool_prefix", "update", "cwd", "timezone", "threads",
-    "dir", "entry", "include", "exclude",
+    "dir", "entry", "include", "exclude", "build",
 ];
 
 impl Config {
@@ -110,6 +110,9 @@ fn module(value: Value<'_>, folder: &Path, has_trust: bool) -> Parsed<ModuleConf
     if let Some(update) = table.get("update").filter(|_| !has_trust) {
         return Err(update.problem("`update` needs a [trust] table, so that only modules you signed are installed"));
     }
+    if let Some(entry) = table.get("entry").filter(|_| table.get("build").is_some()) {
+        return Err(entry.problem("with `build`, the command names the program; remove `entry`"));
+    }
     let secret = |entry: Value<'_>| Ok((entry.key.to_owned(), entry.list(values::origin)?));
     let variable = |entry: Value<'_>| Ok((values::variable_name(entry, entry.key.into())?, values::c_string(entry)?));
     let entries = |key| table.optional(key, Value::entries).map(Option::unwrap_or_default);
@@ -119,6 +122,7 @@ fn module(value: Value<'_>, folder: &Path, has_trust: bool) -> Parsed<ModuleConf
             entry: table.optional("entry", Value::string)?,
             include: table.list("include", Value::string)?.unwrap_or_default(),
             exclude: table.list("exclude", Value::string)?.unwrap_or_default(),
+            build: table.optional("build", build_command)?,
         },
         args: table.list("args", values::c_string)?.unwrap_or_default(),
         cwd: table.optional("cwd", values::guest_path)?,
@@ -140,6 +144,17 @@ fn module(value: Value<'_>, folder: &Path, has_trust: bool) -> Parsed<ModuleConf
         update: table.optional("update", update)?,
         ..defaults
     })
+}
+
+fn build_command(value: Value<'_>) -> Parsed<BuildCommand> {
+    let table = value.table(&["command", "output"])?;
+    let command = table.required("command", r#"["zig", "build"]"#)?;
+    let a_list =
+        || command.must_be(r#"a list of a program and its arguments, such as ["zig", "build"]; no shell runs it"#);
+    let words = if command.inner.is_array() { command.list(values::c_string)? } else { Vec::new() };
+    let (program, arguments) = words.split_first().filter(|(program, _)| !program.is_empty()).ok_or_else(a_list)?;
+    let output = table.required("output", "\"out/tool.wasm\"")?.string()?;
+    Ok(BuildCommand { program: program.clone(), arguments: arguments.into(), output })
 }
 
 fn mounts(value: Value<'_>, folder: &Path) -> Parsed<Vec<Mount>> {

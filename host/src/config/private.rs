@@ -35,3 +35,14 @@ pub fn remove_older_than(folder: &Path, lifetime: Duration) {
         }
     }
 }
+
+/// Clears a folder of all but the `count` files that were written last.
+pub fn keep_newest(folder: &Path, count: usize) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut files =
+        Vec::from_iter(entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))));
+    files.sort();
+    for (_, file) in files.iter().rev().skip(count) {
+        let _ = fs::remove_file(file);
+    }
+}

@@ -1,6 +1,7 @@
 //! Finds the config that a command line, or Anna's bare launch, means.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{env, fs, io};
 
 use super::{Config, FILE_NAME, ModuleConfig};
@@ -43,6 +44,20 @@ impl Config {
     /// The folder that the config's paths are relative to.
     pub fn folder(&self) -> &Path {
         self.target.parent().unwrap_or(&self.target)
+    }
+
+    /// For an author who tries what was just built, which is not signed yet, and which no update may displace.
+    pub fn as_built(&self) -> Self {
+        let as_built = |module: &Arc<ModuleConfig>| {
+            let mut module = ModuleConfig::clone(module);
+            if module.update.take().is_some() {
+                // With `update`, a list that is left out is empty.
+                module.capabilities.get_or_insert_default();
+                module.credentials.get_or_insert_default();
+            }
+            Arc::new(module)
+        };
+        Self { trust: None, modules: self.modules.iter().map(as_built).collect(), ..self.clone() }
     }
 
     fn bare(file: PathBuf) -> Self {

@@ -5,6 +5,7 @@ mod declared;
 mod mask;
 mod mounts;
 mod network;
+mod paths;
 mod reverse;
 mod session;
 
@@ -16,6 +17,7 @@ pub use declared::{capabilities_to_grant, credentials_to_grant};
 pub use mask::{MaskStream, Masker};
 pub use mounts::{check_mounts, trail};
 pub use network::{Route, Ticket, origin_to_look_up, tickets};
+pub use paths::{PathUse, escape_refusal, outside_refusal, read_only_refusal, special_file_refusal};
 
 use crate::config::ModuleConfig;
 use crate::protocol::Manifest;
@@ -61,9 +63,12 @@ impl Refusal {
         key: &str,
         entries: impl Iterator<Item = impl Display>,
     ) -> Self {
-        let list = toml_list(entries);
+        Self::with_line(config, what, &format!("{key} = {}", toml_list(entries)))
+    }
+
+    fn with_line(config: &ModuleConfig, what: impl Display, line: &str) -> Self {
         let (name, table) = (&config.name, config.table());
-        Self(format!("module \"{name}\" may not {what}; to allow it, put this under {table}: {key} = {list}"))
+        Self(format!("module \"{name}\" may not {what}; to allow it, put this under {table}: {line}"))
     }
 }
 

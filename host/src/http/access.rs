@@ -13,15 +13,17 @@ use url::Url;
 use super::connections::Connections;
 use super::error::{Body, HttpError, limited};
 use super::exchange::Timeouts;
+use super::intercept::{Interceptor, Sent, intercept, made_up_address};
 use super::permit::Permit;
 use super::relay::Relay;
 use super::secrets::Swap;
+use super::tap::Tap;
 use super::traffic::Traffic;
 use super::upload;
 use crate::config::{ModuleConfig, Origin};
 use crate::grants::{Route, Secret, origin_to_look_up};
 use crate::lock;
-use crate::log::GuestLog;
+use crate::log::InstanceLog;
 
 /// Under way for one instance; further ones wait their turn.
 const MAX_REQUESTS: usize = 16;
@@ -47,7 +49,8 @@ const CONNECTION_HEADERS: &[&str] = &[
 /// One instance's access.
 pub struct Access {
     config: Arc<ModuleConfig>,
-    log: Arc<GuestLog>,
+    log: Arc<InstanceLog>,
+    interceptor: Option<Arc<dyn Interceptor>>,
     connections: Arc<Connections>,
     permits: Mutex<Vec<Weak<Permit>>>,
     turns: Arc<Semaphore>,
@@ -73,10 +76,24 @@ impl Outgoing {
 }
 
 impl Access {
-    pub fn new(config: Arc<ModuleConfig>, log: Arc<GuestLog>, connections: Arc<Connections>) -> Arc<Self> {
+    pub fn new(
+        config: Arc<ModuleConfig>,
+        log: Arc<InstanceLog>,
+        connections: Arc<Connections>,
+        interceptor: Option<Arc<dyn Interceptor>>,
+    ) -> Arc<Self> {
         let [turns, head_bytes, waiting_bytes] =
             [MAX_REQUESTS, MAX_HEAD_BYTES, MAX_WAITING_BYTES].map(|room| Semaphore::new(room).into());
-        Arc::new(Self { config, log, connections, permits: Mutex::default(), turns, head_bytes, waiting_bytes })
+        Arc::new(Self {
+            config,
+            log,
+            interceptor,
+            connections,
+            permits: Mutex::default(),
+            turns,
+            head_bytes,
+            waiting_bytes,
+        })
     }
 
     pub fn begin_invoke(&self, invoke_id: &str, secrets: Vec<Secret>) -> Arc<Permit> {
@@ -99,8 +116,8 @@ impl Access {
         let outcome = traffic.during_invokes(self.try_send(outgoing, &traffic)).await;
         // Not every door can tell the guest why.
         match &outcome {
-            Err(HttpError::Refused(why)) => self.log.once.warn(why),
-            Err(HttpError::Proxy(why)) => self.log.once.warn(&format!("module \"{}\": {why}", self.config.name)),
+            Err(HttpError::Refused(why)) => self.log.refuse(why),
+            Err(HttpError::Proxy(why)) => self.log.module.once.warn(&format!("module \"{}\": {why}", self.config.name)),
             _ => {}
         }
         outcome
@@ -113,16 +130,44 @@ impl Access {
         }
         let permits = self.permits(None);
         if permits.is_empty() {
-            return Err(self.refusal("may look up names only during an invoke"));
+            return Err(self.logged_refusal("may look up names only during an invoke"));
         }
         let tickets = Vec::from_iter(permits.iter().flat_map(|permit| permit.tickets()));
-        let origin = origin_to_look_up(&self.config, name, &tickets).inspect_err(|why| self.log.once.warn(&why.0))?;
+        let origin = origin_to_look_up(&self.config, name, &tickets).inspect_err(|why| self.log.refuse(&why.0))?;
+        if !origin.is_localhost() && self.interceptor.as_ref().is_some_and(|it| it.claims_name(name)) {
+            return Ok(vec![made_up_address(name)]);
+        }
         Traffic::new(permits).during_invokes(self.connections.lookups().resolve(&origin)).await
     }
 
-    async fn try_send(&self, outgoing: Outgoing, traffic: &Arc<Traffic>) -> Result<Response<Body>, HttpError> {
-        let Outgoing { permits, url, mut request, timeouts, max_bytes } = outgoing;
-        let (mut url, route) = self.admit(&permits, &url, &mut request)?;
+    async fn try_send(&self, mut outgoing: Outgoing, traffic: &Arc<Traffic>) -> Result<Response<Body>, HttpError> {
+        let (url, route) = self.admit(&outgoing.permits, &outgoing.url, &mut outgoing.request)?;
+        let invoke = if let [only] = &outgoing.permits[..] { Some(only.invoke_id()) } else { None };
+        let tap = Tap::on(&mut outgoing.request, &url, (&self.log, invoke), self.interceptor.as_ref());
+        let claimed = self
+            .interceptor
+            .as_ref()
+            .map(|it| (it, Sent::of(&outgoing.request, &url)))
+            .filter(|(it, sent)| it.claims(sent));
+        let outcome = match claimed {
+            Some((interceptor, sent)) => {
+                intercept(&**interceptor, &sent, outgoing.request.into_body(), outgoing.max_bytes).await
+            }
+            None => self.connect(url, route, outgoing, traffic).await,
+        };
+        match tap {
+            Some(tap) => tap.on_outcome(outcome),
+            None => outcome,
+        }
+    }
+
+    async fn connect(
+        &self,
+        mut url: Url,
+        route: Route,
+        Outgoing { permits, mut request, timeouts, max_bytes, .. }: Outgoing,
+        traffic: &Arc<Traffic>,
+    ) -> Result<Response<Body>, HttpError> {
         let length = request.headers().get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse().ok());
         if length.is_some_and(|length: u64| length > max_bytes as u64) {
             return Err(HttpError::TooLarge(max_bytes));
@@ -131,7 +176,7 @@ impl Access {
         let swap = Swap::apply(&secrets, route.origin(), &mut url, request.headers_mut());
         let mut swap = swap.map_err(|why| self.refusal(why))?;
         for name in swap.kept_back() {
-            self.log.once.warn(&route.secret_refusal(&self.config, name).0);
+            self.log.refuse(&route.secret_refusal(&self.config, name).0);
         }
 
         // Only now, as escapes and secrets can make a request many times longer than the guest's.
@@ -208,7 +253,7 @@ impl Access {
 
     /// Room for a whole request that waits in the host.
     pub(super) fn reserve(&self, bytes: usize) -> Result<OwnedSemaphorePermit, HttpError> {
-        self.take_room(&self.waiting_bytes, bytes)
+        self.take_room(&self.waiting_bytes, bytes).inspect_err(|why| self.log.refuse(&why.to_string()))
     }
 
     fn take_room(&self, budget: &Arc<Semaphore>, bytes: usize) -> Result<OwnedSemaphorePermit, HttpError> {
@@ -216,9 +261,14 @@ impl Access {
         room.map_err(|_| self.refusal("has too many large HTTP requests under way; wait for one to end"))
     }
 
-    pub(super) fn refusal(&self, what: &str) -> HttpError {
-        let message = format!("module \"{}\" {what}", self.config.name);
-        self.log.once.warn(&message);
-        HttpError::Refused(message)
+    /// For one that does not pass through [`Self::send`].
+    pub(super) fn logged_refusal(&self, what: &str) -> HttpError {
+        let refusal = self.refusal(what);
+        self.log.refuse(&refusal.to_string());
+        refusal
+    }
+
+    fn refusal(&self, what: &str) -> HttpError {
+        HttpError::Refused(format!("module \"{}\" {what}", self.config.name))
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use bytesize::ByteSize;
 use http_body_util::combinators::UnsyncBoxBody;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 
 use crate::grants::Refusal;
 
@@ -60,6 +60,10 @@ impl From<Refusal> for HttpError {
     fn from(refusal: Refusal) -> Self {
         Self::Refused(refusal.0)
     }
+}
+
+pub fn whole(bytes: impl Into<Bytes>) -> Body {
+    Full::new(bytes.into()).map_err(|never| match never {}).boxed_unsync()
 }
 
 pub fn limited(body: Body, limit: usize) -> Body {

@@ -7,13 +7,13 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use http::header::{CONTENT_LENGTH, HeaderMap, HeaderName, HeaderValue};
 use http::{Method, Request};
-use http_body_util::{BodyExt, Full};
+use http_body_util::BodyExt;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout;
 
 use super::access::{Access, Outgoing};
-use super::error::{Body, HttpError};
+use super::error::{Body, HttpError, whole};
 use super::permit::Permit;
 use crate::protocol::{Json, RpcError, code};
 
@@ -47,7 +47,7 @@ pub fn answer_reverse_call(
     let limit = params.timeout_ms.map(|millis| Duration::try_from_secs_f64(millis / 1000.0)).transpose();
     let limit = limit.map_err(|_| invalid(&"`timeout_ms` is negative, or too large"))?.unwrap_or(Duration::MAX);
     let request =
-        request(&params.method, params.headers.unwrap_or_default(), body).map_err(|why| access.refusal(&why))?;
+        request(&params.method, params.headers.unwrap_or_default(), body).map_err(|why| access.logged_refusal(&why))?;
     let outgoing = Outgoing { max_bytes: MAX_BODY_BYTES, ..Outgoing::streamed(permits, params.url, request) };
     let access = access.clone();
     Ok(async move {
@@ -81,7 +81,7 @@ fn request(verb: &str, pairs: Vec<(String, String)>, body: Vec<u8>) -> Result<Re
     if !body.is_empty() {
         headers.insert(CONTENT_LENGTH, body.len().into());
     }
-    let mut request = Request::new(Full::from(body).map_err(|never| match never {}).boxed_unsync());
+    let mut request = Request::new(whole(body));
     (*request.method_mut(), *request.headers_mut()) = (verb, headers);
     Ok(request)
 }

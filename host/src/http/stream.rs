@@ -61,7 +61,7 @@ impl Stream {
                 let access = access.clone();
                 Stage::Awaited(AbortOnDropHandle::new(tokio::spawn(async move { access.send(outgoing).await })))
             }
-            Err(why) => Stage::Failed(access.refusal(&why)),
+            Err(why) => Stage::Failed(access.logged_refusal(&why)),
         };
         Self { upload: has_body.then(|| PollSender::new(sender)), unread: Bytes::new(), response, is_whole }
     }

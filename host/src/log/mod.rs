@@ -1,17 +1,27 @@
 //! The host's stderr. Anna keeps it in traces, so every line is masked and made
-//! printable; and Anna may not be reading it, so writing never blocks.
+//! printable; and Anna may not be reading it, so writing never blocks. The same holds for the author's trace.
 
 mod guest;
+mod instance;
 mod secrets;
 mod sink;
+mod stream;
 mod subscriber;
+pub mod trace;
+mod trace_file;
+mod wiretap;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock, Mutex};
 
-pub use guest::{GuestLog, GuestStream, LastWords};
+pub use guest::GuestLog;
+pub use instance::InstanceLog;
+pub use secrets::{MASK, MIN_PART_BYTES};
 pub use sink::flush;
+pub use stream::{GuestStream, LastWords, is_own_go_code};
 pub use subscriber::init;
+pub use trace_file::is_trace_file;
+pub use wiretap::Wiretap;
 
 use self::secrets::Secrets;
 use crate::grants::{MaskStream, Masker};
@@ -35,11 +45,17 @@ pub fn clean(text: &str) -> String {
 }
 
 fn clean_start(text: &[u8], limit: usize) -> String {
-    match text.split_at_checked(limit) {
+    printable(mask_start(text, limit))
+}
+
+/// Up to `limit` bytes of `text`, masked, and an ellipsis if it had more.
+pub fn mask_start(text: impl AsRef<[u8]>, limit: usize) -> String {
+    let masked = match text.as_ref().split_at_checked(limit) {
         // The cut may fall inside a secret, whose start a stream holds back.
-        Some((start, [_, ..])) => printable(MaskStream::default().feed(&masker(), start)) + "…",
-        _ => printable(masker().mask(text)),
-    }
+        Some((start, [_, ..])) => [&MaskStream::default().feed(&masker(), start), "…".as_bytes()].concat(),
+        _ => masker().mask(text.as_ref()),
+    };
+    String::from_utf8_lossy(&masked).into_owned()
 }
 
 /// Logs each distinct warning once.
@@ -48,9 +64,14 @@ pub struct Once(Mutex<BTreeSet<String>>);
 
 impl Once {
     pub fn warn(&self, message: &str) {
+        self.warn_about(message, message);
+    }
+
+    /// Logs only the first warning about each `subject`.
+    pub fn warn_about(&self, subject: &str, message: &str) {
         let mut seen = crate::lock(&self.0);
         if seen.len() < MAX_DISTINCT_WARNINGS
-            && seen.insert(message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)].into())
+            && seen.insert(subject[..subject.floor_char_boundary(MAX_MESSAGE_BYTES)].into())
         {
             tracing::warn!("{message}");
         }

@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use crate::grants::Masker;
 
-const MASK: &str = "[masked]";
+pub const MASK: &str = "[masked]";
 /// Masking a value such as "1" or "no" would garble every line and hide nothing.
-const MIN_PART_BYTES: usize = 4;
+pub const MIN_PART_BYTES: usize = 4;
 /// A longer value or line is known by this much of its start, and masked to the end of its last line.
 const MAX_PART_BYTES: usize = 16 << 10;
 /// What keeping a part takes beside its text.

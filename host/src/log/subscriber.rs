@@ -40,7 +40,7 @@ impl Subscriber for Lines {
             Level::WARN => "executa-wasm: warning: ",
             _ => "executa-wasm: ",
         };
-        sink::write(format!("{prefix}{}\n", clean(&message)));
+        sink::STDERR.write(format!("{prefix}{}\n", clean(&message)));
     }
 
     fn new_span(&self, _: &Attributes<'_>) -> Id {

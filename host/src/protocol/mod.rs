@@ -16,6 +16,7 @@ pub mod methods;
 mod object;
 mod pretty;
 mod relative_path;
+mod scalars;
 pub mod spelling;
 mod wire;
 

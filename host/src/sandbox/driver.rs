@@ -15,9 +15,10 @@ use std::time::{Duration, Instant};
 
 use futures::task::AtomicWaker;
 use tokio::sync::Semaphore;
-use wasmtime::{Store, UpdateDeadline};
+use wasmtime::{Store, UpdateDeadline, WasmBacktrace};
 
 use super::end::{Cause, Outcome};
+use super::sampler::Track;
 use super::ticker;
 use crate::lock;
 
@@ -38,6 +39,7 @@ pub struct Pace {
     charged: Mutex<Duration>,
     stop: Mutex<Option<Cause>>,
     task: AtomicWaker,
+    track: Option<Arc<Track>>,
 }
 
 struct Runner {
@@ -106,6 +108,7 @@ impl Runner {
         }
         let began = Instant::now();
         *lock(&self.pace.slice_began) = began;
+        self.pace.track.iter().for_each(|track| track.on_running());
         let running = ticker::Running::begin();
         let poll = self.guest.as_mut().poll(context);
         drop(running);
@@ -113,7 +116,10 @@ impl Runner {
             Poll::Ready(result) => Poll::Ready(Step::Ended(Ok(result))),
             Poll::Pending if self.burns_while_idle(began) => Poll::Ready(Step::Ended(Err(Cause::BusyWhileIdle))),
             Poll::Pending if self.pace.is_preempted.swap(false, Relaxed) => Poll::Ready(Step::Preempted),
-            Poll::Pending => Poll::Pending,
+            Poll::Pending => {
+                self.pace.track.iter().for_each(|track| track.on_waiting());
+                Poll::Pending
+            }
         }
     }
 
@@ -133,7 +139,7 @@ impl Runner {
 }
 
 impl Pace {
-    pub fn new() -> Arc<Self> {
+    pub fn new(track: Option<Arc<Track>>) -> Arc<Self> {
         Arc::new(Self {
             slice_began: Instant::now().into(),
             is_preempted: false.into(),
@@ -141,13 +147,15 @@ impl Pace {
             charged: Mutex::default(),
             stop: Mutex::default(),
             task: AtomicWaker::new(),
+            track,
         })
     }
 
     pub fn govern<T>(self: &Arc<Self>, store: &mut Store<T>) {
         let pace = self.clone();
         store.set_epoch_deadline(1);
-        store.epoch_deadline_callback(move |_| {
+        store.epoch_deadline_callback(move |store| {
+            pace.track.iter().for_each(|track| track.sample(&WasmBacktrace::capture(&store)));
             let pace = pace.clone();
             Ok(if pace.is_slice_over() {
                 UpdateDeadline::YieldCustom(1, Box::pin(async move { pace.preempt().await }))

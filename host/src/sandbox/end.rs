@@ -1,5 +1,7 @@
 //! Why a guest ended.
 
+use std::fmt;
+
 use wasmtime::Trap;
 use wasmtime::component::ResourceTableError;
 use wasmtime_wasi::I32Exit;
@@ -14,6 +16,8 @@ pub type Outcome = Result<wasmtime::Result<()>, Cause>;
 pub struct End {
     pub cause: Cause,
     pub last_words: LastWords,
+    /// The source line of a trap or a panic, such as `main.c:12 in parse`.
+    pub place: Option<String>,
 }
 
 #[derive(Debug)]
@@ -43,6 +47,21 @@ pub struct NoFolders(pub String);
 impl End {
     pub fn is_clean_exit(&self) -> bool {
         matches!(self.cause, Cause::Exited(0))
+    }
+}
+
+/// Completes "it …".
+impl fmt::Display for Cause {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited(status) => write!(formatter, "exited with status {status}"),
+            Self::Trapped(why) => write!(formatter, "trapped: {why}"),
+            Self::NoFiles(error) => write!(formatter, "could not have its files at /app: {error}"),
+            Self::MemoryLimit => formatter.write_str("passed its `memory` limit"),
+            Self::DiskLimit => formatter.write_str("passed its `disk` limit"),
+            Self::HandleLimit(limit) => write!(formatter, "opened over {limit} handles"),
+            Self::BusyWhileIdle | Self::Stopped => formatter.write_str("was stopped"),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The Wasmtime engines, which differ in their compiler and in whether a guest can have threads.
 
+use std::num::NonZeroUsize;
 use std::sync::{LazyLock, OnceLock};
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,8 @@ use wasmtime::{Config, Engine, Strategy};
 const GUEST_STACK_BYTES: usize = 16 << 20;
 /// For each thread of a guest that may have several, as those count against its memory.
 pub const THREAD_STACK_BYTES: usize = 4 << 20;
+/// For a trap's source line and for a profile, counted from the innermost.
+const MAX_BACKTRACE_FRAMES: usize = 256;
 const HOST_STACK_BYTES: usize = 2 << 20;
 /// With less address space than this, a few default reservations of 4 GiB would use it up.
 const AMPLE_ADDRESS_SPACE_BYTES: u64 = 1 << 40;
@@ -67,8 +70,8 @@ fn config(Settings { tier, threads, is_address_space_tight }: Settings) -> Confi
         .wasm_component_model_threading(threads)
         .max_wasm_stack(stack_bytes)
         .async_stack_size(stack_bytes + HOST_STACK_BYTES)
-        // Both serve only native debuggers, and both slow down loading.
-        .generate_address_map(false)
+        .wasm_backtrace_max_frames(NonZeroUsize::new(MAX_BACKTRACE_FRAMES))
+        // It serves only native debuggers, and slows down loading.
         .native_unwind_info(cfg!(windows));
     if is_address_space_tight {
         // The compiler then checks bounds in code, in place of guard pages.

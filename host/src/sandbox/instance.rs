@@ -17,19 +17,22 @@ use super::disk::{Ledger, Quota};
 use super::driver::{self, Guest, Pace};
 use super::end::{NoFolders, Outcome};
 use super::files::{Files, open_regular};
+use super::guest_paths::{HOME, TMP};
 use super::limits::MemoryLimit;
 use super::parts::Parts;
 use super::pipes::{Output, Pipes};
 use super::program::{Code, Program};
-use super::setup::{Folders, HOME, Setup, TMP};
-use super::{Cause, End, preview1, preview2, ticker};
+use super::setup::{Folders, Instruments, Setup};
+use super::{Cause, End, preview1, preview2, stack, ticker};
 use crate::http::Access;
 use crate::lock;
-use crate::protocol::{PathError, RelativePath, Wire};
+use crate::log::InstanceLog;
+use crate::protocol::{Json, Object, PathError, RelativePath, Wire};
 
 /// The guest stops when this is dropped.
 pub struct Instance {
     pub http: Arc<Access>,
+    pub log: Arc<InstanceLog>,
     code: Arc<Code>,
     pipes: Arc<Pipes>,
     pace: Arc<Pace>,
@@ -64,11 +67,14 @@ impl Instance {
         let folders = setup
             .folders(program, home)
             .context("its folders cannot be made; set EXECUTA_WASM_STATE_DIR to a writable folder")?;
+        let (log, symbols) = (InstanceLog::new(setup.log.clone()), program.symbols.clone());
+        let Instruments { interceptor, sampler } = setup.instruments.clone();
         let instance = Self {
-            http: Access::new(setup.config.clone(), setup.log.clone(), setup.connections.clone()),
+            http: Access::new(setup.config.clone(), log.clone(), setup.connections.clone(), interceptor),
+            log: log.clone(),
             code: program.code(),
-            pipes: Pipes::new(setup.log.clone(), Box::new(on_output)),
-            pace: Pace::new(),
+            pipes: Pipes::new(log.clone(), Box::new(on_output)),
+            pace: Pace::new(sampler.map(|sampler| sampler.add_track(&setup.config.name, symbols.clone()))),
             folders: folders.into(),
             was_refused_memory: Arc::default(),
         };
@@ -76,7 +82,7 @@ impl Instance {
         // Stand-ins for `/home` are shared with nobody.
         let ledger = if home.is_some() { setup.ledger.clone() } else { Arc::default() };
         let quota = instance.quota(ledger, setup.config.disk);
-        let files = Files::new(setup.config.clone(), setup.log.clone(), TMP, quota);
+        let files = Files::new(setup.config.clone(), log.clone(), quota);
         let guest = instance.guest(setup.clone(), files.clone());
         let run = run(guest, instance.pace.clone(), instance.folders.clone());
         let (pipes, was_refused_memory) = (instance.pipes.clone(), instance.was_refused_memory.clone());
@@ -87,15 +93,21 @@ impl Instance {
             let outcome =
                 outcome.unwrap_or_else(|_| Err(Cause::Trapped("a fault in the host; please report it".into())));
             files.close(&setup.abandoned).await;
-            let last_words = lock(&pipes.stderr).finish();
-            pipes.end(End { cause: Cause::of(outcome, was_refused_memory.load(Relaxed)), last_words });
+            let mut last_words = lock(&pipes.stderr).finish();
+            let place = stack::report(&outcome, symbols, &log).await.or(last_words.place.take());
+            let cause = Cause::of(outcome, was_refused_memory.load(Relaxed));
+            log.trace("end", || {
+                let place = place.as_deref().map_or(Json::NULL, Json::from);
+                Object::default().with("how", cause.to_string().as_str()).with("at", place)
+            });
+            pipes.end(End { cause, last_words, place });
         });
         Ok(instance)
     }
 
     /// Gives the line's offset in stdin, for [`Self::has_read_past`].
     pub fn send(&self, line: Wire) -> u64 {
-        self.pipes.send(line)
+        self.pipes.send(self.log.sending(line))
     }
 
     pub fn has_read_past(&self, offset: u64) -> bool {
@@ -107,7 +119,13 @@ impl Instance {
     }
 
     pub fn collect(&self) -> Vec<Output> {
-        self.pipes.collect()
+        let outputs = self.pipes.collect();
+        for output in &outputs {
+            if let Output::Line(line) = output {
+                self.log.heard(line);
+            }
+        }
+        outputs
     }
 
     pub fn close_stdin(&self) {
@@ -170,14 +188,14 @@ impl Instance {
     /// Opening its folders is a part of the guest, so that it can be stopped while a mount hangs.
     fn guest(&self, setup: Arc<Setup>, files: Arc<Files>) -> Guest {
         let (code, folders, http) = (self.code.clone(), self.folders.clone(), self.http.clone());
-        let (pipes, pace) = (self.pipes.clone(), self.pace.clone());
+        let (pipes, pace, log) = (self.pipes.clone(), self.pace.clone(), self.log.clone());
         let limit = MemoryLimit::new(setup.config.memory, self.was_refused_memory.clone());
         Box::pin(async move {
             setup.abandoned.check().await?;
             let (has_mounts, streams) = (!setup.config.mounts.is_empty(), pipes.clone());
             let open = move || setup.wasi(&folders, &streams).map_err(|error| NoFolders(format!("{error:#}")));
             let wasi = if has_mounts { files.jobs.run(open).await } else { open() }?;
-            let parts = Parts { wasi, limit, pipes, pace, files, http };
+            let parts = Parts { wasi, limit, pipes, pace, files, http, log };
             match &*code {
                 Code::Preview1(linked) => preview1::run(linked, parts).await,
                 Code::Preview2(linked) => preview2::run(linked, parts).await,

@@ -9,6 +9,7 @@ use super::files::Files;
 use super::limits::MemoryLimit;
 use super::pipes::Pipes;
 use crate::http::Access;
+use crate::log::InstanceLog;
 
 pub struct Parts {
     pub wasi: WasiCtxBuilder,
@@ -17,4 +18,5 @@ pub struct Parts {
     pub pace: Arc<Pace>,
     pub files: Arc<Files>,
     pub http: Arc<Access>,
+    pub log: Arc<InstanceLog>,
 }

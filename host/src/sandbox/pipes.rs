@@ -10,7 +10,7 @@ use bytes::Buf;
 
 use super::End;
 use crate::lock;
-use crate::log::{GuestLog, GuestStream};
+use crate::log::{GuestStream, InstanceLog};
 use crate::protocol::{Line, LineSplitter, Wire};
 
 /// The most that is taken from a guest in one step.
@@ -72,7 +72,7 @@ impl Stdout {
 
 /// The host's side.
 impl Pipes {
-    pub fn new(log: Arc<GuestLog>, on_output: Box<dyn Fn() + Send + Sync>) -> Arc<Self> {
+    pub fn new(log: Arc<InstanceLog>, on_output: Box<dyn Fn() + Send + Sync>) -> Arc<Self> {
         Arc::new(Self {
             stdin: Mutex::default(),
             stdout: Mutex::default(),

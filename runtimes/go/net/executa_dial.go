@@ -3,6 +3,7 @@ package net
 import (
 	"context"
 	"net/netip"
+	"runtime"
 	"syscall"
 	"time"
 )
@@ -33,7 +34,26 @@ func (d *Dialer) executaDial(ctx context.Context, network, address string) (Conn
 			return conn, nil
 		}
 	}
+	executaLogRefusal(address)
 	return nil, &OpError{Op: "dial", Net: network, Addr: executaAddress(address), Err: executaNoSockets{d.Timeout}}
+}
+
+var executaLoggedRefusal bool
+
+// executaLogRefusal tells the author once, unless the dial is one that net/http goes on to make through the host.
+func executaLogRefusal(address string) {
+	var callers [32]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers[:])])
+	for more := true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); frame.Function == "net/http.(*Transport).dialConn" {
+			return
+		}
+	}
+	if !executaLoggedRefusal {
+		executaLoggedRefusal = true
+		print("the sandbox does not allow a socket to ", address, "; only net/http reaches the network\n")
+	}
 }
 
 // executaControl lets a dialer refuse an address.

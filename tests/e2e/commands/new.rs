@@ -18,6 +18,8 @@ fn three_commands(language: &str) {
 
     assert_eq!(project.run(&["call", "my tools/Time", "greet", "name=Ada"]).json(), greeting("Ada"));
     project.run(&["check", "my tools/Time"]).ok();
+    let tested = project.run(&["test", "my tools/Time"]);
+    assert_eq!((&*tested.stdout, &*tested.stderr), ("passed  greet\n1 passed\n", ""));
     let manifest = project.read_json("my tools/Time/manifest.json");
     assert_eq!(project.run(&["describe", "my tools/Time"]).json(), manifest);
     let listing = project.read_json("my tools/Time/executa.json");

@@ -1,5 +1,6 @@
 //! What the tests share: guests built from source, a temporary project, and a running host.
 
+mod dev;
 mod guests;
 mod host;
 mod in_place;
@@ -10,6 +11,7 @@ mod random;
 mod server;
 mod symlink;
 
+pub use dev::Dev;
 pub use guests::{Flavour, go_guest, manifest, puppet, puppet_variant, puppet_version, rust_guest, sealed};
 pub use host::{Host, PATIENCE, failure, in_millis, outputs};
 pub use in_place::build_in_place;

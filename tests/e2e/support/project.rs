@@ -124,7 +124,13 @@ impl Project {
         let mut command = Command::new(program);
         command.current_dir(self.folder()).stdin(Stdio::null());
         command.env("EXECUTA_WASM_STATE_DIR", self.state()).env("EXECUTA_WASM_CACHE_DIR", shared_folder("cache"));
-        for name in ["EXECUTA_HOME", "EXECUTA_WASM_LOG", "EXECUTA_WASM_KEY_PASSWORD", "ANNA_WORKSPACE_DIR"] {
+        for name in [
+            "EXECUTA_HOME",
+            "EXECUTA_WASM_LOG",
+            "EXECUTA_WASM_TRACE",
+            "EXECUTA_WASM_KEY_PASSWORD",
+            "ANNA_WORKSPACE_DIR",
+        ] {
             command.env_remove(name);
         }
         command

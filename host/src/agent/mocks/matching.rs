@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use crate::agent::pattern::equal;
 use crate::protocol::Object;
 
 pub(super) fn all_hold(conditions: &Map<String, Value>, params: &Object) -> bool {
@@ -24,18 +25,6 @@ fn parameter(params: &Object, name: &str) -> Option<Value> {
         });
         Some(texts.collect::<Vec<_>>().join("\n").into())
     })
-}
-
-/// Guests differ on whether they write `3` or `3.0`.
-fn equal(actual: &Value, wanted: &Value) -> bool {
-    match (actual, wanted) {
-        (Value::Number(a), Value::Number(b)) if a.is_f64() != b.is_f64() => a.as_f64() == b.as_f64(),
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equal(a, b)),
-        (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| equal(a, b)))
-        }
-        _ => actual == wanted,
-    }
 }
 
 fn includes(actual: &Value, wanted: &Value) -> bool {

@@ -1,97 +1,150 @@
-//! Canned answers to reverse calls, in the shape of Anna's fixtures.
+//! Canned answers to reverse calls and HTTP requests.
 
+mod call;
+pub mod keys;
 mod matching;
 mod samples;
+mod schema;
+mod web;
 
-use std::collections::BTreeMap;
+use anyhow::{Context, Result};
+use bytes::Bytes;
+use http::Response;
+use serde_json::Value;
+use url::Url;
 
-use anyhow::{Context, Result, bail, ensure};
-use serde::de::IgnoredAny;
-use serde_json::{Map, Value};
-
-pub(super) use self::samples::mock_line;
-use crate::protocol::{Json, Object, RpcError};
-
-const KEYS: [&str; 6] = ["ns", "method", "match", "result", "error", "events"];
-
-/// Names that an App uses for a service, and the reverse method that gives an Executa the same.
-const ALIASES: [(&str, &str); 2] = [("llm/complete", "sampling/createMessage"), ("llm/embed", "embeddings/create")];
+use self::call::CallMock;
+pub(super) use self::call::{Answer, compared};
+pub(super) use self::samples::{SAMPLE_HOST, fixture_line, sample_file, step_line};
+use self::web::WebMock;
+use crate::http::{HttpError, Sent};
+use crate::protocol::{Json, Object};
 
 #[derive(Default)]
-pub struct Mocks(Vec<Mock>);
-
-pub struct Mock {
-    method: String,
-    conditions: Map<String, Value>,
-    answer: Answer,
+pub struct Mocks {
+    all: Vec<Mock>,
+    /// One that has answered gives way to a later one that fits too.
+    takes_turns: bool,
 }
 
-pub(super) enum Answer {
-    Result(Json),
-    Error(Json),
-    /// The frames of an agent run.
-    Events(Vec<Object>),
+pub struct Mock {
+    kind: Kind,
+    /// Where it stands in its file.
+    pub line: usize,
+    is_used: bool,
+}
+
+enum Kind {
+    Call(CallMock),
+    Web(Box<WebMock>),
+}
+
+/// A mock that was meant for a request, and does not fit it.
+pub struct NearMiss {
+    pub line: usize,
+    pub expected: Value,
+    pub actual: Value,
 }
 
 impl Mocks {
-    /// The answer of the first mock that matches.
-    pub(super) fn answer(&self, method: &str, params: &Object) -> Option<&Answer> {
-        let mock = self.for_method(method).find(|mock| matching::all_hold(&mock.conditions, params));
-        mock.map(|mock| &mock.answer)
+    /// The first that fits answers, as often as it is asked.
+    pub fn of_files(all: Vec<Mock>) -> Self {
+        Self { all, takes_turns: false }
+    }
+
+    /// Those that fit one request answer it in their order, and the last goes on answering.
+    pub fn of_case(all: Vec<Mock>) -> Self {
+        Self { all, takes_turns: true }
+    }
+
+    pub fn unused(&self) -> impl Iterator<Item = &Mock> {
+        self.all.iter().filter(|mock| !mock.is_used)
+    }
+
+    pub(super) fn answer_call(&mut self, method: &str, params: &Object) -> Option<Answer> {
+        self.take(|mock| mock.call().is_some_and(|it| it.answer.is_some() && it.fits(method, params)))?
+            .call()?
+            .answer
+            .clone()
+    }
+
+    pub(super) fn note_notification(&mut self, method: &str, params: &Object) {
+        self.take(|mock| mock.call().is_some_and(|it| it.answer.is_none() && it.fits(method, params)));
+    }
+
+    pub(super) fn answer_request(&mut self, sent: &Sent, body: &[u8]) -> Option<Result<Response<Bytes>, HttpError>> {
+        Some(self.take(|mock| mock.web().is_some_and(|it| it.mismatch(sent, body).is_none()))?.web()?.answer())
     }
 
     pub(super) fn mention(&self, method: &str) -> bool {
-        self.for_method(method).next().is_some()
+        self.all.iter().filter_map(Mock::call).any(|mock| mock.is_for(method))
     }
 
-    fn for_method(&self, method: &str) -> impl Iterator<Item = &Mock> {
-        self.0.iter().filter(move |mock| mock.method == method || ALIASES.contains(&(&mock.method, method)))
+    pub(super) fn mention_origin(&self, url: &Url) -> bool {
+        self.all.iter().filter_map(Mock::web).any(|mock| mock.is_for_origin(url))
     }
-}
 
-impl FromIterator<Mock> for Mocks {
-    fn from_iter<I: IntoIterator<Item = Mock>>(mocks: I) -> Self {
-        Self(Vec::from_iter(mocks))
+    pub(super) fn mention_name(&self, name: &str) -> bool {
+        self.all.iter().filter_map(Mock::web).any(|mock| mock.is_for_name(name))
+    }
+
+    pub(super) fn near_call(&self, method: &str, params: &Object) -> Option<NearMiss> {
+        self.near(|mock| mock.call().filter(|it| it.is_for(method))?.mismatch(params))
+    }
+
+    pub(super) fn near_request(&self, sent: &Sent, body: &[u8]) -> Option<NearMiss> {
+        self.near(|mock| mock.web().filter(|it| it.is_for_origin(&sent.url))?.mismatch(sent, body))
+    }
+
+    fn near(&self, mismatch: impl Fn(&Mock) -> Option<(Value, Value)>) -> Option<NearMiss> {
+        self.unused()
+            .find_map(|mock| mismatch(mock).map(|(expected, actual)| NearMiss { line: mock.line, expected, actual }))
+    }
+
+    fn take(&mut self, fits: impl Fn(&Mock) -> bool) -> Option<&Mock> {
+        let has_turn = |mock: &Mock| !(self.takes_turns && mock.is_used);
+        let at = self
+            .all
+            .iter()
+            .position(|mock| has_turn(mock) && fits(mock))
+            .or_else(|| self.all.iter().rposition(&fits))?;
+        self.all[at].is_used = true;
+        Some(&self.all[at])
     }
 }
 
 impl Mock {
-    pub fn parse(text: &str) -> Result<Self> {
-        let line = Json::parse(text)?.to_object().context("each line must be one JSON object")?;
-        let keys: BTreeMap<String, IgnoredAny> = serde_json::from_str(text)?;
-        // A misspelt `match` would otherwise answer every call.
-        if let Some(key) = keys.keys().find(|key| !KEYS.contains(&key.as_str()) && !key.starts_with('_')) {
-            bail!("unknown key `{key}`; a mock has `ns`, `method`, an optional `match`, and `result` or `error`");
-        }
-        let name = |key| line.decode::<String>(key).with_context(|| format!("`{key}` must be there, as a string"));
-        let given = |key| line.get(key).filter(|value| !value.is_null());
-        let conditions = given("match").map_or(Some(Map::new()), Json::decode);
-        let answer = match (given("result"), given("error"), given("events")) {
-            (None, Some(error), None) => Answer::Error(checked_error(error)?),
-            (None, None, Some(events)) => Answer::Events(payloads(events)?),
-            (_, None, None) => Answer::Result(line.get("result").context("add a `result` or an `error`")?.clone()),
-            _ => bail!("keep only one of `result`, `error` and `events`"),
+    pub fn parse(text: &str, line: usize) -> Result<Self> {
+        let mock = Json::parse(text)?;
+        let members = mock.to_object().context("a mock must be one JSON object")?;
+        let kind = match ["call", "notify", "http", "response"].map(|key| members.get(key).is_some()) {
+            [true, ..] => Kind::Call(CallMock::of_call(&mock)?),
+            [_, true, ..] => Kind::Call(CallMock::of_notification(&mock)?),
+            [_, _, true, _] | [.., true] => Kind::Web(WebMock::parse(&mock)?.into()),
+            _ => {
+                let is_fixture = members.get("ns").or(members.get("method")).is_some();
+                anyhow::ensure!(is_fixture, "a mock needs `call`, `http` or `notify`, or else `ns` and `method`");
+                Kind::Call(CallMock::of_fixture(&mock)?)
+            }
         };
-        Ok(Self {
-            method: format!("{}/{}", name("ns")?, name("method")?),
-            conditions: conditions.context("`match` must be an object")?,
-            answer,
-        })
+        Ok(Self { kind, line, is_used: false })
     }
-}
 
-fn checked_error(error: &Json) -> Result<Json> {
-    ensure!(
-        RpcError::is_well_formed(error),
-        r#"`error` needs an integer `code` and a `message`, as in {{"code":-32003,"message":"the provider is down"}}"#
-    );
-    Ok(error.clone())
-}
+    /// Such as `storage/get`, or `GET https://example.com/`.
+    pub fn title(&self) -> String {
+        match &self.kind {
+            Kind::Call(mock) => mock.method().to_owned(),
+            Kind::Web(mock) => mock.title(),
+        }
+    }
 
-fn payloads(events: &Json) -> Result<Vec<Object>> {
-    let payload = |event: &Json| event.to_object()?.get("payload")?.to_object();
-    let payloads = events.to_list().and_then(|events| events.iter().map(payload).collect());
-    payloads.context(r#"`events` must look like [{"payload":{"event":"complete"}}]"#)
+    fn call(&self) -> Option<&CallMock> {
+        if let Kind::Call(mock) = &self.kind { Some(mock) } else { None }
+    }
+
+    fn web(&self) -> Option<&WebMock> {
+        if let Kind::Web(mock) = &self.kind { Some(mock) } else { None }
+    }
 }
 
 #[cfg(test)]
@@ -100,8 +153,8 @@ mod tests {
 
     fn answer(file: &str, method: &str, params: &str) -> Option<String> {
         let params = Json::parse(params).unwrap().to_object().unwrap();
-        let mocks: Mocks = file.trim().lines().map(|line| Mock::parse(line).unwrap()).collect();
-        match mocks.answer(method, &params)? {
+        let mut mocks = Mocks::of_files(file.trim().lines().map(|line| Mock::parse(line, 1).unwrap()).collect());
+        match mocks.answer_call(method, &params)? {
             Answer::Result(json) | Answer::Error(json) => Some(json.to_string()),
             Answer::Events(events) => Some(format!("{} events", events.len())),
         }

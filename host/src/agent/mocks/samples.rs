@@ -1,52 +1,124 @@
-//! The mock line to suggest for a reverse call that nothing answers.
+//! The mock to suggest for a reverse call that nothing answers.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use bytes::Bytes;
+use http::Response;
+use http::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderValue};
 use serde_json::{Value, json};
 
-const LINK: &str = "https://example.com/file";
-const LATER: &str = "2099-01-01T00:00:00Z";
+use super::schema;
+use crate::agent::pattern::value_of;
+use crate::protocol::Object;
 
-/// A line whose result has the shape that Anna gives, so that it works as it is pasted.
-pub fn mock_line(method: &str) -> Option<String> {
-    let (ns, name) = method.split_once('/')?;
-    Some(json!({ "ns": ns, "method": name, "result": result(ns, name) }).to_string())
+/// The links in these mocks lead here. The name can never exist, and the agent answers for it.
+pub const SAMPLE_HOST: &str = "mock.invalid";
+const LINK: &str = "https://mock.invalid/file.png";
+const LATER: &str = "2099-01-01T00:00:00Z";
+const REPLY: &str = "A reply.";
+/// One grey pixel.
+const PICTURE: &[u8] = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\0\0\0\0\x3a\x7e\x9b\x55\
+    \0\0\0\nIDAT\x78\x9c\x63\x68\0\0\0\x82\0\x81\x77\xcd\x72\xb6\0\0\0\0IEND\xae\x42\x60\x82";
+
+/// A line for a mock file. Its result has the shape that Anna gives for these parameters, so it works as it is pasted.
+pub fn fixture_line(method: &str, params: &Object) -> Option<String> {
+    let ((ns, name), params) = (method.split_once('/')?, value_of(&params.clone().into()));
+    let mut line = json!({ "ns": ns, "method": name });
+    if let Some(schema) = params["responseFormat"]["json_schema"]["name"].as_str() {
+        line["match"] = json!({ "responseFormatIncludes": schema });
+    }
+    line["result"] = result(ns, name, &params);
+    Some(line.to_string())
 }
 
-fn result(ns: &str, name: &str) -> Value {
+/// The same as a step of a case.
+pub fn step_line(method: &str, params: &Object) -> Option<String> {
+    let (ns, name) = method.split_once('/')?;
+    Some(json!({ "call": method, "result": result(ns, name, &value_of(&params.clone().into())) }).to_string())
+}
+
+/// What every link on [`SAMPLE_HOST`] gives.
+pub fn sample_file() -> Response<Bytes> {
+    let mut response = Response::new(Bytes::from_static(PICTURE));
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("image/png"));
+    response.headers_mut().insert(CONTENT_LENGTH, PICTURE.len().into());
+    response
+}
+
+fn result(ns: &str, name: &str, params: &Value) -> Value {
+    let each = |key: &str| params[key].as_array().cloned().unwrap_or_else(|| vec![params[key].clone()]).into_iter();
+    let images = || json!([{ "url": LINK, "mimeType": "image/png", "width": 1, "height": 1 }]);
+    let job = |result: Value| {
+        let state = if name == "cancel_job" { "cancelled" } else { "succeeded" };
+        json!({ "jobId": params.get("jobId").unwrap_or(&json!("job-1")), "state": state, "result": result })
+    };
     match (ns, name) {
-        ("sampling", _) | ("agent", "complete") => json!({
-            "role": "assistant", "content": { "type": "text", "text": "A reply." }, "model": "mock", "stopReason": "endTurn",
+        ("sampling", _) | ("agent", "complete") => message(&params["responseFormat"]),
+        ("agent", _) => session(name, params),
+        ("embeddings", _) => json!({
+            "object": "list", "model": "mock", "usage": { "prompt_tokens": 1, "total_tokens": 1 },
+            "data": Value::from_iter((0..each("input").len()).map(|index| json!({ "index": index, "embedding": [0.6, 0.8] }))),
         }),
-        ("agent", "session.create" | "session.refresh") => {
-            json!({ "app_session_uuid": "session-1", "expires_in": 600 })
+        ("web", "search") => {
+            json!({ "results": [{ "title": "A page", "url": LINK, "snippet": "Some text.", "site": SAMPLE_HOST }] })
         }
-        ("agent", "session.run") => {
-            let frame = json!({ "seq": 0, "event": "final", "text": "A reply." });
-            json!({ "run_id": "run-1", "stream_id": "stream-1", "frames": [frame], "final": frame, "frame_count": 1 })
+        ("web", "fetch") => {
+            let page = |url| json!({ "url": url, "ok": true, "title": "A page", "content": "Some text." });
+            json!({ "pages": Value::from_iter(each("urls").map(page)) })
         }
-        ("agent", "session.history") => json!({ "messages": [], "next_cursor": null }),
-        ("agent", "session.list") => json!({ "sessions": [] }),
-        ("embeddings", _) => json!({ "model": "mock", "data": [{ "index": 0, "embedding": [0.6, 0.8] }] }),
-        ("web", "search") => json!({ "results": [{ "title": "A page", "url": LINK, "snippet": "Some text." }] }),
-        ("web", "fetch") => json!({ "pages": [{ "url": LINK, "ok": true, "content": "Some text." }] }),
-        ("web", "image_search") => json!({ "results": [{ "image_url": LINK, "source_url": LINK }] }),
+        ("web", "image_search") => {
+            json!({ "results": [{ "image_url": LINK, "source_url": LINK, "title": "A picture" }] })
+        }
         ("web", "image_fetch") => {
-            json!({ "path": "image.png", "get_url": LINK, "mime_type": "image/png", "bytes_size": 1 })
+            json!({ "path": "image.png", "get_url": LINK, "mime_type": "image/png", "bytes_size": PICTURE.len() })
         }
-        ("image", "generate" | "edit") => {
-            json!({ "images": [{ "url": LINK, "mimeType": "image/png" }], "model": "mock" })
+        ("image", "generate" | "edit") => json!({ "images": images(), "model": "mock" }),
+        ("image", "resign") => {
+            json!({ "urls": Value::from_iter(each("r2Keys").map(|key| json!({ "r2Key": key, "url": LINK, "expiresIn": 1800 }))) })
         }
-        ("image", "resign") => json!({ "urls": [{ "r2Key": "file-1", "url": LINK, "expiresIn": 1800 }] }),
-        ("image", _) => json!({ "jobId": "job-1", "state": "succeeded", "result": { "images": [{ "url": LINK }] } }),
-        ("video" | "music", _) => json!({ "jobId": "job-1", "state": "succeeded", "result": { "url": LINK } }),
+        ("image", _) => job(json!({ "images": images() })),
+        ("video" | "music", _) => job(json!({ "url": LINK })),
+        ("audio", "speak") if params["delivery"] == "inline" => {
+            json!({ "audioBase64": BASE64_STANDARD.encode(REPLY), "mimeType": "audio/mpeg" })
+        }
         ("audio", "speak") => json!({ "url": LINK, "mimeType": "audio/mpeg" }),
-        ("audio", "transcribe") => json!({ "text": "Some words.", "durationSec": 1 }),
-        ("host", "uploadFile") => json!({
-            "r2_key": "file-1", "download_url": LINK, "mime_type": "text/plain", "size_bytes": 1, "expires_at": LATER,
-        }),
-        ("credentials", "listAccounts") => json!({ "accounts": [{ "account_id": "account-1", "is_default": true }] }),
+        ("audio", "transcribe") => json!({ "text": "Some words.", "durationSec": 1, "language": "en" }),
+        ("credentials", "listAccounts") => json!({ "accounts": [{
+            "account_id": "account-1", "email": "user@example.com", "label": "An account", "is_default": true,
+            "status": "active", "scopes": [],
+        }] }),
         ("credentials", "getToken") => {
-            json!({ "access_token": "mock", "account_id": "account-1", "expires_at": LATER })
+            json!({ "access_token": "made-up-token", "account_id": "account-1", "expires_at": LATER })
         }
         _ => json!({}),
+    }
+}
+
+fn message(format: &Value) -> Value {
+    let is_structured = matches!(format["type"].as_str(), Some("json_object" | "json_schema"));
+    let text = if is_structured { schema::sample(&format["json_schema"]["schema"]).to_string() } else { REPLY.into() };
+    json!({
+        "role": "assistant", "content": { "type": "text", "text": text }, "model": "mock", "stopReason": "endTurn",
+        "usage": { "inputTokens": 1, "outputTokens": 1, "totalTokens": 2 },
+    })
+}
+
+fn session(name: &str, params: &Value) -> Value {
+    let frame = json!({ "seq": 0, "event": "final", "text": REPLY });
+    let id = params.get("app_session_uuid").cloned().unwrap_or("session-1".into());
+    match name {
+        "session.create" => {
+            json!({ "app_session_uuid": id, "thread_id": "thread-1", "expires_in": 600, "granted_tools": [] })
+        }
+        "session.refresh" => json!({ "app_session_uuid": id, "expires_in": 600, "expires_at": LATER }),
+        "session.run" => {
+            json!({ "run_id": "run-1", "stream_id": "stream-1", "frames": [frame], "final": frame, "frame_count": 1 })
+        }
+        "session.run.status" => json!({ "run_id": "run-1", "stream_id": "stream-1", "status": "completed" }),
+        "session.frames" => json!({ "frames": [{ "seq": 0, "payload": frame, "done": true }], "complete": true }),
+        "session.catalog" => json!({ "platform_tools": [], "manifest_declared": [], "declared_wildcard": false }),
+        "session.history" => json!({ "messages": [], "next_cursor": null }),
+        "session.list" => json!({ "sessions": [] }),
+        _ => json!({ "ok": true }),
     }
 }

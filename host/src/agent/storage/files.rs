@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use serde::Deserialize;
@@ -10,18 +9,14 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
-use super::links::{Link, Links};
+use super::links::{Link, Links, expiry};
+use super::names::readable_name;
 use super::refusal::{MAX_FILE_BYTES, Outcome, Refusal};
 use super::scope::{Listing, Scope, StoredFile};
 use crate::protocol::RelativePath;
 
-/// What guests are told. A link really lasts as long as the call does.
-const LINK_LIFETIME: Duration = Duration::from_secs(30 * 60);
-/// How much of the end of a path is kept in the name of its file on disk.
-const READABLE_NAME_CHARS: usize = 48;
-
 pub(super) struct Files {
-    links: Links,
+    pub(super) links: Links,
     /// Uploads that have begun, by where each is going.
     uploads: HashMap<PathBuf, Upload>,
     tell: fn(&str),
@@ -131,8 +126,7 @@ fn remove(file: &Path) -> io::Result<()> {
     }
 }
 
-/// The guest chooses `path`, so on disk a digest stands for it. Its harmless
-/// characters follow, to let a person recognise and open the file.
+/// The guest chooses `path`, so on disk a digest stands for it.
 fn location(scope: &Scope, path: &str) -> Result<PathBuf, Refusal> {
     let bad_path = || Refusal::BadPath(path.to_owned());
     // These are Anna's rules, which allow names that Windows does not.
@@ -140,13 +134,6 @@ fn location(scope: &Scope, path: &str) -> Result<PathBuf, Refusal> {
         return Err(bad_path());
     }
     let digest = format!("{:x}", Sha256::digest(path));
-    let readable: String = path.chars().map(|c| if c.is_ascii_alphanumeric() || c == '.' { c } else { '-' }).collect();
-    let readable = &readable[readable.len().saturating_sub(READABLE_NAME_CHARS)..];
-    let readable = if cfg!(windows) { readable.trim_end_matches('.') } else { readable };
-    let name = RelativePath::new(&format!("{}-{readable}", &digest[..16])).map_err(|_| bad_path())?;
+    let name = RelativePath::new(&readable_name(&digest[..16], path)).map_err(|_| bad_path())?;
     Ok(scope.folder.join(name))
-}
-
-fn expiry() -> String {
-    humantime::format_rfc3339_seconds(SystemTime::now() + LINK_LIFETIME).to_string()
 }

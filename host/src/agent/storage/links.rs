@@ -8,7 +8,7 @@ use std::iter;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 use http::header::{CONTENT_LENGTH, CONTENT_TYPE, ETAG};
@@ -27,6 +27,8 @@ use super::refusal::MAX_FILE_BYTES;
 use crate::agent::id::random_id;
 use crate::lock;
 
+/// What guests are told. A link really lasts as long as the call does.
+pub(super) const LINK_LIFETIME: Duration = Duration::from_secs(30 * 60);
 const CHUNK_BYTES: u64 = 64 << 10;
 /// Accepting fails while the process has no descriptor to spare.
 const ACCEPT_AGAIN_AFTER: Duration = Duration::from_millis(50);
@@ -48,7 +50,15 @@ pub(super) struct Links {
     by_path: ByPath,
 }
 
+pub(super) fn expiry() -> String {
+    humantime::format_rfc3339_seconds(SystemTime::now() + LINK_LIFETIME).to_string()
+}
+
 impl Links {
+    pub(super) fn address(&self) -> Option<SocketAddr> {
+        self.server.as_ref().map(|(address, _)| *address)
+    }
+
     pub(super) fn issue(&mut self, link: Link) -> io::Result<String> {
         let (address, _) = match &self.server {
             Some(server) => server,

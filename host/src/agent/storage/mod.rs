@@ -1,11 +1,14 @@
-//! Anna's `storage/*` and `files/*`, served from a local folder.
+//! Anna's `storage/*`, `files/*` and `host/uploadFile`, served from a local folder.
 
 mod files;
 mod keys;
 mod links;
+mod names;
 mod refusal;
 mod scope;
+mod uploads;
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
@@ -13,15 +16,21 @@ use serde::de::DeserializeOwned;
 use crate::protocol::{Json, Object, RpcError};
 use files::Files;
 use refusal::{Outcome, Refusal};
+use uploads::Uploads;
 
 pub(super) struct Storage {
     folder: PathBuf,
     files: Files,
+    uploads: Uploads,
 }
 
 impl Storage {
     pub(super) fn new(folder: PathBuf, tell: fn(&str)) -> Self {
-        Self { folder, files: Files::new(tell) }
+        Self { uploads: Uploads::new(folder.join("uploads"), tell), folder, files: Files::new(tell) }
+    }
+
+    pub(super) fn links_address(&self) -> Option<SocketAddr> {
+        self.files.links.address()
     }
 
     /// `None` when `method` is not one of storage's.
@@ -36,6 +45,10 @@ impl Storage {
             "files/download_url" => |files, scope, params| files.link(scope, decode(params)?),
             "files/list" => |_, scope, params| files::list(scope, decode(params)?),
             "files/delete" => |_, scope, params| files::delete(scope, decode(params)?),
+            "host/uploadFile" => {
+                let outcome = decode(params).and_then(|request| self.uploads.serve(&mut self.files.links, request));
+                return Some(outcome.map_err(RpcError::from));
+            }
             _ => return None,
         };
         let outcome =

@@ -6,6 +6,7 @@ use crate::protocol::{Json, RpcError};
 
 pub(super) const MAX_VALUE_BYTES: usize = 64 << 10;
 pub(super) const MAX_FILE_BYTES: u64 = 256 << 20;
+pub(super) const MAX_UPLOAD_BYTES: u64 = 20 << 20;
 
 pub(super) type Outcome = Result<Json, Refusal>;
 
@@ -25,6 +26,12 @@ pub(super) enum Refusal {
     BadPath(String),
     #[error("invalid request: {0}")]
     Invalid(String),
+    #[error("invalid upload: {0}")]
+    BadUpload(String),
+    #[error("the upload takes {0} bytes, and Anna takes at most {most} MiB; split or compress it", most = MAX_UPLOAD_BYTES >> 20)]
+    UploadTooLarge(u64),
+    #[error("nothing was uploaded under that `r2_key`; negotiate, and PUT the file to the `put_url` first")]
+    NotNegotiated,
     #[error("local storage failed: {0}")]
     Io(#[from] io::Error),
 }
@@ -37,6 +44,9 @@ impl From<Refusal> for RpcError {
             Refusal::TooLarge(_) | Refusal::FileTooLarge(_) => (-32025, "STORAGE_VALUE_TOO_LARGE"),
             Refusal::BadPath(_) => (-32027, "STORAGE_INVALID_PATH"),
             Refusal::Invalid(_) => (-32028, "STORAGE_INVALID_REQUEST"),
+            Refusal::BadUpload(_) => (-32203, "UPLOAD_INVALID_REQUEST"),
+            Refusal::UploadTooLarge(_) => (-32204, "UPLOAD_TOO_LARGE"),
+            Refusal::NotNegotiated => (-32212, "UPLOAD_NOT_FOUND"),
             Refusal::Io(_) | Refusal::Pending(_) => (-32029, "STORAGE_UPSTREAM"),
         };
         Self::new(code, refusal).named(name)

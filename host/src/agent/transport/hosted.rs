@@ -13,6 +13,7 @@ use super::runtime::runtime_for_guests;
 use crate::bridge::{Purpose, Server};
 use crate::config::Config;
 use crate::protocol::{Line, Wire};
+use crate::sandbox::Instruments;
 
 const PIPE_BYTES: usize = 64 << 10;
 
@@ -26,12 +27,16 @@ pub struct Hosted {
 }
 
 impl Hosted {
-    pub fn start(config: Config, purpose: Purpose) -> Result<Self> {
+    pub fn start(config: Config, purpose: Purpose, instruments: &Instruments) -> Result<Self> {
         let runtime = runtime_for_guests()?;
         let (mut writer, input) = tokio::io::duplex(PIPE_BYTES);
         let (output, reader) = tokio::io::duplex(PIPE_BYTES);
         let stop = CancellationToken::new();
-        let session = runtime.spawn(Server::new(config, purpose)?.serve(input, output, stop.clone().cancelled_owned()));
+        let session = runtime.spawn(Server::new(config, purpose, instruments)?.serve(
+            input,
+            output,
+            stop.clone().cancelled_owned(),
+        ));
         let (stdin, mut lines) = mpsc::unbounded_channel::<Wire>();
         runtime.spawn(async move {
             while let Some(mut line) = lines.recv().await

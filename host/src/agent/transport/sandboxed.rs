@@ -14,7 +14,7 @@ use crate::artifact::Artifact;
 use crate::config::{ModuleConfig, Places};
 use crate::http::Permit;
 use crate::protocol::Wire;
-use crate::sandbox::{Cause, End, Instance, Output, Program, Scratch, Setup};
+use crate::sandbox::{Instance, Instruments, Output, Program, Scratch, Setup};
 
 pub struct Sandboxed {
     permit: Option<Arc<Permit>>,
@@ -29,7 +29,7 @@ impl Sandboxed {
     pub fn start(module: &Arc<ModuleConfig>, artifact: Artifact) -> Result<Self> {
         let places = Places::from_environment();
         let program = Program::compile(artifact, module, &places.cache, &Default::default())?;
-        let setup = Setup::new(Arc::clone(module), Scratch::new(places.scratch()));
+        let setup = Setup::new(Arc::clone(module), Scratch::new(places.scratch()), Instruments::default());
         let runtime = runtime_for_guests()?;
         let has_output = Arc::new(Notify::new());
         let signal = Arc::clone(&has_output);
@@ -53,7 +53,9 @@ impl Transport for Sandboxed {
         loop {
             match self.collected.pop_front() {
                 Some(Output::Line(line)) => return Event::Line(line),
-                Some(Output::Ended(end)) => return Event::Ended(ending(&end)),
+                Some(Output::Ended(end)) => {
+                    return Event::Ended(Ending::new(end.is_clean_exit(), end.cause.to_string(), &end.last_words.text));
+                }
                 None => {
                     self.has_output.notified().await;
                     self.collected.extend(self.instance.collect());
@@ -65,17 +67,4 @@ impl Transport for Sandboxed {
     fn allow_invokes(&mut self) {
         self.permit.get_or_insert_with(|| self.instance.http.begin_invoke("", Vec::new()));
     }
-}
-
-fn ending(end: &End) -> Ending {
-    let how = match &end.cause {
-        Cause::Exited(status) => format!("exited with status {status}"),
-        Cause::Trapped(why) => format!("trapped: {why}"),
-        Cause::NoFiles(error) => format!("could not have its files at /app: {error}"),
-        Cause::MemoryLimit => "passed its `memory` limit".to_owned(),
-        Cause::DiskLimit => "passed its `disk` limit".to_owned(),
-        Cause::HandleLimit(limit) => format!("opened over {limit} handles"),
-        Cause::BusyWhileIdle | Cause::Stopped => "was stopped".to_owned(),
-    };
-    Ending::new(end.is_clean_exit(), how, &end.last_words.text)
 }

@@ -9,17 +9,15 @@ use anyhow::{Context, Result};
 use super::job::Job;
 use super::toolchain::Toolchain;
 
-const ZIG: Toolchain = Toolchain {
-    name: "zig (or a clang that has a WASI sysroot)",
-    programs: &["zig", "python-zig"],
-    install: "pipx install ziglang",
-};
+pub(super) const ZIG: Toolchain =
+    Toolchain { name: "zig", programs: &["zig", "python-zig"], install: "pipx install ziglang" };
+const EITHER: Toolchain = Toolchain { name: "zig (or a clang that has a WASI sysroot)", ..ZIG };
 const CLANG: Toolchain = Toolchain { name: "clang", programs: &["clang"], install: ZIG.install };
 
 /// Older versions of clang know only the second name, and newer ones warn about it.
 const CLANG_TARGETS: [&str; 2] = ["--target=wasm32-wasip1", "--target=wasm32-wasi"];
 
-const FLAGS: [&str; 4] = ["-O2", "-msimd128", "-s", "-Wl,-z,stack-size=1048576"];
+const FLAGS: [&str; 4] = ["-O2", "-msimd128", "-g", "-Wl,-z,stack-size=1048576"];
 /// Left to itself, clang's linker puts the stack where an overflow corrupts data instead of trapping.
 const CLANG_STACK_FIRST: &str = "-Wl,--stack-first";
 /// More flags, one to a line. Editors that use clangd read the same file.
@@ -43,7 +41,7 @@ fn compiler(job: &Job) -> Result<(&'static str, Command)> {
         zig.args(["cc", "--target=wasm32-wasi"]);
         return Ok(("Compiling with zig (its first run also compiles the C library)", zig));
     }
-    let target = CLANG_TARGETS.iter().find(|target| clang_has_libc(job, target)).ok_or_else(|| ZIG.missing())?;
+    let target = CLANG_TARGETS.iter().find(|target| clang_has_libc(job, target)).ok_or_else(|| EITHER.missing())?;
     let mut clang = CLANG.command(job)?;
     clang.args([target, CLANG_STACK_FIRST]);
     Ok(("Compiling with clang", clang))

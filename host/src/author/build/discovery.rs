@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use walkdir::WalkDir;
 
 use super::launch::{Launch, Program};
-use super::project::Project;
+use super::project::{Compiler, Project};
 use super::{js, paths, python};
 use crate::author::language::{JS_EXTENSIONS, Language};
 use crate::config::ModuleConfig;
@@ -29,16 +29,17 @@ pub(super) fn find(folder: &Path, module: &ModuleConfig, manifest_path: &Path, i
     let own = source.dir.as_deref().unwrap_or(folder);
     let own = open(own).with_context(|| format!("correct `dir` under {}", module.table()))?;
     let launch = Launch::read(&own)?;
-    let dir = match launched_project(&own, &launch).filter(|_| source.entry.is_none()) {
+    let dir = match launched_project(&own, &launch).filter(|_| source.entry.is_none() && source.build.is_none()) {
         Some(other) if other != own => {
             note!("The source is in {}, by `command` in executa.json", clean(&paths::way(&own, &other)));
             open(&other).context("correct `command` in executa.json")?
         }
         _ => own,
     };
-    let language = language(&dir, &launch, source.entry.as_deref(), has_early_config).ok_or_else(|| {
+    let by_language = || language(&dir, &launch, source.entry.as_deref(), has_early_config).map(Compiler::For);
+    let compiler = source.build.clone().map(Compiler::Custom).or_else(by_language).ok_or_else(|| {
             anyhow!(
-                "{} holds none of {}, and no Python or JavaScript source; name a project's folder, or start one with `executa-wasm new`",
+                "{} holds none of {}, and no Python or JavaScript source; name a project's folder, start one with `executa-wasm new`, or give another compiler as `build` in the config",
                 dir.display(),
                 Language::MARKERS.map(|(file, _)| file).join(", ")
             )
@@ -46,7 +47,7 @@ pub(super) fn find(folder: &Path, module: &ModuleConfig, manifest_path: &Path, i
     let real_module = module.path.canonicalize().ok();
     Ok(Project {
         dir,
-        language,
+        compiler,
         launch,
         entry: source.entry.clone(),
         include: source.include.clone(),
@@ -55,10 +56,16 @@ pub(super) fn find(folder: &Path, module: &ModuleConfig, manifest_path: &Path, i
         manifest_path: paths::follow(manifest_path, "."),
         has_early_config,
         is_first,
+        used: Default::default(),
     })
 }
 
-pub(super) fn open(dir: &Path) -> Result<PathBuf> {
+/// A module that came built has none.
+pub(super) fn has_source(dir: &Path) -> bool {
+    Launch::read(dir).map_or(true, |launch| launch.language.is_some() || language(dir, &launch, None, false).is_some())
+}
+
+pub fn open(dir: &Path) -> Result<PathBuf> {
     let opened = fs::read_dir(dir).and_then(|_| dir.canonicalize());
     opened.with_context(|| format!("cannot open the project folder {}", dir.display()))
 }

@@ -2,51 +2,69 @@
 
 mod c;
 mod compiled;
+mod custom;
 mod discovery;
 mod entries;
 mod files;
 mod go;
+mod inputs;
 mod job;
 mod js;
 mod kept;
 mod launch;
+mod modules;
 pub(super) mod outputs;
 mod paths;
 mod project;
 mod python;
 mod rust;
+mod seal;
 mod settings;
 mod step;
+mod symbols;
 mod toolchain;
 mod trees;
 
-use std::path::Path;
-use std::time::Instant;
-use std::{fs, panic, thread};
+use std::path::{Path, PathBuf};
+use std::time::{Instant, SystemTime};
+use std::{fs, mem, panic, thread};
 
 use anyhow::{Context, Result, bail};
 use indicatif::HumanBytes;
 
 use super::language::Language;
-use super::{UsageError, naming};
+use super::{UsageError, naming, sdk};
+use crate::agent::{self, Until};
 use crate::artifact::{self, Artifact};
 use crate::config::{self, Config, ModuleConfig};
-use crate::protocol::{Json, Manifest, manifest_rules};
-use crate::{agent, log};
+use crate::protocol::Json;
 use compiled::Compiled;
+pub(super) use discovery::open as open_folder;
+pub use inputs::Inputs;
 use job::Job;
-use project::Project;
+use project::{Compiler, Project};
+pub use seal::seal;
 use settings::Start;
-use step::Step;
+use symbols::DebugInfo;
+
+/// Which modules to build.
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    /// Those that have a source, or else the one that is named.
+    Asked { module: Option<&'a str>, entry: Option<&'a str> },
+    /// Those whose source has changed.
+    Stale,
+}
 
 /// One run of the command.
 struct Build<'a> {
     /// As it was typed.
     dir: &'a Path,
-    entry: Option<String>,
     config: Config,
+    manifest_path: PathBuf,
     /// The config is not written yet, and has only [`settings::first_lines`].
     is_first: bool,
+    until: &'a Until,
 }
 
 /// A module that is in its place.
@@ -55,37 +73,40 @@ struct Built {
     names_manifest_file: bool,
 }
 
-pub fn build(dir: &Path, entry: Option<&str>) -> Result<()> {
-    let folder = discovery::open(dir).map_err(UsageError)?;
-    let is_first = folder.join(config::FILE_NAME).symlink_metadata().is_err();
-    let config = if is_first {
-        Config::parse(settings::first_lines(&naming::for_folder(dir)?).as_bytes(), &folder.join(config::FILE_NAME))?
-    } else {
-        Config::load(dir)?
-    };
-    let build = Build { dir, entry: entry.map(|entry| from_project(&folder, entry)), config, is_first };
-    let modules = build.modules().map_err(UsageError)?;
-    let manifest_path = outputs::manifest_path(&folder).map_err(UsageError)?;
-    let built = modules.iter().map(|module| build.module(module, &manifest_path)).collect::<Result<Vec<_>>>()?;
-
+/// `until` ends the wait for a module's manifest.
+pub fn build(dir: &Path, wanted: Wanted<'_>, until: &Until) -> Result<()> {
+    let build = Build::open(dir, until)?;
+    let modules = build.modules(wanted).map_err(UsageError)?;
+    let built = build.each(&modules)?;
     let manifest = match (&build.config.modules[..], &built[..]) {
+        (_, []) => return Ok(()),
         ([only], [built]) if only.tool_prefix.is_empty() => Ok(built.manifest.clone()),
         // What was just built is not signed yet, and nothing here runs a call.
         _ => agent::describe(Config { trust: None, ..build.config.clone() }),
     };
-    let is_source = built.iter().any(|built| built.names_manifest_file);
+    let (manifest_path, is_source) = (&build.manifest_path, built.iter().any(|built| built.names_manifest_file));
     match manifest {
         Err(error) => note!("warning: {} was not written: {error:#}", manifest_path.display()),
-        Ok(manifest) if is_source && manifest_path.exists() => outputs::compare_manifest(&manifest_path, &manifest),
+        Ok(manifest) if is_source && manifest_path.exists() => outputs::compare_manifest(manifest_path, &manifest),
         Ok(manifest) => {
-            outputs::write_manifest(&manifest_path, &manifest)?;
+            outputs::write_manifest(manifest_path, &manifest)?;
             if is_source && manifest_path.is_file() {
-                note!("The source names {}, which is new, so the build runs again", paths::name(&manifest_path));
-                return self::build(dir, entry);
+                note!("The source names {}, which is new, so the build runs again", paths::name(manifest_path));
+                return Build::open(dir, until)?.each(&modules).map(drop);
             }
         }
     }
     Ok(())
+}
+
+/// What each module of the project in `dir` is built from.
+pub fn inputs(dir: &Path) -> Result<Vec<Inputs>> {
+    inputs_of(&Build::open(dir, &Until::Answered)?.config)
+}
+
+pub fn inputs_of(config: &Config) -> Result<Vec<Inputs>> {
+    let manifest_path = outputs::manifest_path(config.folder()).unwrap_or_default();
+    Ok(modules::with_sources(config)?.iter().map(|module| Inputs::of(config, module, &manifest_path)).collect())
 }
 
 /// A shell completes a path from where the command is typed, and an entry's starts at the project.
@@ -98,41 +119,79 @@ fn from_project(folder: &Path, entry: &str) -> String {
     }
 }
 
-impl Build<'_> {
-    /// Of several modules, those that have a `dir` and the one that is named after the config's folder.
-    fn modules(&self) -> Result<Vec<&ModuleConfig>> {
+impl<'a> Build<'a> {
+    fn open(dir: &'a Path, until: &'a Until) -> Result<Self> {
+        let folder = discovery::open(dir).map_err(UsageError)?;
+        let file = folder.join(config::FILE_NAME);
+        let is_first = file.symlink_metadata().is_err();
+        let config = if is_first {
+            Config::parse(settings::first_lines(&naming::for_folder(dir)?).as_bytes(), &file)?
+        } else {
+            Config::load(dir)?
+        };
+        Ok(Self { dir, config, manifest_path: outputs::manifest_path(&folder).map_err(UsageError)?, is_first, until })
+    }
+
+    /// Each with an entry that its config lacks.
+    fn modules(&self, wanted: Wanted<'_>) -> Result<Vec<(ModuleConfig, Option<String>)>> {
         let config = &self.config;
-        let name = naming::for_folder(config.folder())?;
-        let namesake =
-            config.modules.iter().position(|module| module.name == name || config.folder().ends_with(&module.name));
-        let mut modules = Vec::new();
-        for (index, module) in config.modules.iter().enumerate() {
-            if config.modules.len() == 1 || module.source.dir.is_some() || namesake == Some(index) {
-                outputs::check_module_path(module)?;
-                modules.push(&**module);
+        let modules = match wanted {
+            Wanted::Asked { module, entry } => {
+                let chosen = modules::chosen(config, module, entry.is_some())?;
+                for other in
+                    config.modules.iter().filter(|it| module.is_none() && chosen.iter().all(|own| own.name != it.name))
+                {
+                    note!("Leaving {} as it is, since it has no `dir`, `entry` or `build`", other.table());
+                }
+                let entry = entry.map(|entry| from_project(config.folder(), entry));
+                Vec::from_iter(chosen.into_iter().map(|module| (module, entry.clone())))
+            }
+            Wanted::Stale => {
+                let stale = modules::with_sources(config)?.into_iter().filter_map(|module| {
+                    let inputs = Inputs::of(config, &module, &self.manifest_path);
+                    let dir = module.source.dir.as_deref().unwrap_or(config.folder());
+                    let can_be_built =
+                        || !module.path.exists() || module.source.build.is_some() || discovery::has_source(dir);
+                    (self.is_first || inputs.need_a_build() && can_be_built()).then(|| (module, inputs.entry()))
+                });
+                stale.collect()
+            }
+        };
+        modules.iter().try_for_each(|(module, _)| outputs::check_module_path(module))?;
+        Ok(modules)
+    }
+
+    /// One that fails does not keep the others from being built.
+    fn each(&self, modules: &[(ModuleConfig, Option<String>)]) -> Result<Vec<Built>> {
+        let (mut built, mut failed) = (Vec::new(), Vec::new());
+        for (module, entry) in modules {
+            match self.module(module, entry.as_deref()) {
+                Ok(done) => built.push(done),
+                Err(error) if modules.len() == 1 || self.until.has_come() => return Err(error),
+                Err(error) => {
+                    note!("error: {}: {error:#}", module.table());
+                    failed.push((module.name.as_str(), error.is::<UsageError>()));
+                }
             }
         }
-        match modules.len() {
-            0 => bail!(
-                "{} has several modules; name the one that this folder builds [modules.{name}], or give each a `dir`",
-                config.target.display()
-            ),
-            2.. if self.entry.is_some() => {
-                bail!("`--entry` cannot serve several modules; give each an `entry` in the config")
-            }
-            _ => Ok(modules),
+        let (names, are_misuse): (Vec<_>, Vec<_>) = failed.into_iter().unzip();
+        let error = || anyhow::anyhow!("not built: {}", names.join(", "));
+        match are_misuse.first() {
+            None => Ok(built),
+            Some(true) => Err(UsageError(error()).into()),
+            Some(false) => Err(error()),
         }
     }
 
-    fn module(&self, configured: &ModuleConfig, manifest_path: &Path) -> Result<Built> {
-        let started = Instant::now();
-        let mut module = configured.clone();
-        module.source.entry = self.entry.clone().or(module.source.entry);
+    fn module(&self, configured: &ModuleConfig, entry: Option<&str>) -> Result<Built> {
+        let (started, began) = (Instant::now(), SystemTime::now());
+        let (mut module, entry) = (configured.clone(), entry.map(str::to_owned));
+        module.source.entry = entry.clone().or(module.source.entry);
         let project =
-            discovery::find(self.config.folder(), &module, manifest_path, self.is_first).map_err(UsageError)?;
+            discovery::find(self.config.folder(), &module, &self.manifest_path, self.is_first).map_err(UsageError)?;
         let job = Job::new(project.dir.clone(), module.name.clone())?;
-        let (Compiled { wasm, needs, names_manifest_file }, start) = compile(&job, &project)?;
-        let start = Start { entry: self.entry.clone().or(start.entry), ..start };
+        let (Compiled { wasm, needs, names_manifest_file, symbols }, start) = compile(&job, &project)?;
+        let start = Start { entry: entry.clone().or(start.entry), ..start };
         if self.is_first {
             (module.source.entry, module.args) = (start.entry.clone(), start.args.clone());
         }
@@ -149,10 +208,14 @@ impl Build<'_> {
             env: [&module.env[..], if self.is_first { &needs.env } else { &[] }].concat(),
             ..module.clone()
         };
+        if let Some(as_compiled) = symbols {
+            // Before it runs, so that a trap at its start names a line too.
+            symbols::keep(&Artifact::read(&asked.path)?, as_compiled, &project.dir);
+        }
         // An interpreter takes a while to read and hash, so that is done while the module starts.
         let (manifest, read) = thread::scope(|scope| {
             let reader = scope.spawn(|| (fs::read(&asked.path), Artifact::read(&module.path).ok()));
-            (ask_manifest(&asked), reader.join())
+            (seal::ask_manifest(&asked, self.until), reader.join())
         });
         let manifest = manifest.inspect_err(|_| print_lacking(Vec::new()))?;
         let (unsealed, old) = read.unwrap_or_else(|cause| panic::resume_unwind(cause));
@@ -163,15 +226,26 @@ impl Build<'_> {
         if self.is_first {
             outputs::write_first_config(&self.config.target, &settings::first_config(&module, &needs, &manifest))?;
         }
+        let noted = if self.is_first { Config::load(self.dir)?.modules[0].clone() } else { configured.clone().into() };
+        let used = mem::take(&mut *crate::lock(&project.used));
+        Inputs::of(&self.config, &noted, &self.manifest_path).note_build(began, entry, project.dir.clone(), used);
         print_lacking(settings::granting_lines(configured, &manifest, self.config.modules.len() == 1));
         self.announce(&module, &file, started);
+        if sdk::Copy::in_project(&project.dir).is_some_and(|copy| copy.is_older()) {
+            let dir = naming::shell_word(&self.as_typed(&project.dir));
+            note!(
+                "The project's copy of the SDK is older than this program's. To refresh it: executa-wasm upgrade {dir}"
+            );
+        }
         Ok(Built { manifest: manifest.json, names_manifest_file })
     }
 
+    fn as_typed(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(self.config.folder()).map_or(path.to_owned(), |path| self.dir.iter().chain(path).collect())
+    }
+
     fn announce(&self, module: &ModuleConfig, file: &Artifact, started: Instant) {
-        let path =
-            module.path.strip_prefix(self.config.folder()).map_or(module.path.clone(), |path| self.dir.join(path));
-        let (path, size) = (naming::shell_word(&path), HumanBytes(file.bytes().len() as u64));
+        let (path, size) = (naming::shell_word(&self.as_typed(&module.path)), HumanBytes(file.bytes().len() as u64));
         note!("Built {path} ({size}) in {:.1} s", started.elapsed().as_secs_f64());
         if self.config.trust.as_ref().is_some_and(|trust| file.verify(&module.name, trust).is_err()) {
             let name = &module.name;
@@ -181,34 +255,21 @@ impl Build<'_> {
 }
 
 fn compile(job: &Job, project: &Project) -> Result<(Compiled, Start)> {
-    let entry = project.entry.as_deref();
-    let wasm = match project.language {
-        Language::Python => return Ok((python::compile(job, project)?, Start::default())),
-        Language::Js | Language::Ts => return Ok((js::compile(job, project)?, Start::default())),
-        Language::Go => return go::compile(job, project),
-        Language::Rust => rust::compile(job, entry)?,
-        Language::C if entry.is_some() => {
+    let compiled = match &project.compiler {
+        Compiler::For(Language::Python) => python::compile(job, project),
+        Compiler::For(Language::Js | Language::Ts) => js::compile(job, project),
+        Compiler::For(Language::Go) => return go::compile(job, project),
+        Compiler::For(Language::Rust) => rust::compile(job, project),
+        Compiler::For(Language::C) if project.entry.is_some() => {
             bail!("a C project is all of its .c files, so it takes no `entry`; remove it")
         }
-        Language::C => c::compile(job)?,
+        Compiler::For(Language::C) => Compiled::by_compiler(job, project, &c::compile(job)?, DebugInfo::Removed),
+        Compiler::Custom(_) if project.entry.is_some() => {
+            bail!("with `build` in the config, the command names the program; leave `--entry` out")
+        }
+        Compiler::Custom(command) => {
+            Compiled::by_compiler(job, project, &custom::compile(job, project, command)?, DebugInfo::AsCompiled)
+        }
     };
-    Ok((Compiled::by_compiler(job, project, wasm)?, Start::default()))
-}
-
-/// Anna loads a manifest that breaks her rules as well, so only one that the host cannot serve is refused.
-fn ask_manifest(module: &ModuleConfig) -> Result<Manifest> {
-    let step = Step::begin("Asking the module for its manifest");
-    let manifest = agent::ask_manifest(module);
-    drop(step);
-    let manifest = manifest.context("the module did not answer `describe`, so nothing was written")?.to_bytes();
-    let findings =
-        manifest_rules::findings(&serde_json::from_slice(&manifest).context("cannot read the module's manifest")?);
-    for finding in &findings {
-        note!("warning: {}", log::clean(&finding.to_string()));
-    }
-    let manifest = Manifest::parse(&manifest).context("the manifest is unusable, so nothing was written")?;
-    if findings.iter().any(|finding| finding.is_failure()) {
-        note!("warning: the manifest breaks Anna's rules. It is sealed as it is, and `executa-wasm check` fails it");
-    }
-    Ok(manifest)
+    Ok((compiled?, Start::default()))
 }

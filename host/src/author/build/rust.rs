@@ -8,7 +8,11 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
+use super::compiled::Compiled;
 use super::job::Job;
+use super::paths;
+use super::project::Project;
+use super::symbols::DebugInfo;
 use super::toolchain::Toolchain;
 
 const TARGET: &str = "wasm32-wasip1";
@@ -25,17 +29,20 @@ const STANDARD_LIBRARY: Toolchain =
 
 /// Settings of the release profile that make a module smaller and faster, each
 /// as its key, its variable and its value. The project's own settings win.
-const PROFILE: [(&str, &str, &str); 3] = [
+const PROFILE: [(&str, &str, &str); 4] = [
     ("lto", "CARGO_PROFILE_RELEASE_LTO", "true"),
     ("codegen-units", "CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1"),
-    ("strip", "CARGO_PROFILE_RELEASE_STRIP", "true"),
+    // For the lines of a trap. They are taken out of the module afterwards.
+    ("debug", "CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only"),
+    ("strip", STRIP_VARIABLE, "false"),
 ];
+const STRIP_VARIABLE: &str = "CARGO_PROFILE_RELEASE_STRIP";
 const SIMD: &str = "-Ctarget-feature=+simd128";
 /// The host checks for a deadline on every turn of a loop. This lets LLVM unroll loops
 /// that have bounds checks, which halves a tight loop's time for about 5 % more code.
 const UNROLL: &str = "-Cllvm-args=-unroll-runtime-multi-exit";
 
-pub(super) fn compile(job: &Job, entry: Option<&str>) -> Result<PathBuf> {
+pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
     let mut cargo = CARGO.command(job)?;
     let library = job.query(RUSTC.command(job)?.args(["--print", "target-libdir", "--target", TARGET]))?;
     if !Path::new(&library).is_dir() {
@@ -43,22 +50,33 @@ pub(super) fn compile(job: &Job, entry: Option<&str>) -> Result<PathBuf> {
     }
 
     cargo.args(["build", "--release", "--target", TARGET, "--message-format=json-render-diagnostics"]);
-    cargo.args(entry.map(|program| format!("--bin={program}")));
-    tune(job, &mut cargo)?;
+    cargo.args(project.entry.as_ref().map(|program| format!("--bin={program}")));
+    let debug_info = tune(job, project, &mut cargo)?;
     if io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none() {
         default_env(&mut cargo, "CARGO_TERM_COLOR", "always");
     }
     let messages = job.capture("Compiling with cargo", &mut cargo)?;
-    choose_program(&messages, &job.name)
+    let program = choose_program(&messages, &job.name)?;
+    project.note_used(listed_sources(&fs::read_to_string(program.with_extension("d")).unwrap_or_default()));
+    Compiled::by_compiler(job, project, &program, debug_info)
 }
 
-fn tune(job: &Job, cargo: &mut Command) -> Result<()> {
+/// Cargo lists a program's local sources as a rule for `make`.
+fn listed_sources(rule: &str) -> Vec<PathBuf> {
+    let sources = rule.lines().next().and_then(|rule| rule.split_once(": ")).unwrap_or_default().1;
+    sources.replace("\\ ", "\0").split(' ').map(|file| paths::follow(Path::new(""), &file.replace('\0', " "))).collect()
+}
+
+fn tune(job: &Job, project: &Project, cargo: &mut Command) -> Result<DebugInfo> {
     let root = job.query(CARGO.command(job)?.args(["locate-project", "--workspace", "--message-format=plain"]))?;
     let manifest = fs::read_to_string(&root).with_context(|| format!("cannot read {root}"))?;
     let manifest: toml::Table = manifest.parse().with_context(|| format!("cannot read {root}"))?;
     let release = manifest.get("profile").and_then(|profile| profile.get("release"));
+    project.note_used([root.clone().into(), Path::new(&root).with_file_name("Cargo.lock")]);
+    let is_set = |key| release.and_then(|release| release.get(key)).is_some();
+    let chooses_strip = is_set("strip") || env::var_os(STRIP_VARIABLE).is_some();
     for (key, variable, value) in PROFILE {
-        if release.and_then(|release| release.get(key)).is_none() {
+        if !is_set(key) && (key != "debug" || !chooses_strip) {
             default_env(cargo, variable, value);
         }
     }
@@ -68,7 +86,7 @@ fn tune(job: &Job, cargo: &mut Command) -> Result<()> {
     // LLVM's options are no stable interface, so a compiler that lacks this one goes without.
     let unroll = job.query(RUSTC.command(job)?.args([UNROLL, "--print", "target-libdir"])).map_or("", |_| UNROLL);
     cargo.env("CARGO_BUILD_RUSTFLAGS", format!("{SIMD} {unroll} {own_flags}"));
-    Ok(())
+    Ok(if chooses_strip { DebugInfo::AsCompiled } else { DebugInfo::Removed })
 }
 
 fn default_env(command: &mut Command, variable: &str, value: &str) {

@@ -21,23 +21,35 @@ pub(super) struct Toolchain {
 
 impl Toolchain {
     pub(super) fn find(&self, job: &Job) -> Result<PathBuf> {
-        let own = env::join_paths(PROJECT_BINS.map(|bin| job.dir.join(bin))).ok();
-        let found = [own, env::var_os("PATH")].iter().flatten().find_map(|folders| {
-            let mut programs = self.programs.iter();
-            programs.find_map(|program| which::which_in(program, Some(folders), &job.dir).ok())
-        });
-        found.ok_or_else(|| self.missing())
+        find(job, self.programs).ok_or_else(|| self.missing())
     }
 
     /// A command that runs the toolchain in the project's folder.
     pub(super) fn command(&self, job: &Job) -> Result<Command> {
-        let mut command = Command::new(self.find(job)?);
-        command.current_dir(&job.dir);
-        Ok(command)
+        Ok(in_project(job, self.find(job)?))
     }
 
     pub(super) fn missing(&self) -> anyhow::Error {
         let Self { name, install, .. } = self;
         anyhow!("this project needs {name}, which was not found. Install it with:\n\n    {install}\n")
     }
+}
+
+/// `program` is a name, or a path from the project's folder.
+pub(super) fn command_named(job: &Job, program: &str) -> Option<Command> {
+    Some(in_project(job, find(job, &[program])?))
+}
+
+fn find(job: &Job, programs: &[&str]) -> Option<PathBuf> {
+    let own = env::join_paths(PROJECT_BINS.map(|bin| job.dir.join(bin))).ok();
+    [own, env::var_os("PATH")]
+        .iter()
+        .flatten()
+        .find_map(|folders| programs.iter().find_map(|program| which::which_in(program, Some(folders), &job.dir).ok()))
+}
+
+fn in_project(job: &Job, program: PathBuf) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(&job.dir);
+    command
 }

@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::value::RawValue;
 
-use super::text::{explain, read_text};
 use crate::agent::{Mock, Mocks};
+use crate::author::json_text::{explain, read_text};
 
 pub(super) fn read(files: &[PathBuf]) -> Result<Mocks> {
     let mut mocks = Vec::new();
     for file in files {
         mocks.extend(parse(&read_text(file)?).with_context(|| format!("bad mock file {}", file.display()))?);
     }
-    Ok(mocks.into_iter().collect())
+    Ok(Mocks::of_files(mocks))
 }
 
 /// Reads a stream of values, not of lines, so that a long mock may be spread over several.
@@ -27,7 +27,7 @@ fn parse(text: &str) -> Result<Vec<Mock>> {
         let lines_before = || text[..text.len() - rest.len()].matches('\n').count();
         let mock = match values.next() {
             None => return Ok(mocks),
-            Some(Ok(value)) => Mock::parse(value.get()),
+            Some(Ok(value)) => Mock::parse(value.get(), lines_before() + 1),
             Some(Err(error)) => Err(explain(error, &("\n".repeat(lines_before()) + rest))),
         };
         mocks.push(mock.with_context(|| format!("the mock on line {}", lines_before() + 1))?);

@@ -2,21 +2,24 @@
 
 mod arguments;
 mod mock_file;
-mod text;
+mod profile;
+mod record;
 
 use std::env;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use tokio_util::sync::CancellationToken;
+use anyhow::{Context, Result, bail};
 
-use super::UsageError;
-use crate::agent::{self, Client, Hosted, Services, Until};
+use super::json_text::{explain, read_text};
+use super::{UsageError, build, naming, test};
+use crate::agent::{self, Client, Gap, Hosted, Invoke, Recording, Script, Services, Setting, Until};
 use crate::bridge::Purpose;
 use crate::config::{Config, Places};
 use crate::log;
 use crate::protocol::{Json, Manifest, Object};
-use text::{explain, read_text};
+use crate::sandbox::{Instruments, Sampler};
 
 pub struct Call {
     pub tool: String,
@@ -29,39 +32,94 @@ pub struct Call {
     pub mocks: Vec<PathBuf>,
 }
 
-pub struct Reply {
-    /// The invoke's result, or `{"error": …}` for a JSON-RPC error.
-    pub json: Json,
-    /// Why the call failed, if it did.
-    pub failure: Option<String>,
+/// Files to write beside the result.
+#[derive(Default)]
+pub struct Outputs {
+    pub record: Option<PathBuf>,
+    pub profile: Option<PathBuf>,
 }
 
-/// Once `interrupt` is cancelled, this stops the tool, removes its temporary files, and fails.
-pub fn call(config: Config, call: &Call, interrupt: CancellationToken) -> Result<Reply> {
+struct Reply {
+    /// The invoke's result, or `{"error": …}` for a JSON-RPC error.
+    json: Json,
+    /// Why the call failed, if it did.
+    failure: Option<String>,
+}
+
+impl Call {
+    /// The files that it reads.
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.mocks
+            .iter()
+            .cloned()
+            .chain(self.arguments.as_deref().and_then(|given| given.strip_prefix('@')).map(Into::into))
+    }
+}
+
+/// `target` is the config as it was typed.
+pub fn warn_if_stale(config: &Config, target: &Path) {
+    let inputs = if config.is_bare { Vec::new() } else { build::inputs_of(config).unwrap_or_default() };
+    if let Some(source) = inputs.iter().find_map(build::Inputs::newer_source) {
+        let dir = if target.is_dir() { target } else { config.folder() };
+        let source = source.strip_prefix(config.folder()).unwrap_or(&source).display().to_string();
+        let (source, dir) = (log::clean(&source), naming::shell_word(dir));
+        note!(
+            "warning: {source} is newer than the module, which answers as it was built. Run: executa-wasm build {dir}"
+        );
+    }
+}
+
+/// Prints the result, and fails if the call did. Once `until` comes, it stops the tool and removes its temporary files.
+pub fn call(config: &Config, call: &Call, outputs: &Outputs, until: &Until) -> Result<()> {
     let mocks = mock_file::read(&call.mocks).map_err(UsageError)?;
     let credentials = credentials(&call.credentials).map_err(UsageError)?;
     let mut arguments =
         call.arguments.as_deref().map(given_arguments).transpose().map_err(UsageError)?.unwrap_or_default();
-    let storage = Places::from_environment().executa(&config).join("storage");
-    let services = Services::new(mocks, storage, |text| note!("{text}"));
-    let mut client = Client::new(Hosted::start(config, Purpose::Call)?, services)?;
-    let until = Until::Interrupted(interrupt);
+    outputs.record.as_deref().map(record::check_place).transpose().map_err(UsageError)?;
+    outputs.profile.as_deref().map(profile::check_place).transpose().map_err(UsageError)?;
+
+    let script = Script::new(Setting::Call { tell: tell_of });
+    script.begin(mocks, outputs.record.as_ref().map(|_| Recording::default()));
+    let sampler = outputs.profile.as_ref().map(|_| Arc::new(Sampler::default()));
+    let instruments = Instruments { interceptor: Some(script.clone()), sampler: sampler.clone() };
+    let storage = Places::from_environment().executa(config).join("storage");
+    let services = Services::new(script.clone(), storage, |text| note!("{text}"));
+    let mut client = Client::new(Hosted::start(config.clone(), Purpose::Call, &instruments)?, services)?;
 
     let initialize = client.send("initialize", Some(agent::handshake()));
     let describe = client.send("describe", Some(Object::default().into()));
-    client.wait(initialize, &until)?;
-    let manifest = Manifest::parse(&agent::manifest_in(&client.wait(describe, &until)?)?.to_bytes())?;
+    client.wait(initialize, until)?;
+    let manifest = Manifest::parse(&agent::manifest_in(&client.wait(describe, until)?)?.to_bytes())?;
     let tool = manifest.tool(&call.tool);
     arguments::add_pairs(&mut arguments, &call.pairs, tool.map(|tool| &tool.entry)).map_err(UsageError)?;
 
-    let invoke = client.send("invoke", Some(agent::invoke_params(&call.tool, arguments, credentials)?));
-    let response = client.wait(invoke, &until).inspect_err(|_| client.cancel(invoke))?;
-    let mut reply = reply(&response.to_object().unwrap_or_default());
-    if let (Some(failure), None) = (&mut reply.failure, tool) {
-        let names: Vec<_> = manifest.tools.iter().map(|tool| tool.name.as_str()).collect();
-        *failure += &format!("; the manifest's tools are {}", log::clean(&names.join(", ")));
+    let invoke = Invoke::new(&call.tool, arguments, credentials)?;
+    let ticket = client.send("invoke", Some(invoke.params()));
+    let response = client.wait(ticket, until).inspect_err(|_| client.cancel(ticket));
+    drop(client);
+    // A tool that never answers is one that its author wants a profile of.
+    let profiled =
+        outputs.profile.as_deref().zip(sampler).map(|(file, sampler)| profile::write(file, &sampler.timelines()));
+    let response = response?.to_object().unwrap_or_default();
+    let Reply { json, failure } = reply(&response);
+    log::flush();
+    writeln!(io::stdout(), "{}", json.pretty())?;
+    profiled.transpose()?;
+    if let Some(file) = outputs.record.as_deref().filter(|_| tool.is_some() || failure.is_none()) {
+        record::write(file, &script, &invoke, &response, config, until)?;
     }
-    Ok(reply)
+    match (failure, tool) {
+        (None, _) => Ok(()),
+        (Some(cause), Some(_)) => bail!("the call failed: {cause}"),
+        (Some(cause), None) => {
+            let names = Vec::from_iter(manifest.tools.iter().map(|tool| tool.name.as_str()));
+            bail!("the call failed: {cause}; the manifest's tools are {}", log::clean(&names.join(", ")))
+        }
+    }
+}
+
+fn tell_of(gap: &Gap) {
+    note!("{}", test::gap_lines(gap, "Add this line to a file, and pass the file with --mock:").join("\n"));
 }
 
 fn reply(response: &Object) -> Reply {

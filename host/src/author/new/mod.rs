@@ -1,6 +1,7 @@
 //! `new`: writes a project that builds as it is.
 
 mod starter;
+mod workspace;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -14,6 +15,7 @@ use super::naming;
 pub fn create(dir: &Path, language: Language) -> Result<()> {
     let name = naming::for_folder(dir)?;
     let mut files = starter::files(&name, language);
+    let exclusion = workspace::fit(dir, language, &mut files)?;
     let exists = |path: &Path| dir.join(path).symlink_metadata().is_ok();
 
     // A fresh clone often holds one already, and the project works without ours.
@@ -38,13 +40,14 @@ pub fn create(dir: &Path, language: Language) -> Result<()> {
         }
     }
 
+    exclusion.map(workspace::Exclusion::write).transpose()?;
     if let Some(ignores) = own_ignores {
         let patterns: Vec<_> = ignores.text.lines().collect();
         note!("Kept your {}; add these to it: {}", starter::GITIGNORE, patterns.join(" "));
     }
     let dir = naming::shell_word(dir);
     note!(
-        "Created `{name}` in {dir}. Next:\n\n    executa-wasm build {dir}\n    executa-wasm call {dir} greet name=Ada\n"
+        "Created `{name}` in {dir}. Next:\n\n    executa-wasm build {dir}\n    executa-wasm call {dir} greet name=Ada\n    executa-wasm test {dir}\n"
     );
     Ok(())
 }

@@ -1,25 +1,20 @@
 //! The files of a new project.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use include_dir::{Dir, DirEntry, include_dir};
 use serde_json::json;
 
 use crate::author::language::Language;
-use crate::author::listing;
+use crate::author::{cases, listing, starters};
 
 pub(super) const GITIGNORE: &str = ".gitignore";
 
-/// One folder for each language, laid out by the build script.
-static STARTERS: Dir = include_dir!("$OUT_DIR/starters");
-
 const CONFIG: &str = include_str!("executa-wasm.toml.in");
+const CASE: &str = include_str!("greet.json");
 const PLACEHOLDER: &str = "{{name}}";
 /// Keeps tools from taking a template such as `Cargo.toml.in` for the real thing.
 const TEMPLATE_SUFFIX: &str = ".in";
-/// These are copied as they are: in an SDK's code, the placeholder would be a format string.
-const SDK_FOLDERS: [&str; 2] = ["sdk", "executa"];
 const PROGRAM: &str = "executa-wasm";
 
 pub(super) struct StarterFile {
@@ -34,20 +29,14 @@ pub(super) fn files(name: &str, language: Language) -> Vec<StarterFile> {
         (listing::FILE_NAME.to_owned(), listing(name)),
         (GITIGNORE.to_owned(), format!("*.wasm\n*.key\n/dist/\n{}", ignored(language))),
     ];
-    let mut entries: Vec<_> = STARTERS.get_entry(language.key()).into_iter().collect();
-    while let Some(entry) = entries.pop() {
-        match entry {
-            DirEntry::Dir(folder) => entries.extend(folder.entries()),
-            DirEntry::File(file) => {
-                let path = file.path().iter().skip(1).collect::<PathBuf>().display().to_string();
-                texts.push((path, String::from_utf8_lossy(file.contents()).into_owned()));
-            }
-        }
-    }
-    let is_sdk = |path: &str| SDK_FOLDERS.iter().any(|folder| Path::new(path).starts_with(folder));
+    texts.push((format!("{}/greet.json", cases::FOLDER), CASE.to_owned()));
+    texts.extend(
+        starters::files(language).into_iter().map(|(path, bytes)| (path, String::from_utf8_lossy(bytes).into())),
+    );
+    // In an SDK's code, the placeholder would be a format string.
     let filled = texts.iter().map(|(path, text)| StarterFile {
         path: path.trim_end_matches(TEMPLATE_SUFFIX).into(),
-        text: if is_sdk(path) { text.clone() } else { text.replace(PLACEHOLDER, name) },
+        text: if starters::is_sdk(path) { text.clone() } else { text.replace(PLACEHOLDER, name) },
     });
     filled.collect()
 }

@@ -26,7 +26,7 @@ use super::ids::{ReverseId, Turn, WorkerId};
 use super::version::Version;
 use crate::grants::{self, Refusal};
 use crate::http::{self, HttpError};
-use crate::log::{self, GuestLog};
+use crate::log::{self, InstanceLog};
 use crate::protocol::{FILE_TRANSPORT, Fault, Frame, Json, MAX_LINE_BYTES, Object, RpcError, code};
 
 /// The host keeps these while a call is pending.
@@ -41,7 +41,7 @@ const MAX_UNREAD_FOR_FRAMES: usize = 1 << 20;
 pub struct Gate {
     worker: WorkerId,
     version: Arc<Version>,
-    log: Arc<GuestLog>,
+    log: Arc<InstanceLog>,
     invokes: Invokes,
     pending: PendingCalls,
     runs: Runs,
@@ -51,7 +51,7 @@ pub struct Gate {
 
 /// Invokes.
 impl Gate {
-    pub fn new(worker: WorkerId, version: Arc<Version>, log: Arc<GuestLog>, runs: Runs, events: Events) -> Self {
+    pub fn new(worker: WorkerId, version: Arc<Version>, log: Arc<InstanceLog>, runs: Runs, events: Events) -> Self {
         let (invokes, pending) = (Invokes::default(), PendingCalls::new(worker));
         let http_replies = Semaphore::new(MAX_HTTP_REPLIES).into();
         Self { worker, version, log, invokes, pending, runs, events, http_replies }
@@ -66,13 +66,13 @@ impl Gate {
         let mut params = request.body.open("params").map(std::mem::take).unwrap_or_default();
         let disclosure = self.version.grants().filter_invoke(&mut params);
         disclosure.values.iter().for_each(|value| log::hide(value));
-        self.note_withheld(&disclosure.withheld);
         let named = Json::from(name.as_str());
         params.open("context").into_iter().for_each(|context| context.set("invoke_id", named.clone()));
         request.body.set("params", params.with("invoke_id", named));
         let permit = guest.instance().http.begin_invoke(name.as_str(), disclosure.secrets);
         self.invokes.begin(turn, name, permit);
         guest.invoke(turn, &request);
+        self.note_withheld(&disclosure.withheld);
     }
 
     /// Ends all that the guest had under way for an invoke that it has yet to answer.
@@ -102,7 +102,7 @@ impl Gate {
         // Anna sends every module's credentials with every invoke; only a module's own are missed.
         let is_wanted = |name: &&String| self.version.manifest().is_none_or(|it| it.credentials.contains(name));
         for name in withheld.iter().filter(is_wanted) {
-            self.log.once.warn(&self.version.grants().credential_refusal(name).0);
+            self.log.refuse(&self.version.grants().credential_refusal(name).0);
         }
     }
 
@@ -116,7 +116,9 @@ impl Gate {
     pub fn on_reverse(&mut self, mut frame: Frame, text: &[u8], guest: &mut Guest, anna: &mut Anna, now: Instant) {
         frame.body.remove(FILE_TRANSPORT);
         match frame.id.take() {
-            Some(id) if id.to_bytes().len() > MAX_ID_BYTES => self.log.stray("a request with an overlong id", text),
+            Some(id) if id.to_bytes().len() > MAX_ID_BYTES => {
+                self.log.module.stray("a request with an overlong id", text)
+            }
             Some(id) => {
                 // A slice would keep the whole line alive.
                 let id = id.detach();
@@ -126,7 +128,7 @@ impl Gate {
             }
             None => {
                 if let Err(error) = self.on_notification(frame, guest, anna, now) {
-                    self.log.once.warn(&format!("a notification was dropped: {}", error.message));
+                    self.log.module.once.warn(&format!("a notification was dropped: {}", error.message));
                 }
             }
         }
@@ -191,11 +193,11 @@ impl Gate {
         } else {
             Ok(())
         };
-        verdict.inspect_err(|refusal| self.log.once.warn(&refusal.0)).map_err(|refusal| refusal.not_granted(method))?;
+        verdict.inspect_err(|refusal| self.log.refuse(&refusal.0)).map_err(|refusal| refusal.not_granted(method))?;
         let owner = self.invokes.attribute(params).map_err(|unowned| {
             let error = unowned.to_error(self.module());
             if matches!(unowned, Unowned::Unknown) {
-                self.log.once.warn(&error.message);
+                self.log.refuse(&error.message);
             }
             error
         })?;

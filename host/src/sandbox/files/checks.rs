@@ -8,11 +8,9 @@ use wasmtime_wasi::p2::{FsError, FsResult};
 use super::handles::{Area, file_of};
 use super::open::Files;
 use super::stock::Folder;
-use crate::log::printable;
+use crate::grants::{self, PathUse};
 use crate::sandbox::disk::{self, ENTRY_BYTES, Growth};
 use crate::sandbox::end::DiskFull;
-
-const MAX_LOGGED_PATH_BYTES: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Move {
@@ -20,13 +18,28 @@ pub enum Move {
     Link,
 }
 
+pub fn use_of_open(how: OpenFlags, writes: bool) -> PathUse {
+    match how.contains(OpenFlags::DIRECTORY) {
+        true => PathUse::List,
+        false if writes || how.intersects(OpenFlags::CREATE | OpenFlags::TRUNCATE) => PathUse::Change,
+        false => PathUse::Read,
+    }
+}
+
 impl Files {
     /// wasmtime-wasi has no way to open without waiting. What becomes a FIFO after this look costs a thread, as a hung mount does.
-    pub async fn before_open(&self, base: &Dir, path: &str, lookup: PathFlags, how: OpenFlags) -> FsResult<Growth<'_>> {
+    pub async fn before_open(
+        &self,
+        base: &Dir,
+        path: &str,
+        lookup: PathFlags,
+        (how, used): (OpenFlags, PathUse),
+    ) -> FsResult<Growth<'_>> {
+        self.admit(base, path, used)?;
         self.close_unused().await;
         let area = self.area(&base.dir);
         if how.contains(OpenFlags::CREATE | OpenFlags::EXCLUSIVE) || area == Area::Shipped {
-            return self.before_create(base, path).await;
+            return self.make_room(base, path).await;
         }
         match stat(base, path, lookup).await.map(|found| found.type_) {
             None if how.contains(OpenFlags::CREATE) && area.counts_against_disk() => self.grow(ENTRY_BYTES).await,
@@ -35,11 +48,7 @@ impl Files {
             }
             Some(_) if how.contains(OpenFlags::DIRECTORY) => Err(ErrorCode::NotDirectory.into()),
             Some(_) => {
-                let (name, path) = (&self.config.name, &path[..path.floor_char_boundary(MAX_LOGGED_PATH_BYTES)]);
-                self.log.once.warn(&format!(
-                    "module \"{name}\" may not open \"{}\", which is a FIFO, a socket or a device",
-                    printable(path)
-                ));
+                self.refuse(path, |path| Some(grants::special_file_refusal(&self.config, path)));
                 Err(ErrorCode::NotPermitted.into())
             }
         }
@@ -47,6 +56,11 @@ impl Files {
 
     /// For an entry that is made only if its name is free.
     pub async fn before_create(&self, base: &Dir, path: &str) -> FsResult<Growth<'_>> {
+        self.admit(base, path, PathUse::Change)?;
+        self.make_room(base, path).await
+    }
+
+    async fn make_room(&self, base: &Dir, path: &str) -> FsResult<Growth<'_>> {
         let bytes = if self.area(&base.dir).counts_against_disk() { ENTRY_BYTES } else { 0 };
         match self.quota.try_grow(bytes).await {
             Some(growth) => Ok(growth),
@@ -56,6 +70,8 @@ impl Files {
     }
 
     pub async fn before_move(&self, kind: Move, from: (&Dir, &str), to: (&Dir, &str)) -> FsResult<Growth<'_>> {
+        self.admit(from.0, from.1, if kind == Move::Link { PathUse::Read } else { PathUse::Change })?;
+        self.admit(to.0, to.1, PathUse::Change)?;
         let (source, target) = (self.area(&from.0.dir), self.area(&to.0.dir));
         if from.0.perms.write_not_permitted() || !target.counts_against_disk() {
             return Ok(Growth::default());
@@ -66,7 +82,7 @@ impl Files {
         }
         if kind == Move::Link {
             // Two leaves at once could wait for each other behind a measure.
-            drop(self.before_create(to.0, to.1).await?);
+            drop(self.make_room(to.0, to.1).await?);
         }
         let is_shared = (source, target) == (Area::Tmp, Area::Kept);
         Ok(if is_shared { self.quota.share(self.size_at(from).await).await } else { Growth::default() })

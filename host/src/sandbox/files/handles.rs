@@ -15,12 +15,22 @@ pub enum Area {
     /// The module's read-only trees, which only the host fills.
     Shipped,
     Mount,
+    /// Stands for every path in no other area, so that the host hears of it. It holds nothing.
+    Outside,
+}
+
+/// One of the folders that the guest starts with.
+#[derive(Clone)]
+pub struct Root {
+    pub area: Area,
+    /// As the guest has it.
+    pub path: Arc<str>,
 }
 
 #[derive(Default)]
 pub struct Handles {
     /// By address, which the `Weak` keeps from being used again.
-    known: HashMap<usize, (Weak<File>, Area)>,
+    known: HashMap<usize, (Weak<File>, Root)>,
     /// Closing a file on a network mount can hang, so the last reference is never the guest's.
     mounted: Vec<Arc<File>>,
 }
@@ -32,21 +42,21 @@ impl Area {
 }
 
 impl Handles {
-    pub fn add(&mut self, descriptor: &Descriptor, area: Area) {
-        let file = file_of(descriptor);
+    pub fn add(&mut self, descriptor: &Descriptor, root: Root) {
+        let (file, area) = (file_of(descriptor), root.area);
         self.known.retain(|_, (file, _)| file.strong_count() > 0);
-        self.known.insert(Arc::as_ptr(file).addr(), (Arc::downgrade(file), area));
+        self.known.insert(Arc::as_ptr(file).addr(), (Arc::downgrade(file), root));
         if area == Area::Mount && matches!(descriptor, Descriptor::File(_)) {
             self.mounted.push(file.clone());
         }
     }
 
-    pub fn area(&self, file: &Arc<File>) -> Option<Area> {
-        self.known.get(&Arc::as_ptr(file).addr()).map(|(_, area)| *area)
+    pub fn root(&self, file: &Arc<File>) -> Option<&Root> {
+        self.known.get(&Arc::as_ptr(file).addr()).map(|(_, root)| root)
     }
 
     pub fn in_areas(&self, is_wanted: impl Fn(Area) -> bool) -> Vec<Weak<File>> {
-        self.known.values().filter(|(_, area)| is_wanted(*area)).map(|(file, _)| file.clone()).collect()
+        self.known.values().filter(|(_, root)| is_wanted(root.area)).map(|(file, _)| file.clone()).collect()
     }
 
     /// The files in mounts that the guest has let go of.

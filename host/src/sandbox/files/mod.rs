@@ -5,11 +5,12 @@ mod handles;
 mod listing;
 mod open;
 mod reader;
+mod refusals;
 mod special;
 mod stock;
 mod writer;
 
-pub use checks::Move;
+pub use checks::{Move, use_of_open};
 pub use listing::{Entry, Listing};
 pub use open::Files;
 pub use reader::FileReader;

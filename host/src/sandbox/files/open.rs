@@ -7,12 +7,13 @@ use wasmtime_wasi::filesystem::{Descriptor, Dir, File, WasiFilesystemCtxView};
 use wasmtime_wasi::p2::bindings::filesystem::preopens::Host as _;
 use wasmtime_wasi::{FsPerms, OpenMode};
 
-use super::handles::{Area, Handles, file_of};
+use super::handles::{Area, Handles, Root, file_of};
 use crate::config::ModuleConfig;
 use crate::lock;
-use crate::log::GuestLog;
+use crate::log::InstanceLog;
 use crate::sandbox::blocking::{Abandoned, Jobs};
 use crate::sandbox::disk::Quota;
+use crate::sandbox::guest_paths::{HOME, OUTSIDE, OUTSIDE_FOR_NODE, TMP};
 
 /// How long an instance's end waits for its files to close, and so for their locks to be free.
 const CLOSING_LIMIT: Duration = Duration::from_millis(200);
@@ -20,16 +21,14 @@ const CLOSING_LIMIT: Duration = Duration::from_millis(200);
 pub struct Files {
     pub jobs: Jobs,
     pub(super) config: Arc<ModuleConfig>,
-    pub(super) log: Arc<GuestLog>,
-    /// The guest's path of the folder that is this instance's alone.
-    tmp: &'static str,
+    pub(super) log: Arc<InstanceLog>,
     pub(super) quota: Quota,
     handles: Mutex<Handles>,
 }
 
 impl Files {
-    pub fn new(config: Arc<ModuleConfig>, log: Arc<GuestLog>, tmp: &'static str, quota: Quota) -> Arc<Self> {
-        Arc::new(Self { jobs: Jobs::new(), config, log, tmp, quota, handles: Mutex::default() })
+    pub fn new(config: Arc<ModuleConfig>, log: Arc<InstanceLog>, quota: Quota) -> Arc<Self> {
+        Arc::new(Self { jobs: Jobs::new(), config, log, quota, handles: Mutex::default() })
     }
 
     /// Gives the folders that the guest starts with, in its order.
@@ -39,23 +38,24 @@ impl Files {
             let root: Descriptor = view.table.delete(root)?;
             let area = match &root {
                 _ if self.config.mounts.iter().any(|mount| mount.guest == path) => Area::Mount,
-                _ if path == self.tmp => Area::Tmp,
+                _ if path == TMP => Area::Tmp,
+                _ if [OUTSIDE, OUTSIDE_FOR_NODE].contains(&&*path) => Area::Outside,
                 Descriptor::Dir(Dir { perms: FsPerms::ReadOnly, .. }) => Area::Shipped,
                 _ => Area::Kept,
             };
-            lock(&self.handles).add(&root, area);
+            lock(&self.handles).add(&root, Root { area, path: path.into() });
             Ok(root)
         };
         roots.into_iter().map(add).collect()
     }
 
     pub fn add(&self, base: &Dir, opened: &Descriptor) {
-        let area = self.area(&base.dir);
-        lock(&self.handles).add(opened, area);
+        let root = self.root(&base.dir);
+        lock(&self.handles).add(opened, root);
     }
 
     pub fn knows(&self, descriptor: &Descriptor) -> bool {
-        lock(&self.handles).area(file_of(descriptor)).is_some()
+        lock(&self.handles).root(file_of(descriptor)).is_some()
     }
 
     pub fn counts_against_disk(&self, file: &File) -> bool {
@@ -85,6 +85,10 @@ impl Files {
     }
 
     pub(super) fn area(&self, file: &Arc<std::fs::File>) -> Area {
-        lock(&self.handles).area(file).unwrap_or(Area::Kept)
+        lock(&self.handles).root(file).map_or(Area::Kept, |root| root.area)
+    }
+
+    pub(super) fn root(&self, file: &Arc<std::fs::File>) -> Root {
+        lock(&self.handles).root(file).cloned().unwrap_or_else(|| Root { area: Area::Kept, path: HOME.into() })
     }
 }

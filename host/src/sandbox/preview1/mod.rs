@@ -39,7 +39,7 @@ pub fn link(module: &Module) -> Result<Linked, CompileError> {
 }
 
 pub async fn run(linked: &Linked, parts: Parts) -> wasmtime::Result<()> {
-    let Parts { mut wasi, limit, pipes, pace, files, http } = parts;
+    let Parts { mut wasi, limit, pipes, pace, files, http, .. } = parts;
     let transfer_bytes = limit.transfer_bytes();
     let mut wasi = wasi.max_random_size(transfer_bytes as u64).build_p1();
     let descriptors = Descriptors::new(files.add_roots(wasi.filesystem())?);
@@ -69,6 +69,8 @@ fn linker(module: &Module) -> wasmtime::Result<Linker<State>> {
     replace!(linker, stdio: fd_read, fd_write, fd_fdstat_get);
     replace!(linker, files: fd_pwrite, fd_filestat_set_size, fd_readdir, fd_close, fd_renumber);
     replace!(linker, paths: path_open, path_create_directory, path_symlink, path_link, path_rename);
+    replace!(linker, paths: path_filestat_get, path_filestat_set_times, path_readlink);
+    replace!(linker, paths: path_unlink_file, path_remove_directory);
     replace!(linker, poll: poll_oneoff);
     linker
         .func_wrap(WASI, "fd_fdstat_set_flags", stdio::fd_fdstat_set_flags)?

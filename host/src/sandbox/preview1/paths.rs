@@ -3,7 +3,7 @@
 use wasmtime::Caller;
 use wasmtime_wasi::WasiView;
 use wasmtime_wasi::filesystem::{Descriptor, Dir};
-use wasmtime_wasi::p1::types::{Lookupflags, Oflags};
+use wasmtime_wasi::p1::types::{Errno, Lookupflags, Oflags, Rights};
 use wasmtime_wasi::p1::wasi_snapshot_preview1 as stock;
 use wasmtime_wasi::p2::FsResult;
 use wasmtime_wasi::p2::bindings::filesystem::types::{OpenFlags, PathFlags};
@@ -12,8 +12,9 @@ use wiggle::GuestMemory::Unshared;
 use super::descriptors::Descriptors;
 use super::memory::{SUCCESS, load_i32, text};
 use super::state::{State, enter, errno};
+use crate::grants::PathUse;
 use crate::sandbox::disk::Growth;
-use crate::sandbox::files::{Files, Move};
+use crate::sandbox::files::{Files, Move, use_of_open};
 
 type Place<'a> = Option<(&'a Dir, &'a str)>;
 
@@ -22,10 +23,12 @@ pub async fn path_open(
     (fd, lookup, path, length, how, rights, inherited, flags, result): (i32, i32, i32, i32, i32, i64, i64, i32, i32),
 ) -> wasmtime::Result<i32> {
     let (memory, State { wasi, files, descriptors, .. }) = enter(&mut caller)?;
+    let writes = Rights::from_bits_truncate(rights.cast_unsigned()).contains(Rights::FD_WRITE);
+    let used = use_of_open(Oflags::from_bits_truncate(how as u16).into(), writes);
     let checked =
         match (place(descriptors, memory, fd, path, length), Lookupflags::try_from(lookup), Oflags::try_from(how)) {
             (Some((base, path)), Ok(lookup), Ok(how)) => {
-                files.before_open(base, path, PathFlags::from(lookup), OpenFlags::from(how)).await
+                files.before_open(base, path, PathFlags::from(lookup), (OpenFlags::from(how), used)).await
             }
             _ => Ok(Growth::default()),
         };
@@ -46,9 +49,35 @@ pub async fn path_open(
         };
         files.add(base, opened);
         descriptors.insert(new_fd, opened.clone(), flags);
+    } else if errno == Errno::Perm as i32 {
+        place(descriptors, memory, fd, path, length)
+            .inspect(|(base, path)| files.note_forbidden_open(base, path, used));
     }
     Ok(errno)
 }
+
+/// Defines a call that the stock one serves once its path is admitted.
+macro_rules! admitted {
+    ($name:ident($fd:ident, $path:ident, $length:ident): $used:ident, $($argument:ident: $kind:ty),+) => {
+        pub async fn $name(mut caller: Caller<'_, State>, ($($argument),+): ($($kind),+)) -> wasmtime::Result<i32> {
+            let (memory, State { wasi, files, descriptors, .. }) = enter(&mut caller)?;
+            let place = place(descriptors, memory, $fd, $path, $length);
+            match place.map_or(Ok(()), |(base, path)| files.admit(base, path, PathUse::$used)) {
+                Ok(()) => stock::$name(wasi, &mut Unshared(memory), $($argument),+).await,
+                Err(error) => errno(error),
+            }
+        }
+    };
+}
+
+admitted!(path_filestat_get(fd, path, length): Look, fd: i32, lookup: i32, path: i32, length: i32, result: i32);
+admitted!(path_readlink(fd, path, length): Look, fd: i32, path: i32, length: i32, buffer: i32, room: i32, result: i32);
+admitted!(path_unlink_file(fd, path, length): Change, fd: i32, path: i32, length: i32);
+admitted!(path_remove_directory(fd, path, length): Change, fd: i32, path: i32, length: i32);
+admitted!(
+    path_filestat_set_times(fd, path, length): Change,
+    fd: i32, lookup: i32, path: i32, length: i32, accessed: i64, modified: i64, which: i32
+);
 
 pub async fn path_create_directory(
     mut caller: Caller<'_, State>,

@@ -3,12 +3,13 @@
 use wasmtime::component::{LinkerInstance, Resource, ResourceType};
 use wasmtime_wasi::filesystem::{Descriptor, WasiFilesystemView};
 use wasmtime_wasi::p2::bindings::filesystem::types::{
-    Advice, DescriptorFlags, DirectoryEntry, ErrorCode, HostDescriptor, OpenFlags, PathFlags,
+    Advice, DescriptorFlags, DirectoryEntry, ErrorCode, HostDescriptor, NewTimestamp, OpenFlags, PathFlags,
 };
 use wasmtime_wasi::p2::{DynInputStream, DynOutputStream, FsError, FsResult};
 
 use super::state::State;
-use crate::sandbox::files::{FileReader, FileWriter, Listing, Move};
+use crate::grants::PathUse;
+use crate::sandbox::files::{FileReader, FileWriter, Listing, Move, use_of_open};
 use crate::sandbox::locks;
 
 type Handle = Resource<Descriptor>;
@@ -27,6 +28,7 @@ macro_rules! method {
 
 pub fn add_to(types: &mut LinkerInstance<'_, State>) -> wasmtime::Result<()> {
     add_entries(types)?;
+    add_admitted(types)?;
     add_contents(types)?;
     add_listings(types)?;
     types.resource_async("descriptor", ResourceType::host::<Descriptor>(), |mut store, index| {
@@ -47,8 +49,13 @@ fn add_entries(types: &mut LinkerInstance<'_, State>) -> wasmtime::Result<()> {
                                           how: OpenFlags,
                                           flags: DescriptorFlags| {
         let (files, folder) = (state.files.clone(), state.folder(&base)?);
-        let _growth = files.before_open(&folder, &path, lookup, how).await?;
-        let opened = state.filesystem().open_at(base, lookup, path, how, flags).await?;
+        let used = use_of_open(how, flags.contains(DescriptorFlags::WRITE));
+        let _growth = files.before_open(&folder, &path, lookup, (how, used)).await?;
+        let opened = state.filesystem().open_at(base, lookup, path.clone(), how, flags).await.inspect_err(|error| {
+            if error.downcast_ref() == Some(&ErrorCode::NotPermitted) {
+                files.note_forbidden_open(&folder, &path, used);
+            }
+        })?;
         files.add(&folder, state.table.get(&opened)?);
         Ok(opened)
     });
@@ -68,6 +75,7 @@ fn add_entries(types: &mut LinkerInstance<'_, State>) -> wasmtime::Result<()> {
         {
             return outcome;
         }
+        state.admit(&base, &path, PathUse::Change)?;
         state.filesystem().remove_directory_at(base, path).await
     });
     method!(types, "descriptor.symlink-at", |state, base: Handle, target: String, path: String| {
@@ -89,6 +97,36 @@ fn add_entries(types: &mut LinkerInstance<'_, State>) -> wasmtime::Result<()> {
         let (files, from, to) = (state.files.clone(), state.folder(&base)?, state.folder(&new_base)?);
         let _growth = files.before_move(Move::Rename, (&from, &path), (&to, &new_path)).await?;
         state.filesystem().rename_at(base, path, new_base, new_path).await
+    });
+    Ok(())
+}
+
+/// The calls that the stock ones serve once their path is admitted.
+fn add_admitted(types: &mut LinkerInstance<'_, State>) -> wasmtime::Result<()> {
+    method!(types, "descriptor.stat-at", |state, base: Handle, lookup: PathFlags, path: String| {
+        state.admit(&base, &path, PathUse::Look)?;
+        state.filesystem().stat_at(base, lookup, path).await
+    });
+    method!(types, "descriptor.metadata-hash-at", |state, base: Handle, lookup: PathFlags, path: String| {
+        state.admit(&base, &path, PathUse::Look)?;
+        state.filesystem().metadata_hash_at(base, lookup, path).await
+    });
+    method!(types, "descriptor.readlink-at", |state, base: Handle, path: String| {
+        state.admit(&base, &path, PathUse::Look)?;
+        state.filesystem().readlink_at(base, path).await
+    });
+    method!(types, "descriptor.unlink-file-at", |state, base: Handle, path: String| {
+        state.admit(&base, &path, PathUse::Change)?;
+        state.filesystem().unlink_file_at(base, path).await
+    });
+    method!(types, "descriptor.set-times-at", |state,
+                                               base: Handle,
+                                               lookup: PathFlags,
+                                               path: String,
+                                               accessed: NewTimestamp,
+                                               modified: NewTimestamp| {
+        state.admit(&base, &path, PathUse::Change)?;
+        state.filesystem().set_times_at(base, lookup, path, accessed, modified).await
     });
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod door;
 mod files;
 mod requests;
+mod sockets;
 mod state;
 
 use wasmtime::Store;
@@ -32,6 +33,7 @@ pub fn link(component: &Component, has_threads: bool) -> Result<Linked, CompileE
         .and_then(|()| wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker))
         .and_then(|()| files::add_to(&mut linker.allow_shadowing(true).instance(FILESYSTEM)?))
         .and_then(|()| requests::add_to(&mut linker.instance(HTTP)?))
+        .and_then(|()| sockets::add_to(&mut linker))
         .and_then(|()| names::add_to_linker(&mut linker, |state: &State| state.door.access.clone()))
         .and_then(|()| if has_threads { add_threads(&mut linker) } else { Ok(()) })
         .and_then(|()| linker.instantiate_pre(component));
@@ -50,7 +52,7 @@ fn add_threads(linker: &mut Linker<State>) -> wasmtime::Result<()> {
 }
 
 pub async fn run(linked: &Linked, parts: Parts) -> wasmtime::Result<()> {
-    let Parts { mut wasi, limit, pipes, pace, http, files } = parts;
+    let Parts { mut wasi, limit, pipes, pace, http, files, log } = parts;
     let transfer_bytes = limit.transfer_bytes();
     let mut state = State {
         wasi: wasi.max_random_size(transfer_bytes as u64).build(),
@@ -62,6 +64,7 @@ pub async fn run(linked: &Linked, parts: Parts) -> wasmtime::Result<()> {
         files: files.clone(),
         pipes,
         pace: pace.clone(),
+        log,
     };
     files.add_roots(state.filesystem())?;
     state.table.set_max_capacity(*HANDLES);

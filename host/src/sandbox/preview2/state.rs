@@ -10,6 +10,8 @@ use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
 use super::door::HttpDoor;
+use crate::grants::PathUse;
+use crate::log::InstanceLog;
 use crate::sandbox::driver::Pace;
 use crate::sandbox::files::Files;
 use crate::sandbox::limits::MemoryLimit;
@@ -26,6 +28,7 @@ pub struct State {
     pub(super) files: Arc<Files>,
     pub(super) pipes: Arc<Pipes>,
     pub(super) pace: Arc<Pace>,
+    pub(super) log: Arc<InstanceLog>,
 }
 
 impl State {
@@ -34,6 +37,10 @@ impl State {
             Descriptor::Dir(folder) => Ok(folder.clone()),
             Descriptor::File(_) => Err(ErrorCode::NotDirectory.into()),
         }
+    }
+
+    pub(super) fn admit(&self, base: &Resource<Descriptor>, path: &str, used: PathUse) -> FsResult<()> {
+        self.files.admit(&self.folder(base)?, path, used)
     }
 
     pub(super) fn file(&self, handle: &Resource<Descriptor>) -> FsResult<File> {

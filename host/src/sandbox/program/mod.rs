@@ -22,9 +22,10 @@ use self::job::{Compiled, Job};
 use super::app::App;
 use super::compile_error::CompileError;
 use super::engine::Tier;
+use super::symbols::Symbols;
 use super::trees::Unpacked;
 use super::{imports, threads};
-use crate::artifact::{Artifact, Flavour, Outline, files};
+use crate::artifact::{Artifact, Files, Flavour, Outline, files};
 use crate::config::ModuleConfig;
 use crate::lock;
 
@@ -43,6 +44,8 @@ pub struct Program {
     /// Ends the optimising compile.
     unwanted: CancellationToken,
     pub(super) is_go: bool,
+    pub(super) is_node: bool,
+    pub(super) symbols: Symbols,
     pub(super) app: Option<Arc<App>>,
     pub(super) read_only: Arc<[Unpacked]>,
 }
@@ -111,8 +114,16 @@ impl Program {
                 }
             }
         }
-        let (unwanted, is_go) = (unwanted.child_token(), job.outline.is_go);
-        Ok(Arc::new(Self { code, is_optimising: false.into(), unwanted, is_go, app, read_only: read_only.into() }))
+        Ok(Arc::new(Self {
+            code,
+            is_optimising: false.into(),
+            unwanted: unwanted.child_token(),
+            is_go: job.outline.is_go,
+            is_node: job.outline.files.as_ref().is_some_and(Files::are_for_node),
+            symbols: Symbols::of(&job.cache, &job.outline.code_digest),
+            app,
+            read_only: read_only.into(),
+        }))
     }
 
     /// Whether faster code is on its way: its compile is about to begin, or has begun.

@@ -18,21 +18,25 @@ use super::app::App;
 use super::blocking::Abandoned;
 use super::disk::Ledger;
 use super::folders::{Scratch, TempFolder};
+use super::guest_paths::{APP, DISPLACED_APP, HOME, OUTSIDE, OUTSIDE_FOR_NODE, TMP};
 use super::pipes::Pipes;
 use super::program::Program;
+use super::sampler::Sampler;
 use super::streams::{Reader, Writer};
 use super::trees::Unpacked;
 use crate::config::{ModuleConfig, Timezone, private_builder};
-use crate::http::Connections;
+use crate::http::{Connections, Interceptor};
 use crate::log::GuestLog;
 
-pub(super) const TMP: &str = "/tmp";
-pub(super) const HOME: &str = "/home";
-const APP: &str = "/app";
-/// In place of `APP`, when the config mounts a folder there.
-const DISPLACED_APP: &str = "/.app";
 /// The folder behind `/app` has this name, beside that behind `/home`.
 const APP_FOLDER: &str = "app";
+
+/// What an author's command attaches to the guests that it runs.
+#[derive(Clone, Default)]
+pub struct Instruments {
+    pub interceptor: Option<Arc<dyn Interceptor>>,
+    pub sampler: Option<Arc<Sampler>>,
+}
 
 /// What all instances of one module have in common.
 pub struct Setup {
@@ -44,6 +48,7 @@ pub struct Setup {
     pub(super) ledger: Arc<Ledger>,
     pub(super) abandoned: Abandoned,
     pub(super) connections: Arc<Connections>,
+    pub(super) instruments: Instruments,
 }
 
 /// What stands behind the folders that one instance sees.
@@ -53,6 +58,7 @@ pub struct Folders {
     app: Option<(Arc<App>, PathBuf)>,
     is_lasting: bool,
     is_for_go: bool,
+    is_for_node: bool,
     read_only: Arc<[Unpacked]>,
     /// The folder behind each of the config's mounts.
     mounts: Vec<PathBuf>,
@@ -93,7 +99,7 @@ impl Folders {
 }
 
 impl Setup {
-    pub fn new(config: Arc<ModuleConfig>, scratch: Arc<Scratch>) -> Arc<Self> {
+    pub fn new(config: Arc<ModuleConfig>, scratch: Arc<Scratch>, instruments: Instruments) -> Arc<Self> {
         let zone = config.timezone.map(Timezone::name);
         Arc::new(Self {
             log: GuestLog::new(&config.name),
@@ -104,6 +110,7 @@ impl Setup {
             ledger: Arc::default(),
             abandoned: Abandoned::default(),
             connections: Arc::default(),
+            instruments,
         })
     }
 
@@ -137,6 +144,7 @@ impl Setup {
             tmp,
             is_lasting,
             is_for_go: program.is_go,
+            is_for_node: program.is_node,
             read_only,
             mounts,
             own,
@@ -188,7 +196,9 @@ impl Setup {
         let app = folders.app.as_ref().map(|(_, folder)| (folder, app_root, true));
         let tree_paths = Vec::from_iter(folders.read_only.iter().map(|tree| format!("/.{}", tree.name)));
         let trees = folders.read_only.iter().zip(&tree_paths).map(|(tree, guest)| (&tree.folder, &**guest, false));
-        for (host, guest, write) in own.into_iter().chain(mounted).chain(app).chain(trees) {
+        // Any folder would do, as no path is ever looked up in it.
+        let outside = (&folders.tmp.path, if folders.is_for_node { OUTSIDE_FOR_NODE } else { OUTSIDE }, false);
+        for (host, guest, write) in own.into_iter().chain(mounted).chain(app).chain(trees).chain([outside]) {
             let opened = wasi.preopened_dir(host, guest, if write { FsPerms::ReadWrite } else { FsPerms::ReadOnly });
             opened
                 .map_err(anyhow::Error::from)

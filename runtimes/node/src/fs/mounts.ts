@@ -4,6 +4,8 @@ import { filesystem } from "../native/filesystem";
 
 /** The base of a path that is in no mount. */
 export const OUTSIDE = -1;
+/** Under this mount the host hears of such a path, and logs the line that would allow it. It holds nothing. */
+const FOR_REFUSALS = "/.outside";
 export const DEVICES = ["null", "random", "stderr", "stdin", "stdout", "urandom", "zero"];
 
 export interface Place {
@@ -18,6 +20,7 @@ interface Layout {
   mounts: { prefix: string; base: number; within?: string }[];
   /** For each folder above a mount or a device, the names that lead there. */
   above: Map<string, Set<string>>;
+  forRefusals?: number;
 }
 
 let layout: Layout | undefined;
@@ -28,6 +31,10 @@ function readLayout(): Layout {
   const paths = ["/dev"];
   for (let index = 0; index < listed.length; index += 2) {
     const path = withoutTrailingSlash(listed[index + 1] as string);
+    if (path === FOR_REFUSALS) {
+      found.forRefusals = listed[index] as number;
+      continue;
+    }
     paths.push(path);
     found.mounts.push({ prefix: path === "/" ? path : `${path}/`, base: listed[index] as number });
   }
@@ -45,6 +52,13 @@ export function placeOf(absolute: string): Place {
     if (asFolder.startsWith(prefix)) return { absolute, base, relative: within + absolute.slice(prefix.length) || "." };
   }
   return { absolute, base: OUTSIDE, relative: absolute };
+}
+
+/** Tries the same in the host, which refuses it too, if the path is in no mount and leads to none. */
+export function reportIfOutside(place: Place, act: (place: Place) => unknown): void {
+  const base = layout!.forRefusals;
+  if (place.base !== OUTSIDE || base === undefined || isDevice(place) || namesAbove(place.absolute)) return;
+  act({ absolute: place.absolute, base, relative: place.absolute.slice(1) });
 }
 
 /** Makes a folder within a mount appear at another path too. */

@@ -4,7 +4,7 @@ import { filesystem, type Status } from "../native/filesystem";
 import { onStart } from "../start";
 import { constants } from "./constants";
 import { EACCES, ELOOP, ENOENT, ENOTDIR, EPERM, failed } from "./failures";
-import { childOf, isDevice, namesAbove, OUTSIDE, parentOf, type Place, placeOf } from "./mounts";
+import { childOf, isDevice, namesAbove, OUTSIDE, parentOf, type Place, placeOf, reportIfOutside } from "./mounts";
 
 const { S_IFCHR, S_IFDIR, S_IFLNK } = constants;
 /** As on Linux. */
@@ -42,7 +42,9 @@ export function at<T>(path: string, follow: boolean, act: (place: Place, follow:
   let absolute: string | Status = path[0] === "/" ? path : childOf(working.folder, path);
   if (NEEDS_WALK.test(absolute)) absolute = withoutDots(absolute);
   if (typeof absolute === "number") return absolute;
-  const result = act(placeOf(absolute), follow);
+  const place = placeOf(absolute);
+  const result = act(place, follow);
+  reportIfOutside(place, (refused) => act(refused, follow));
   if (result !== EPERM) return result;
   const real = realPath(absolute, follow, true);
   if (typeof real === "number") return real;

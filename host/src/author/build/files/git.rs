@@ -43,6 +43,11 @@ impl Ignores {
         Self { rules: Vec::new(), repository: None, start_is_ignored: false, committed: OnceCell::new() }
     }
 
+    /// Then no `git` is run, and an ignored file never counts as committed.
+    pub(super) fn without_index(self) -> Self {
+        Self { repository: None, ..self }
+    }
+
     pub(super) fn enter(&mut self, folder: &Path) {
         self.rules.push(read_rules(folder, ".gitignore"));
     }

@@ -6,6 +6,7 @@ mod kinds;
 mod report;
 mod used;
 mod walk;
+pub(super) mod watched;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -23,9 +24,10 @@ use super::paths;
 use super::project::Project;
 use super::settings::APP;
 use crate::artifact::MAX_MODULE_BYTES;
-use crate::author::UsageError;
 use crate::author::language::JS_EXTENSIONS;
 use crate::author::pack::private_keys;
+use crate::author::{UsageError, cases};
+use crate::log::is_trace_file;
 use crate::protocol::RelativePath;
 
 /// Stands for a folder that a program only climbs through, so that its name stays out of the module.
@@ -199,9 +201,10 @@ impl<'a> Selection<'a> {
 
     fn add(&mut self, start: &Path, mut found: Found, choice: Choice) -> Result<()> {
         let project = self.project;
-        let is_rewritten = |path: &Path| project.outputs.iter().any(|output| output == path);
+        let is_rewritten = |path: &Path| project.outputs.iter().any(|output| output == path) || is_trace_file(path);
         found.files.retain(|(path, _)| !self.files.contains_key(path) && !is_rewritten(path));
-        let is_output = |path: &Path| kinds::is_output(path) || path == project.manifest_path;
+        let is_output =
+            |path: &Path| kinds::is_output(path) || cases::holds_cases(path) || path == project.manifest_path;
         let outputs = found.files.extract_if(.., |(path, _)| choice == Choice::Broad && is_output(path));
         found.left_out.extend(outputs.map(|(path, _)| (path, Reason::Output)));
         let keepers = found.left_out.iter().map(|(path, _)| path).filter(|path| kinds::keeps_a_folder(path));
@@ -262,6 +265,7 @@ impl<'a> Selection<'a> {
     fn insert(&mut self, path: PathBuf, bytes: Vec<u8>) -> Result<()> {
         self.reach(path.parent().unwrap_or(&path))?;
         self.bytes += bytes.len() as u64;
+        self.project.note_used([path.clone()]);
         self.files.insert(path, bytes);
         Ok(())
     }

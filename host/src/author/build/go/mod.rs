@@ -22,6 +22,7 @@ use super::compiled::Compiled;
 use super::job::Job;
 use super::project::Project;
 use super::settings::{Needs, Start};
+use super::symbols::DebugInfo;
 
 pub(super) fn compile(job: &Job, project: &Project) -> Result<(Compiled, Start)> {
     let finder = Go::open(job, &project.dir)?;
@@ -30,10 +31,11 @@ pub(super) fn compile(job: &Job, project: &Project) -> Result<(Compiled, Start)>
     let go = if choice.program.folder == project.dir { finder } else { Go::open(job, &choice.program.folder)? };
     let program = choice.program.without_foreign_helpers(&go);
     let packages = program.packages(&go)?;
+    project.note_used(packages.iter().filter(|package| package.is_local).flat_map(Package::files));
     let wasm = build(job, go, &program, &packages)?;
 
     let found = needs::find(project, &packages);
-    let compiled = Compiled::by_compiler(job, project, wasm)?;
+    let compiled = Compiled::by_compiler(job, project, &wasm, DebugInfo::AsCompiled)?;
     let has_files = compiled.needs.has_files;
     let needs = Needs { has_files, env: choice.variables, ..found.needs };
     Ok((Compiled { needs, names_manifest_file: found.names_manifest_file, ..compiled }, choice.start))

@@ -39,6 +39,10 @@ pub(super) fn list(go: &Go<'_>, arguments: impl IntoIterator<Item = impl AsRef<O
 }
 
 impl Package {
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.go_files.iter().chain(&self.embed_files).map(|file| self.dir.join(file))
+    }
+
     /// Each file's name and text. The compiler reports one that cannot be read.
     pub(super) fn sources(&self) -> impl Iterator<Item = (&str, String)> {
         self.go_files.iter().map(|file| (&**file, fs::read_to_string(self.dir.join(file)).unwrap_or_default()))

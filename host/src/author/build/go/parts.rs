@@ -25,7 +25,7 @@ use Edit::{Drop, Prepend};
 /// Any look at a channel is a poll.
 const POLL: &str = "select { case <-(chan struct{})(nil): default: }";
 
-pub(super) const PARTS: [Part; 7] = [
+pub(super) const PARTS: [Part; 8] = [
     Part {
         package: "runtime",
         files: &["runtime/executa_turns"],
@@ -53,14 +53,20 @@ pub(super) const PARTS: [Part; 7] = [
         required: None,
     },
     Part {
+        package: "net",
+        files: &["net/executa_dial"],
+        edits: &[Prepend(
+            "net/dial.go",
+            "*Dialer) DialContext(",
+            "if executaTakesDial(ctx, network) { return d.executaDial(ctx, network, address) }",
+        )],
+        loss: "a refused socket is not logged, and net/http reaches no server",
+        required: None,
+    },
+    Part {
         package: "net/http",
-        files: &["net/"],
+        files: &["net/http/"],
         edits: &[
-            Prepend(
-                "net/dial.go",
-                "*Dialer) DialContext(",
-                "if executaTakesDial(ctx, network) { return d.executaDial(ctx, network, address) }",
-            ),
             Prepend("net/http/transport.go", "*Transport) dialConn(", "defer t.executaAfterDial(cm, &pconn, &err)"),
             Prepend(
                 "net/http/transport.go",

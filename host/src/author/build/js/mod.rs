@@ -71,6 +71,7 @@ pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
     drop(step);
     trace.warnings.iter().for_each(|warning| job.warn(&clean(warning)));
 
+    project.note_used(trace.reached.iter().filter(|file| !package::is_in_node_modules(file)).cloned());
     let needs = needs_of(&start, &trace, &selection, uses_sdk);
     let manifest = &project.manifest_path;
     let names_manifest_file = selection.holds(manifest) || gather::names_file(&trace, paths::name(manifest));
@@ -78,7 +79,7 @@ pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
     let climbs = trace.paths.iter().map(|path| (&*path.file, path.up));
     let app = if trace.bundled { selection.finish_empty() } else { selection.finish(climbs)? };
     let program = Program { trace: &trace, arguments: &start.arguments, app, files };
-    Ok(Compiled { wasm: layers::assemble(job, node, &mut tool, &program)?, needs, names_manifest_file })
+    Ok(Compiled { wasm: layers::assemble(job, node, &mut tool, &program)?, needs, names_manifest_file, symbols: None })
 }
 
 fn code_of<'a>(selection: &'a Selection<'_>) -> Vec<(&'a Path, &'a [u8])> {

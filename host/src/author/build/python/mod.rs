@@ -87,7 +87,7 @@ pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
         overlaps_calls: assembled.overlaps_calls,
         ..needs_of(project, &used)
     };
-    Ok(Compiled { wasm: assembled.wasm, needs, names_manifest_file })
+    Ok(Compiled { wasm: assembled.wasm, needs, names_manifest_file, symbols: None })
 }
 
 /// What version 0.1.0 took: Python files, `data/`, and all that is in a package.

@@ -40,7 +40,7 @@ pub(in super::super) fn run_job<Reply: DeserializeOwned>(
     });
     let program = Program::compile(Artifact::parse(wasm)?, &config, &job.cache, &Default::default())
         .context("cannot load Python")?;
-    let setup = Setup::new(config, Scratch::new(job.scratch.join("tmp")));
+    let setup = Setup::new(config, Scratch::new(job.scratch.join("tmp")), Default::default());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let end = runtime.block_on(run(&program, &setup, &home))?;
     ensure!(end.is_clean_exit(), "Python failed at {name} ({:?}):\n{}", end.cause, end.last_words.text);

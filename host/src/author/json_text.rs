@@ -1,11 +1,11 @@
-//! Reads the JSON that a command line gives or names.
+//! Reads JSON as text, so that its numbers and its layout stay as they were typed.
 
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::author::json_file::JsonFile;
+use super::json_file::JsonFile;
 
 pub(super) fn read_text(path: &Path) -> Result<String> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
