@@ -18,7 +18,7 @@ target/release/executa-wasm:
 
 # `make bench SECTIONS='round_trips starts'` runs a part.
 bench: export PATH := $(TOOLS)/node22/bin:$(PATH)
-bench: $(if $(filter-out http,$(or $(SECTIONS),all)),bench-tools) $(if $(filter http,$(or $(SECTIONS),http)),bench-http-tools)
+bench: setup $(RELEASE_HOST) $(if $(filter-out http authoring,$(or $(SECTIONS),all)),bench-tools) $(if $(filter http,$(or $(SECTIONS),http)),bench-http-tools)
 	python tests/bench/bench.py $(RELEASE_HOST) $(NATIVES) $(SECTIONS)
 
 bench-tools: setup $(RELEASE_HOST) examples/text-diff/node_modules/.package-lock.json

@@ -14,6 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from authoring import authoring
 from driver import RELAY, SMALL, Call, Command, Sampler, Tool, first_result, medians, spawns
 from interpreters import NATIVE_PYTHON, PYTHON_SCRIPT, SUMMARISE, node, python
 from table import compare, memory_row, row
@@ -174,7 +175,20 @@ def idle() -> None:
 def main() -> None:
     sections = {
         section.__name__: section
-        for section in (round_trips, starts, compute, cold_cache, go, python, node, http, scale, refusals, idle)
+        for section in (
+            round_trips,
+            starts,
+            compute,
+            cold_cache,
+            go,
+            python,
+            node,
+            http,
+            authoring,
+            scale,
+            refusals,
+            idle,
+        )
     }
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -182,7 +196,7 @@ def main() -> None:
         # Native Python keeps its bytecode, and buffers, as it does for users.
         for name in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"):
             os.environ.pop(name, None)
-        if sys.argv[3:] != ["http"]:
+        if not sys.argv[3:] or set(sys.argv[3:]) - {"http", "authoring"}:
             first_result(hosted(), SMALL)
         print("| Work | In the host | Compared with | Ratio |\n|---|---|---|---|")
         for name in sys.argv[3:] or sections:
