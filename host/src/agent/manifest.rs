@@ -9,19 +9,19 @@ use super::until::Until;
 use crate::bridge::Purpose;
 use crate::config::{Config, ModuleConfig};
 use crate::protocol::{Json, Object};
-use crate::sandbox::Instruments;
+use crate::sandbox::{Haste, Instruments};
 
 /// The manifest that Anna would get.
 pub fn describe(config: Config) -> Result<Json> {
-    ask(config, Purpose::Describe, &Until::Answered)
+    ask(config, Purpose::Describe, Haste::IfLarge, &Until::Answered)
 }
 
 /// Runs the file at `module.path` and asks it for its manifest, whatever is sealed in it.
-pub fn ask_manifest(module: &ModuleConfig, until: &Until) -> Result<Json> {
+pub fn ask_manifest(module: &ModuleConfig, haste: Haste, until: &Until) -> Result<Json> {
     let module = ModuleConfig { tool_prefix: String::new(), update: None, ..module.clone() };
     let config =
         Config { target: module.path.clone(), is_bare: true, executa: None, trust: None, modules: vec![module.into()] };
-    ask(config, Purpose::Ask, until)
+    ask(config, Purpose::Ask, haste, until)
 }
 
 /// The manifest in a response to `describe`.
@@ -33,8 +33,9 @@ pub fn manifest_in(response: &Json) -> Result<Json> {
     response.remove("result").context("`describe` had no result")
 }
 
-fn ask(config: Config, purpose: Purpose, until: &Until) -> Result<Json> {
-    let mut client = Client::new(Hosted::start(config, purpose, &Instruments::default())?, NoServices)?;
+fn ask(config: Config, purpose: Purpose, haste: Haste, until: &Until) -> Result<Json> {
+    let mut client =
+        Client::new(Hosted::start(config, purpose, &Instruments { haste, ..Instruments::default() })?, NoServices)?;
     let ticket = client.send("describe", Some(Object::default().into()));
     manifest_in(&client.wait(ticket, until)?)
 }

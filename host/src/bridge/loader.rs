@@ -11,7 +11,7 @@ use super::purpose::Purpose;
 use crate::artifact::{self, Artifact, ArtifactError, Memo, Outline};
 use crate::config::{Config, ModuleConfig, Places};
 use crate::protocol::Manifest;
-use crate::sandbox::{self, Program};
+use crate::sandbox::{self, Haste, Program};
 
 /// A lone module up to this size is taken from the cache in about the time that a new thread takes to start.
 const LOAD_IN_PLACE_BYTES: u64 = 1 << 20;
@@ -74,6 +74,7 @@ struct Settings {
     cache: PathBuf,
     kept_download: Option<PathBuf>,
     purpose: Purpose,
+    haste: Haste,
     report: Report,
 }
 
@@ -86,10 +87,16 @@ struct Task {
 }
 
 impl Loader {
-    pub fn new(index: usize, config: Arc<Config>, places: &Places, purpose: Purpose, report: Report) -> Self {
+    pub fn new(
+        index: usize,
+        config: Arc<Config>,
+        places: &Places,
+        (purpose, haste): (Purpose, Haste),
+        report: Report,
+    ) -> Self {
         let module = &config.modules[index];
         let kept_download = module.update.as_ref().map(|_| places.download(&config, module));
-        let settings = Settings { index, config, cache: places.cache.clone(), kept_download, purpose, report };
+        let settings = Settings { index, config, cache: places.cache.clone(), kept_download, purpose, haste, report };
         Self { settings: settings.into(), started: 0 }
     }
 
@@ -277,7 +284,7 @@ impl Task {
             }
         }
         let digest = artifact.digest.clone();
-        let program = Program::compile(artifact, settings.module(), &settings.cache, &self.unwanted)
+        let program = Program::compile(artifact, settings.module(), (&settings.cache, settings.haste), &self.unwanted)
             .map_err(|error| Setback { may_pass: error.may_pass(), why: error.to_string() })?;
         Ok(Loaded::Compiled(Compiled { digest, program, manifest, is_download }))
     }

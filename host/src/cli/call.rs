@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::agent::Until;
-use crate::author::call::{self, Call, Outputs};
+use crate::author::call::{self, Call, Extras};
 use crate::author::interrupt;
 use crate::config::Config;
 
@@ -61,9 +61,10 @@ impl Options {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Args { target, tool, pairs, options, record, profile } = args;
-    let (config, call, outputs) = (Config::load(&target)?, options.for_tool(tool, pairs), Outputs { record, profile });
+    let (config, call, extras) =
+        (Config::load(&target)?, options.for_tool(tool, pairs), Extras { record, profile, ..Extras::default() });
     call::warn_if_stale(&config, &target);
-    interrupt::with_time_to_tidy(|interrupt| call::call(&config, &call, &outputs, &Until::Interrupted(interrupt)))??;
+    interrupt::with_time_to_tidy(|interrupt| call::call(&config, &call, &extras, &Until::Interrupted(interrupt)))??;
     Ok(ExitCode::SUCCESS)
 }
 

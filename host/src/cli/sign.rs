@@ -32,6 +32,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     if module.manifest.is_none() {
         let manifest = agent::ask_manifest(
             &ModuleConfig::with_defaults(name.clone(), std::path::absolute(&args.module)?),
+            Default::default(),
             &agent::Until::Answered,
         )?;
         module =

@@ -26,6 +26,7 @@ pub fn outside_refusal(config: &ModuleConfig, path: &str, used: PathUse) -> Opti
     // The runtimes look for their own folders, and libraries for `/.env` or `/.dockerenv`.
     let is_a_probe = leads_to_a_mount
         || first.starts_with('.')
+        || is_pythons_own(first)
         || SYSTEM_FOLDERS.contains(&first)
         || names.iter().any(|name| SEARCHED_NAMES.contains(name));
     if used == PathUse::Look && is_a_probe {
@@ -61,6 +62,11 @@ pub fn escape_refusal(config: &ModuleConfig, root: &str, path: &str) -> Refusal 
 pub fn special_file_refusal(config: &ModuleConfig, path: &str) -> Refusal {
     let name = &config.name;
     Refusal(format!("module \"{name}\" may not open {path:?}, which is a FIFO, a socket or a device"))
+}
+
+/// Where Python's library and our runtime lay while its snapshot was made. Imports and tracebacks still look there.
+fn is_pythons_own(folder: &str) -> bool {
+    folder == "python" || folder.len() == 1 && folder.starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn with_mounts(config: &ModuleConfig, what: &str, mounts: impl Iterator<Item = Mount>) -> Refusal {

@@ -151,7 +151,8 @@ impl Access {
             .filter(|(it, sent)| it.claims(sent));
         let outcome = match claimed {
             Some((interceptor, sent)) => {
-                intercept(&**interceptor, &sent, outgoing.request.into_body(), outgoing.max_bytes).await
+                let limits = (outgoing.max_bytes, outgoing.timeouts.first_byte);
+                intercept(&**interceptor, &sent, outgoing.request.into_body(), limits).await
             }
             None => self.connect(url, route, outgoing, traffic).await,
         };

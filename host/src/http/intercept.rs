@@ -1,7 +1,7 @@
 //! How an author's command takes part in a guest's requests: it may answer one, and it may see them all.
 
 use std::net::IpAddr;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use http::{HeaderMap, Method, Request, Response, StatusCode, header};
@@ -14,6 +14,7 @@ use super::error::{Body, HttpError, limited, whole};
 pub trait Interceptor: Send + Sync {
     /// Whether the request stays off the network, and goes to [`Self::answer`] once its body is whole.
     fn claims(&self, request: &Sent) -> bool;
+    /// [`HttpError::TimedOut`] stands for silence, which lasts until the guest gives up.
     fn answer(&self, request: &Sent, body: &[u8]) -> Result<Response<Bytes>, HttpError>;
     /// Whether a lookup of this name must stay off the network.
     fn claims_name(&self, name: &str) -> bool;
@@ -69,10 +70,14 @@ pub(super) async fn intercept(
     interceptor: &dyn Interceptor,
     request: &Sent,
     body: Body,
-    max_bytes: usize,
+    (max_bytes, patience): (usize, Option<Duration>),
 ) -> Result<Response<Body>, HttpError> {
     let body = limited(body, max_bytes).collect().await?.to_bytes();
-    Ok(interceptor.answer(request, &body)?.map(|body| limited(whole(body), max_bytes)))
+    let answer = interceptor.answer(request, &body);
+    if let Err(HttpError::TimedOut) = answer {
+        tokio::time::sleep(patience.unwrap_or(Duration::MAX)).await;
+    }
+    Ok(answer?.map(|body| limited(whole(body), max_bytes)))
 }
 
 /// For a claimed name. Nothing is routed in this retired range, yet a tool's check for private addresses passes it.

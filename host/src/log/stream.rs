@@ -101,7 +101,8 @@ impl GuestStream {
 
 /// Go prints a frame as two lines: `main.parse(0x1)`, and then a tab and `tool/main.go:12 +0x4`.
 fn own_go_place(call: &str, line: &str) -> Option<String> {
-    let place = line.strip_prefix(' ')?.split(" +0x").next().filter(|place| place.contains(".go:"))?;
+    let place =
+        line.strip_prefix(' ')?.split(" +0x").next()?.split(" fp=").next().filter(|place| place.contains(".go:"))?;
     let function = call.rsplit_once('(')?.0;
     is_own_go_code(function, place).then(|| format!("{place} in {function}"))
 }

@@ -68,7 +68,7 @@ impl Instance {
             .folders(program, home)
             .context("its folders cannot be made; set EXECUTA_WASM_STATE_DIR to a writable folder")?;
         let (log, symbols) = (InstanceLog::new(setup.log.clone()), program.symbols.clone());
-        let Instruments { interceptor, sampler } = setup.instruments.clone();
+        let Instruments { interceptor, sampler, .. } = setup.instruments.clone();
         let instance = Self {
             http: Access::new(setup.config.clone(), log.clone(), setup.connections.clone(), interceptor),
             log: log.clone(),

@@ -38,7 +38,7 @@ pub use end::{Cause, End};
 pub use folders::Scratch;
 pub use instance::{Instance, TakeError};
 pub use pipes::Output;
-pub use program::Program;
+pub use program::{Haste, Program};
 pub use sampler::{Sample, Sampler, Timeline};
 pub use setup::{Instruments, Setup};
 pub use symbols::{Place, Symbols};

@@ -103,6 +103,8 @@ fn a_crash_or_a_deadline_fails_only_its_own_case() {
     let report = failures(&project, &[]);
     assert_contains(&report, "GUEST_TRAP");
     assert_contains(&report, "passed  late\npassed  fine\n2 passed, 1 failed");
+    failures(&project, &["--update"]);
+    assert_eq!(project.read_json("tests/a.json"), cases);
     assert_eq!(project.run(&["test", "--only", "fin"]).ok(), "passed  fine\n1 passed\n");
     assert_contains(&project.run(&["test", "--only", "absent"]).failed(2), "no case");
 }

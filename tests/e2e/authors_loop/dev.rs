@@ -131,3 +131,51 @@ fn a_mistake_on_the_command_line_ends_it() {
         assert_contains(&project.run(&[&["dev"], arguments].concat()).failed(2), complaint);
     }
 }
+
+#[test]
+fn no_save_is_missed_however_many_fall_within_builds() {
+    let project = Project::new();
+    project.write("puppet.bin", crate::support::puppet(Flavour::Preview1));
+    project.write("main.zig", "");
+    // It reads the source, and then takes until the source is another, or is the last.
+    let compiler = "v=$(cat main.zig); echo \"read $v.\"; while [ -n \"$v\" -a \"$v\" != last -a \"$v\" = \"$(cat main.zig)\" ]; do :; done; cp puppet.bin out.bin";
+    project.configure(&format!("build = {{ command = ['sh', '-c', '{compiler}'], output = 'out.bin' }}"));
+    let mut dev = dev(&project, &["echo"]);
+    dev.round();
+    for version in ["1", "22", "333", "4444", "55555", "last"] {
+        project.replace("main.zig", version);
+        let log = dev.until(&format!("read {version}.")).stderr;
+        assert!(!log.contains("Watching"), "{log}");
+    }
+    dev.round();
+}
+
+#[test]
+fn the_fix_of_a_first_failure_may_be_outside_the_project() {
+    let project = new_project("c");
+    project.write("../shared.h", "#error broken\n");
+    project.edit("main.c", "#include \"json.h\"", "#include \"json.h\"\n#include \"../shared.h\"");
+    let mut dev = dev(&project, &[]);
+    assert_contains(&dev.round().stderr, "broken");
+    project.replace("../shared.h", "");
+    assert_contains(&dev.round().stdout, "1 passed");
+}
+
+#[test]
+fn a_copy_of_its_own_output_is_no_edit() {
+    let project = new_project("c");
+    let mut dev = dev(&project, &["greet", "name=Ada"]);
+    let mut printed = String::new();
+    // This is what `tee` does.
+    let last = loop {
+        let round = dev.round();
+        if round.stderr.contains("no longer watched") {
+            break round.stdout;
+        }
+        printed += &round.stdout;
+        project.replace("out.txt", &printed);
+    };
+    project.replace("out.txt", printed + &last);
+    edit(&project, "main.c", "Hello", "Hi");
+    assert!(dev.round().stderr.starts_with("\nmain.c changed\n"));
+}

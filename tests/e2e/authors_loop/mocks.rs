@@ -40,6 +40,17 @@ fn the_suggested_lines_satisfy_an_sdk() {
 }
 
 #[test]
+fn a_line_with_an_entry_for_each_input_answers_no_other_input() {
+    let project = Project::with_puppet(Flavour::Preview1, "capabilities = ['llm.embed']");
+    let embed = |input| json!(["call", "embeddings/create", { "input": input }]);
+    let steps = json!([embed(json!(["a"])), embed(json!(["a", "b"]))]);
+    let log = call_steps(&project, &steps, &[]).stderr;
+    project.write("mock.jsonl", Vec::from_iter(log.lines().filter(|line| line.starts_with('{'))).join("\n"));
+    let out = call_steps(&project, &steps, &["--mock", "mock.jsonl"]).json()["data"]["out"].take();
+    assert_eq!([0, 1].map(|at| out[at]["result"]["data"].as_array().unwrap().len()), [1, 2]);
+}
+
+#[test]
 fn a_suggested_link_can_be_downloaded() {
     let project = Project::with_puppet(Flavour::Preview1, "capabilities = ['llm.image']");
     let steps = json!([["call", "image/generate", {}], get("https://mock.invalid/file.png")]);

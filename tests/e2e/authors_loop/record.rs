@@ -2,7 +2,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
 
-use super::{call_steps, failures, get};
+use super::{call_steps, failures, get, new_project};
 use crate::support::{Flavour, Project, Server, assert_contains};
 
 const RECORD: [&str; 2] = ["--record", "tests/a.json"];
@@ -105,4 +105,45 @@ fn no_other_file_is_replaced_and_then_no_call_is_made() {
         assert_contains(&finished.failed(2), "name another");
     }
     assert_eq!(project.read("tests/a.json"), two);
+}
+
+#[test]
+fn a_tool_that_times_out_unpacks_or_parses_its_credentials_replays_as_it_ran() {
+    let server = Server::start(|request, stream| match request.line.as_str() {
+        "GET /silent" => stream.read(&mut [0]).map(drop),
+        _ => {
+            let mut packed = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+            std::io::Write::write_all(&mut packed, b"plain")?;
+            Server::respond(stream, "200 OK\r\ncontent-encoding: gzip", packed.finish()?)
+        }
+    });
+    let project = new_project("python");
+    let body = r#"    import gzip, urllib.request
+    assert int(ctx.credentials["ID"])
+    name = gzip.decompress(urllib.request.urlopen(ctx.credentials["HOOK"], rb'["\ud83d", 1e400]').read()).decode()
+    try:
+        urllib.request.urlopen("ORIGIN/silent", timeout=0.2)
+    except TimeoutError:
+        name += " and late"
+    return"#;
+    project.edit("main.py", "    return", &body.replace("ORIGIN", &server.origin()));
+    project.edit("main.py", "import Executa", "import Context, Executa");
+    project.edit("main.py", "def greet(", "def greet(ctx: Context, ");
+    project.edit(
+        "executa-wasm.toml",
+        "credentials = []",
+        &format!("http = ['{}']\ncredentials = ['ID', 'HOOK']", server.origin()),
+    );
+    project.run(&["build"]).ok();
+    let record = |hook: &str| {
+        let credentials = ["--credential", "ID=987654321", "--credential", &format!("HOOK={}{hook}", server.origin())];
+        project.run(&[&["call", ".", "greet", "name=A", "--record", "tests/greet.json"], &credentials[..]].concat())
+    };
+    let finished = record("/hooks/s3cret");
+    assert_eq!(finished.stderr, "Recorded tests/greet.json\n");
+    assert_eq!(finished.json()["data"]["message"], "Hello, plain and late!");
+    let recorded = project.read("tests/greet.json");
+    assert!(!recorded.contains("s3cret") && !recorded.contains("987654321"), "{recorded}");
+    project.run(&["test"]).ok();
+    assert_contains(&record("").failed(1), "a credential is the origin of a request");
 }

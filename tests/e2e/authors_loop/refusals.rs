@@ -47,8 +47,9 @@ fn each_language_s_refusals_are_logged_though_the_tool_hides_them() {
         "import fs from 'node:fs';\nimport net from 'node:net';\nfor (const _ of [1, 2]) {{\n\
          try {{ fs.readFileSync('/data/a'); }} catch {{}}\ntry {{ net.connect({port}, '127.0.0.1').on('error', () => {{}}); }} catch {{}}\n}}\nimport "
     );
+    let missing_import = "try:\n    import absent\nexcept ImportError:\n    pass\nfrom executa";
     for (language, file, edits) in [
-        ("python", "main.py", vec![("    return", &*python)]),
+        ("python", "main.py", vec![("    return", &*python), ("from executa", missing_import)]),
         ("go", "main.go", vec![("return map", &go), ("import \"executa\"", "import (\"executa\"; \"net\"; \"os\")")]),
         ("js", "main.js", vec![("import ", &node)]),
     ] {

@@ -77,12 +77,39 @@ fn test_builds_only_what_has_changed() {
     assert!(builds() && !builds());
     project.write("tests/more.json", project.read("tests/greet.json"));
     assert!(!builds());
-    project.write("prompts/new.txt", "Data.");
+    project.write("data/2024", "Data.");
     assert!(builds() && !builds());
-    fs::remove_file(project.path("prompts/new.txt")).unwrap();
+    fs::remove_file(project.path("data/2024")).unwrap();
     assert!(builds());
     project.edit("executa-wasm.toml", "mode =", "exclude = ['*.md']\nmode =");
     assert!(builds());
     let listing = project.run(&["build"]).stderr;
     assert_contains(listing.lines().find(|line| line.contains("for building and publishing")).unwrap(), "tests/");
+}
+
+#[test]
+fn test_rebuilds_c_for_any_file_that_the_compiler_reads() {
+    let project = Project::new();
+    project.run(&["new", "hello", "--lang", "c"]).ok();
+    let files = ["shared.h", "lib/more.c", "lib/headers/deep.h", "hello/config.h"];
+    files.iter().for_each(|file| _ = project.write(file, "typedef int unused;\n"));
+    project.write("lib/more.c", "#include <deep.h>\n");
+    project.write("hello/.gitignore", "config.h\n");
+    project.write("hello/compile_flags.txt", "-I\n../lib/headers\n../lib/more.c\n");
+    project.edit(
+        "hello/main.c",
+        "#include \"json.h\"",
+        "#include \"json.h\"\n#include \"../shared.h\"\n # include \"config.h\"",
+    );
+    for file in files {
+        project.run(&["test", "hello"]).ok();
+        let whole = project.read(file);
+        project.write(file, "#error broken\n");
+        assert_contains(&project.run(&["test", "hello"]).failed(1), "broken");
+        project.write(file, whole);
+    }
+    project.run(&["test", "hello"]).ok();
+    fs::remove_file(project.path("hello/main.c")).unwrap();
+    assert_contains(&warning(&project, "hello"), "main.c is gone");
+    assert_contains(&project.run(&["test", "hello"]).failed(2), "holds none of");
 }

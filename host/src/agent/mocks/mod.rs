@@ -16,6 +16,7 @@ use url::Url;
 use self::call::CallMock;
 pub(super) use self::call::{Answer, compared};
 pub(super) use self::samples::{SAMPLE_HOST, fixture_line, sample_file, step_line};
+pub(super) use self::web::NEVER;
 use self::web::WebMock;
 use crate::http::{HttpError, Sent};
 use crate::protocol::{Json, Object};

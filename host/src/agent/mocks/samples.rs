@@ -8,7 +8,7 @@ use http::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderValue};
 use serde_json::{Value, json};
 
 use super::schema;
-use crate::agent::pattern::value_of;
+use crate::agent::pattern::{self, value_of};
 use crate::protocol::Object;
 
 /// The links in these mocks lead here. The name can never exist, and the agent answers for it.
@@ -16,6 +16,9 @@ pub const SAMPLE_HOST: &str = "mock.invalid";
 const LINK: &str = "https://mock.invalid/file.png";
 const LATER: &str = "2099-01-01T00:00:00Z";
 const REPLY: &str = "A reply.";
+const ITEMISED: [(&str, &str); 3] = [("embeddings/create", "input"), ("web/fetch", "urls"), ("image/resign", "r2Keys")];
+/// A line is for pasting.
+const MAX_MATCHED_BYTES: usize = 1000;
 /// One grey pixel.
 const PICTURE: &[u8] = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\0\0\0\0\x3a\x7e\x9b\x55\
     \0\0\0\nIDAT\x78\x9c\x63\x68\0\0\0\x82\0\x81\x77\xcd\x72\xb6\0\0\0\0IEND\xae\x42\x60\x82";
@@ -27,14 +30,28 @@ pub fn fixture_line(method: &str, params: &Object) -> Option<String> {
     if let Some(schema) = params["responseFormat"]["json_schema"]["name"].as_str() {
         line["match"] = json!({ "responseFormatIncludes": schema });
     }
+    if let Some((key, items)) = answered_items(method, &params) {
+        line["match"] = json!({ key: items });
+    }
     line["result"] = result(ns, name, &params);
     Some(line.to_string())
 }
 
 /// The same as a step of a case.
 pub fn step_line(method: &str, params: &Object) -> Option<String> {
-    let (ns, name) = method.split_once('/')?;
-    Some(json!({ "call": method, "result": result(ns, name, &value_of(&params.clone().into())) }).to_string())
+    let ((ns, name), params) = (method.split_once('/')?, value_of(&params.clone().into()));
+    let mut step = json!({ "call": method });
+    if let Some((key, items)) = answered_items(method, &params) {
+        step["params"] = json!({ pattern::MORE: true, key: items });
+    }
+    step["result"] = result(ns, name, &params);
+    Some(step.to_string())
+}
+
+/// A result with an entry for each of these fits no other request.
+fn answered_items<'a>(method: &str, params: &'a Value) -> Option<(&'static str, &'a Value)> {
+    let (_, key) = ITEMISED.into_iter().find(|(itemised, _)| *itemised == method)?;
+    Some((key, params.get(key).filter(|items| items.to_string().len() <= MAX_MATCHED_BYTES)?))
 }
 
 /// What every link on [`SAMPLE_HOST`] gives.

@@ -1,7 +1,11 @@
 //! The mock of an HTTP exchange.
 
+use std::io::Read;
+
 use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use http::{Response, StatusCode};
 use serde_json::{Map, Value};
@@ -15,6 +19,8 @@ use crate::protocol::{Json, Object};
 const REQUEST_KEYS: [&str; 9] =
     ["method", "url", "path", "headers", "authorized", "body", "json", "body_hex", "body_size"];
 const RESPONSE_KEYS: [&str; 6] = ["status", "headers", "body", "json", "body_hex", "body_size"];
+/// The `response` of a server that stays silent.
+pub const NEVER: &str = "never";
 /// Anna's largest file.
 const MAX_FILLER_BYTES: usize = 256 << 20;
 
@@ -23,8 +29,7 @@ pub struct WebMock {
     request: Map<String, Value>,
     /// `None` where it may be any.
     url: Option<Url>,
-    /// With `None`, the server hangs up.
-    response: Option<Response<Bytes>>,
+    response: Result<Response<Bytes>, HttpError>,
 }
 
 impl WebMock {
@@ -44,7 +49,12 @@ impl WebMock {
             let lowered = given.map(|(name, value)| (name.to_ascii_lowercase(), value.clone()));
             *headers = lowered.chain([(pattern::MORE.into(), true.into())]).collect();
         }
-        Ok(Self { request, url, response: step.get("response").map(response).transpose()? })
+        let response = match step.get("response") {
+            None => Err(HttpError::Exchange("it hung up, as its mock has no `response`".into())),
+            Some(given) if given.decode::<String>().is_some_and(|word| word == NEVER) => Err(HttpError::TimedOut),
+            Some(given) => Ok(response(given)?),
+        };
+        Ok(Self { request, url, response })
     }
 
     pub(super) fn is_for_origin(&self, url: &Url) -> bool {
@@ -63,7 +73,7 @@ impl WebMock {
     }
 
     pub(super) fn answer(&self) -> Result<Response<Bytes>, HttpError> {
-        self.response.clone().ok_or_else(|| HttpError::Exchange("it hung up, as its mock has no `response`".into()))
+        self.response.clone()
     }
 
     pub(super) fn title(&self) -> String {
@@ -104,6 +114,13 @@ fn response(given: &Json) -> Result<Response<Bytes>> {
     )?;
     if given.get("json").is_some() {
         headers.entry(header::CONTENT_TYPE).or_insert(HeaderValue::from_static("application/json"));
+    }
+    if headers.get(header::CONTENT_ENCODING).is_some_and(|it| it == "gzip")
+        && given.get("json").or(given.get("body")).is_some()
+    {
+        let mut packed = Vec::new();
+        GzEncoder::new(&response.body()[..], Compression::fast()).read_to_end(&mut packed)?;
+        *response.body_mut() = packed.into();
     }
     // With no body, a stated length is that of a HEAD request's.
     if !response.body().is_empty() || !headers.contains_key(header::CONTENT_LENGTH) {

@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use http::HeaderMap;
+use url::Url;
 
 use crate::agent::invoke::Invoke;
 use crate::grants::Masker;
@@ -11,6 +12,9 @@ use crate::log::MIN_PART_BYTES;
 use crate::protocol::{Json, Object};
 
 const TOKEN_STAND_IN: &str = "recorded-access-token";
+
+/// Of a number's stand-in. Every integer type holds as many.
+const MAX_DIGITS: usize = 9;
 
 #[derive(Default)]
 pub(super) struct Disguise(Masker);
@@ -22,8 +26,7 @@ impl Disguise {
         disguise.add(&invoke.id, Invoke::CASE_ID);
         credentials.retain(|name, value| {
             if let Some(real) = value.decode::<String>().filter(|real| !real.trim().is_empty()) {
-                // Of these characters, every encoding leaves each as it is.
-                let stand_in = format!("recorded-{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+                let stand_in = stand_in(name, &real);
                 disguise.add(&real, &stand_in);
                 *value = stand_in.as_str().into();
             }
@@ -63,4 +66,20 @@ impl Disguise {
             self.0.add(part, stand_in);
         }
     }
+}
+
+/// A tool may parse its credential, so a number stays a number, and a URL with a path keeps its origin.
+fn stand_in(name: &str, real: &str) -> String {
+    // Of these characters, every encoding leaves each as it is.
+    let word = format!("recorded-{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+    let shaped = match Url::parse(real).map(|url| url.origin()) {
+        Ok(origin) if origin.is_tuple() && real.starts_with("http") => {
+            format!("{}/{word}", origin.ascii_serialization())
+        }
+        _ if real.bytes().all(|byte| byte.is_ascii_digit()) => {
+            format!("1{:0>MAX_DIGITS$}", crc32fast::hash(name.as_bytes()))[..MAX_DIGITS].to_owned()
+        }
+        _ => return word,
+    };
+    if shaped.contains(real) { word } else { shaped }
 }

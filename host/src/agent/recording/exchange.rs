@@ -7,11 +7,12 @@ use flate2::read::MultiGzDecoder;
 use http::header::{CONTENT_ENCODING, CONTENT_TYPE};
 use http::{HeaderMap, Method};
 use serde_json::Value;
-use url::Position;
+use url::{Position, Url};
 
 use super::disguise::Disguise;
+use crate::agent::mocks::NEVER;
 use crate::agent::pattern::exact_json;
-use crate::http::{Exchange, Sample};
+use crate::http::{Exchange, HttpError, Sample};
 use crate::protocol::{Json, Object};
 
 pub const MAX_RECORDED_BODY_BYTES: usize = 8 << 20;
@@ -33,8 +34,12 @@ pub(super) fn forget_long_request_body(exchange: &mut Exchange) {
 }
 
 pub(super) fn step(exchange: &Exchange, disguise: &Disguise) -> Result<Json> {
-    let Exchange { request, request_body, response, response_body, .. } = exchange;
+    let Exchange { request, request_body, response, response_body, error, .. } = exchange;
     let url = disguise.json(&request.url[..Position::AfterQuery].into());
+    ensure!(
+        url.decode::<String>().is_some_and(|url| Url::parse(&url).is_ok()),
+        "a credential is the origin of a request, and a case cannot hide that; write this case by hand"
+    );
     let mut http = Object::default().with("method", request.method.as_str()).with("url", url.clone());
     // Its parts are divided by a new random line each time.
     let is_multipart = request.headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
@@ -45,10 +50,18 @@ pub(super) fn step(exchange: &Exchange, disguise: &Disguise) -> Result<Json> {
         http.set(key, exact_json(&disguise.json(&body)));
     }
     let step = Object::default().with("http", http);
-    let Some((status, headers)) = response else { return Ok(step.into()) };
+    let Some((status, headers)) = response else {
+        let was_given_up = matches!(error, None | Some(HttpError::TimedOut));
+        return Ok(if was_given_up { step.with("response", NEVER) } else { step }.into());
+    };
     let body = plain(response_body, headers).with_context(|| format!("the answer from {url} cannot be recorded"))?;
     let mut response = Object::default().with("status", u32::from(status.as_u16()));
-    let headers = recorded(headers, request.method == Method::HEAD);
+    // A mock packs a text again.
+    let encoding = headers
+        .get(CONTENT_ENCODING)
+        .filter(|it| *it == "gzip" && str::from_utf8(&body).is_ok_and(|it| !it.is_empty()));
+    let mut headers = recorded(headers, request.method == Method::HEAD);
+    headers.extend(encoding.map(|_| (CONTENT_ENCODING.to_string(), "gzip".into())));
     if !headers.is_empty() {
         response.set("headers", disguise.json(&Value::Object(headers).into()));
     }
@@ -65,7 +78,8 @@ pub(super) fn step(exchange: &Exchange, disguise: &Disguise) -> Result<Json> {
 }
 
 fn structure(text: &str) -> Option<Json> {
-    Json::parse(text).ok().filter(|_| text.trim_start().starts_with(['{', '['])).map(|json| json.without_spacing())
+    let is_a_tree = |json: &Json| json.decode::<Value>().is_some_and(|value| value.is_object() || value.is_array());
+    Json::parse(text.trim()).ok().filter(is_a_tree).map(|json| json.without_spacing())
 }
 
 /// The request asked for no compression, which not every server heeds.

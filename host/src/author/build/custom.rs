@@ -1,10 +1,9 @@
 //! Any other compiler, by the command that the config gives.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use tempfile::TempPath;
 
 use super::job::Job;
 use super::project::Project;
@@ -31,24 +30,17 @@ pub(super) fn compile(job: &Job, project: &Project, build: &BuildCommand) -> Res
     let folder = output.parent().unwrap_or(&job.dir);
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
 
-    let earlier = set_aside(&output, folder).with_context(|| format!("cannot move the earlier {shown} aside"))?;
+    let earlier = folder.join(format!(".{}.earlier", paths::name(&output)));
+    // It would pass for this run's module. Any other file stays, as it may be the author's.
+    if Artifact::read(&output).is_ok() {
+        fs::rename(&output, &earlier).with_context(|| format!("cannot move the earlier {shown} aside"))?;
+    }
     let ran = job.run(&format!("Compiling with {}", clean(&build.program)), command.args(&build.arguments));
     let is_written = output.exists();
-    if let Some(earlier) = earlier.filter(|_| !is_written) {
-        earlier.persist(&output).with_context(|| format!("cannot put the earlier {shown} back"))?;
-    }
+    // This also tidies up after a build that was interrupted.
+    let _ = if is_written { fs::remove_file(&earlier) } else { fs::rename(&earlier, &output) };
     ran?;
     ensure!(is_written, "the command succeeded, but wrote no {shown}; correct `command` or `output` under `build`");
     Artifact::read(&output).with_context(|| format!("the command succeeded, but {shown} is unusable"))?;
     Ok(output)
-}
-
-/// An earlier run's module would pass for this run's. Any other file stays, as it may be the author's.
-fn set_aside(output: &Path, folder: &Path) -> Result<Option<TempPath>> {
-    if Artifact::read(output).is_err() {
-        return Ok(None);
-    }
-    let aside = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
-    fs::rename(output, &aside)?;
-    Ok(Some(aside))
 }

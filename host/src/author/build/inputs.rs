@@ -47,7 +47,7 @@ pub struct Inputs {
     receipt: Option<Receipt>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Receipt {
     /// All else that went into the build.
     settings: String,
@@ -58,7 +58,7 @@ struct Receipt {
     module: Option<Stamp>,
     used: BTreeSet<PathBuf>,
     stamps: Stamps,
-    /// A file changed while the build ran, which may have read it before.
+    /// A later build has failed, or a file changed while this one ran and may have been read before that.
     is_unsettled: bool,
 }
 
@@ -97,7 +97,7 @@ impl Inputs {
                 || log::is_trace_file(file)
                 || !self.own_output.is_empty() && Handle::from_path(file).is_ok_and(|it| self.own_output.contains(&it))
         };
-        found.chain(used.cloned()).filter(|file| !watched::is_litter(file) && !is_written(file)).collect()
+        found.filter(|file| !watched::is_litter(file)).chain(used.cloned()).filter(|file| !is_written(file)).collect()
     }
 
     /// A source that the module does not reflect. Notes and the like do not count.
@@ -105,11 +105,7 @@ impl Inputs {
         let was_used = |file: &Path| self.receipt.as_ref().is_some_and(|receipt| receipt.used.contains(file));
         let is_code = |file: &Path| match self.module.source.build {
             Some(_) => !paths::has_extension(file, &["json", "jsonl", "md"]),
-            None => {
-                paths::has_extension(file, &CODE_EXTENSIONS)
-                    || paths::has_extension(file, &JS_EXTENSIONS)
-                    || PROJECT_FILES.contains(&paths::name(file))
-            }
+            None => Self::is_code(file),
         };
         self.changes().into_iter().find(|file| was_used(file) || is_code(file))
     }
@@ -129,14 +125,38 @@ impl Inputs {
         let stamps = Stamps::of(self.files_of(Some(&dir), used.iter()));
         let is_unsettled = stamps.changed_within(began..=SystemTime::now()).any(|file| !Self::is_lock_file(file));
         let (settings, module) = (settings(&self.module), Stamp::of(&self.module.path));
-        let receipt = serde_json::to_vec(&Receipt { settings, entry, dir, module, used, stamps, is_unsettled });
+        self.keep(&Receipt { settings, entry, dir, module, used, stamps, is_unsettled });
+    }
+
+    /// The fix may be in a file that no build has used before.
+    pub(super) fn note_failure(mut self, used: BTreeSet<PathBuf>) {
+        let mut receipt =
+            self.receipt.take().unwrap_or_else(|| Receipt { dir: self.dir.clone(), ..Receipt::default() });
+        receipt.used.extend(used);
+        self.keep(&Receipt { is_unsettled: true, ..receipt });
+    }
+
+    fn keep(&self, receipt: &Receipt) {
         let folder = self.receipt_path.parent().unwrap_or(&self.receipt_path);
-        if let (Ok(receipt), Ok(())) = (receipt, folder.ancestors().take(2).try_for_each(create_private)) {
-            if self.receipt.is_none() {
+        if let (Ok(receipt), Ok(())) =
+            (serde_json::to_vec(receipt), folder.ancestors().take(2).try_for_each(create_private))
+        {
+            if !self.receipt_path.exists() {
                 keep_newest(folder, MAX_RECEIPTS);
             }
             let _ = fs::write(&self.receipt_path, receipt);
         }
+    }
+
+    pub(super) fn was_built_here(&self) -> bool {
+        self.current_receipt().is_some()
+    }
+
+    /// By its name, it is source in a language that `build` knows.
+    pub fn is_code(file: &Path) -> bool {
+        paths::has_extension(file, &CODE_EXTENSIONS)
+            || paths::has_extension(file, &JS_EXTENSIONS)
+            || PROJECT_FILES.contains(&paths::name(file))
     }
 
     pub fn is_lock_file(file: &Path) -> bool {

@@ -38,6 +38,7 @@ use crate::agent::{self, Until};
 use crate::artifact::{self, Artifact};
 use crate::config::{self, Config, ModuleConfig};
 use crate::protocol::Json;
+use crate::sandbox::Haste;
 use compiled::Compiled;
 pub(super) use discovery::open as open_folder;
 pub use inputs::Inputs;
@@ -64,6 +65,7 @@ struct Build<'a> {
     manifest_path: PathBuf,
     /// The config is not written yet, and has only [`settings::first_lines`].
     is_first: bool,
+    haste: Haste,
     until: &'a Until,
 }
 
@@ -75,7 +77,8 @@ struct Built {
 
 /// `until` ends the wait for a module's manifest.
 pub fn build(dir: &Path, wanted: Wanted<'_>, until: &Until) -> Result<()> {
-    let build = Build::open(dir, until)?;
+    let haste = if matches!(wanted, Wanted::Stale) { Haste::Always } else { Haste::IfLarge };
+    let build = Build { haste, ..Build::open(dir, until)? };
     let modules = build.modules(wanted).map_err(UsageError)?;
     let built = build.each(&modules)?;
     let manifest = match (&build.config.modules[..], &built[..]) {
@@ -92,7 +95,7 @@ pub fn build(dir: &Path, wanted: Wanted<'_>, until: &Until) -> Result<()> {
             outputs::write_manifest(manifest_path, &manifest)?;
             if is_source && manifest_path.is_file() {
                 note!("The source names {}, which is new, so the build runs again", paths::name(manifest_path));
-                return Build::open(dir, until)?.each(&modules).map(drop);
+                return Build { haste, ..Build::open(dir, until)? }.each(&modules).map(drop);
             }
         }
     }
@@ -129,7 +132,14 @@ impl<'a> Build<'a> {
         } else {
             Config::load(dir)?
         };
-        Ok(Self { dir, config, manifest_path: outputs::manifest_path(&folder).map_err(UsageError)?, is_first, until })
+        Ok(Self {
+            dir,
+            config,
+            manifest_path: outputs::manifest_path(&folder).map_err(UsageError)?,
+            is_first,
+            haste: Haste::IfLarge,
+            until,
+        })
     }
 
     /// Each with an entry that its config lacks.
@@ -150,8 +160,12 @@ impl<'a> Build<'a> {
                 let stale = modules::with_sources(config)?.into_iter().filter_map(|module| {
                     let inputs = Inputs::of(config, &module, &self.manifest_path);
                     let dir = module.source.dir.as_deref().unwrap_or(config.folder());
-                    let can_be_built =
-                        || !module.path.exists() || module.source.build.is_some() || discovery::has_source(dir);
+                    let can_be_built = || {
+                        !module.path.exists()
+                            || inputs.was_built_here()
+                            || module.source.build.is_some()
+                            || discovery::has_source(dir)
+                    };
                     (self.is_first || inputs.need_a_build() && can_be_built()).then(|| (module, inputs.entry()))
                 });
                 stale.collect()
@@ -190,7 +204,10 @@ impl<'a> Build<'a> {
         let project =
             discovery::find(self.config.folder(), &module, &self.manifest_path, self.is_first).map_err(UsageError)?;
         let job = Job::new(project.dir.clone(), module.name.clone())?;
-        let (Compiled { wasm, needs, names_manifest_file, symbols }, start) = compile(&job, &project)?;
+        let used = || mem::take(&mut *crate::lock(&project.used));
+        let inputs = |module| Inputs::of(&self.config, module, &self.manifest_path);
+        let (Compiled { wasm, needs, names_manifest_file, symbols }, start) =
+            compile(&job, &project).inspect_err(|_| inputs(configured).note_failure(used()))?;
         let start = Start { entry: entry.clone().or(start.entry), ..start };
         if self.is_first {
             (module.source.entry, module.args) = (start.entry.clone(), start.args.clone());
@@ -215,9 +232,12 @@ impl<'a> Build<'a> {
         // An interpreter takes a while to read and hash, so that is done while the module starts.
         let (manifest, read) = thread::scope(|scope| {
             let reader = scope.spawn(|| (fs::read(&asked.path), Artifact::read(&module.path).ok()));
-            (seal::ask_manifest(&asked, self.until), reader.join())
+            (seal::ask_manifest(&asked, self.haste, self.until), reader.join())
         });
-        let manifest = manifest.inspect_err(|_| print_lacking(Vec::new()))?;
+        let manifest = manifest.inspect_err(|_| {
+            inputs(configured).note_failure(used());
+            print_lacking(Vec::new());
+        })?;
         let (unsealed, old) = read.unwrap_or_else(|cause| panic::resume_unwind(cause));
         let unsealed = unsealed.with_context(|| format!("cannot read {}", asked.path.display()))?;
         let sealed = Artifact::parse(artifact::seal(&unsealed, &manifest.json.to_bytes())?)?;
@@ -227,8 +247,7 @@ impl<'a> Build<'a> {
             outputs::write_first_config(&self.config.target, &settings::first_config(&module, &needs, &manifest))?;
         }
         let noted = if self.is_first { Config::load(self.dir)?.modules[0].clone() } else { configured.clone().into() };
-        let used = mem::take(&mut *crate::lock(&project.used));
-        Inputs::of(&self.config, &noted, &self.manifest_path).note_build(began, entry, project.dir.clone(), used);
+        inputs(&noted).note_build(began, entry, project.dir.clone(), used());
         print_lacking(settings::granting_lines(configured, &manifest, self.config.modules.len() == 1));
         self.announce(&module, &file, started);
         if sdk::Copy::in_project(&project.dir).is_some_and(|copy| copy.is_older()) {
@@ -263,7 +282,9 @@ fn compile(job: &Job, project: &Project) -> Result<(Compiled, Start)> {
         Compiler::For(Language::C) if project.entry.is_some() => {
             bail!("a C project is all of its .c files, so it takes no `entry`; remove it")
         }
-        Compiler::For(Language::C) => Compiled::by_compiler(job, project, &c::compile(job)?, DebugInfo::Removed),
+        Compiler::For(Language::C) => {
+            Compiled::by_compiler(job, project, &c::compile(job, project)?, DebugInfo::Removed)
+        }
         Compiler::Custom(_) if project.entry.is_some() => {
             bail!("with `build` in the config, the command names the program; leave `--entry` out")
         }

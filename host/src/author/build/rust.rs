@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, panic, thread};
 
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
@@ -44,14 +44,22 @@ const UNROLL: &str = "-Cllvm-args=-unroll-runtime-multi-exit";
 
 pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
     let mut cargo = CARGO.command(job)?;
-    let library = job.query(RUSTC.command(job)?.args(["--print", "target-libdir", "--target", TARGET]))?;
-    if !Path::new(&library).is_dir() {
+    let (library, root) = thread::scope(|scope| {
+        let root = scope
+            .spawn(|| job.query(CARGO.command(job)?.args(["locate-project", "--workspace", "--message-format=plain"])));
+        (library(job), root.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
+    });
+    let (library, unroll) = library?;
+    if !library.is_dir() {
         return Err(STANDARD_LIBRARY.missing());
     }
+    // Unlike RUSTFLAGS, this variable adds to the project's `build.rustflags`.
+    let own_flags = env::var("CARGO_BUILD_RUSTFLAGS").unwrap_or_default();
+    cargo.env("CARGO_BUILD_RUSTFLAGS", format!("{SIMD} {unroll} {own_flags}"));
 
     cargo.args(["build", "--release", "--target", TARGET, "--message-format=json-render-diagnostics"]);
     cargo.args(project.entry.as_ref().map(|program| format!("--bin={program}")));
-    let debug_info = tune(job, project, &mut cargo)?;
+    let debug_info = tune(&root?, project, &mut cargo)?;
     if io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none() {
         default_env(&mut cargo, "CARGO_TERM_COLOR", "always");
     }
@@ -67,12 +75,20 @@ fn listed_sources(rule: &str) -> Vec<PathBuf> {
     sources.replace("\\ ", "\0").split(' ').map(|file| paths::follow(Path::new(""), &file.replace('\0', " "))).collect()
 }
 
-fn tune(job: &Job, project: &Project, cargo: &mut Command) -> Result<DebugInfo> {
-    let root = job.query(CARGO.command(job)?.args(["locate-project", "--workspace", "--message-format=plain"]))?;
-    let manifest = fs::read_to_string(&root).with_context(|| format!("cannot read {root}"))?;
+/// The folder of the target's library, and [`UNROLL`] if this compiler takes it: LLVM's options are no stable interface.
+fn library(job: &Job) -> Result<(PathBuf, &'static str)> {
+    let ask = |flags: &[&str]| {
+        job.query(RUSTC.command(job)?.args(flags).args(["--print", "target-libdir", "--target", TARGET]))
+    };
+    ask(&[UNROLL]).map(|folder| (folder.into(), UNROLL)).or_else(|_| Ok((ask(&[])?.into(), "")))
+}
+
+/// `root` is the workspace's Cargo.toml.
+fn tune(root: &str, project: &Project, cargo: &mut Command) -> Result<DebugInfo> {
+    let manifest = fs::read_to_string(root).with_context(|| format!("cannot read {root}"))?;
     let manifest: toml::Table = manifest.parse().with_context(|| format!("cannot read {root}"))?;
     let release = manifest.get("profile").and_then(|profile| profile.get("release"));
-    project.note_used([root.clone().into(), Path::new(&root).with_file_name("Cargo.lock")]);
+    project.note_used([root.into(), Path::new(root).with_file_name("Cargo.lock")]);
     let is_set = |key| release.and_then(|release| release.get(key)).is_some();
     let chooses_strip = is_set("strip") || env::var_os(STRIP_VARIABLE).is_some();
     for (key, variable, value) in PROFILE {
@@ -80,12 +96,6 @@ fn tune(job: &Job, project: &Project, cargo: &mut Command) -> Result<DebugInfo> 
             default_env(cargo, variable, value);
         }
     }
-
-    // Unlike RUSTFLAGS, this variable adds to the project's `build.rustflags`.
-    let own_flags = env::var("CARGO_BUILD_RUSTFLAGS").unwrap_or_default();
-    // LLVM's options are no stable interface, so a compiler that lacks this one goes without.
-    let unroll = job.query(RUSTC.command(job)?.args([UNROLL, "--print", "target-libdir"])).map_or("", |_| UNROLL);
-    cargo.env("CARGO_BUILD_RUSTFLAGS", format!("{SIMD} {unroll} {own_flags}"));
     Ok(if chooses_strip { DebugInfo::AsCompiled } else { DebugInfo::Removed })
 }
 

@@ -12,6 +12,7 @@ use crate::author::naming;
 use crate::config::{Config, ModuleConfig};
 use crate::log;
 use crate::protocol::{Manifest, manifest_rules};
+use crate::sandbox::Haste;
 
 /// `seal`: for a module from any compiler, in place.
 pub fn seal(file: &Path) -> Result<()> {
@@ -21,7 +22,7 @@ pub fn seal(file: &Path) -> Result<()> {
     let beside = Config::load(bare.folder()).map(|config| config.modules).unwrap_or_default();
     let is_this = |module: &ModuleConfig| same_file::is_same_file(&module.path, file).unwrap_or(false);
     let module = beside.iter().find(|module| is_this(module)).unwrap_or(&bare.modules[0]);
-    let manifest = ask_manifest(module, &Until::Answered)?;
+    let manifest = ask_manifest(module, Haste::IfLarge, &Until::Answered)?;
     let sealed = Artifact::parse(artifact::seal(old.bytes(), &manifest.json.to_bytes())?)?;
     let sealed = outputs::write_module(&module.path, Some(old), sealed)?;
     if sealed.files().is_none() {
@@ -33,9 +34,9 @@ pub fn seal(file: &Path) -> Result<()> {
 }
 
 /// Anna loads a manifest that breaks her rules as well, so only one that the host cannot serve is refused.
-pub(super) fn ask_manifest(module: &ModuleConfig, until: &Until) -> Result<Manifest> {
+pub(super) fn ask_manifest(module: &ModuleConfig, haste: Haste, until: &Until) -> Result<Manifest> {
     let step = Step::begin("Asking the module for its manifest");
-    let manifest = agent::ask_manifest(module, until);
+    let manifest = agent::ask_manifest(module, haste, until);
     drop(step);
     let manifest = manifest.context("the module did not answer `describe`, so nothing was written")?.to_bytes();
     let findings =

@@ -19,7 +19,7 @@ use crate::bridge::Purpose;
 use crate::config::{Config, Places};
 use crate::log;
 use crate::protocol::{Json, Manifest, Object};
-use crate::sandbox::{Instruments, Sampler};
+use crate::sandbox::{Haste, Instruments, Sampler};
 
 pub struct Call {
     pub tool: String,
@@ -32,11 +32,12 @@ pub struct Call {
     pub mocks: Vec<PathBuf>,
 }
 
-/// Files to write beside the result.
+/// How to run a call, and the files to write beside its result.
 #[derive(Default)]
-pub struct Outputs {
+pub struct Extras {
     pub record: Option<PathBuf>,
     pub profile: Option<PathBuf>,
+    pub haste: Haste,
 }
 
 struct Reply {
@@ -61,27 +62,26 @@ pub fn warn_if_stale(config: &Config, target: &Path) {
     let inputs = if config.is_bare { Vec::new() } else { build::inputs_of(config).unwrap_or_default() };
     if let Some(source) = inputs.iter().find_map(build::Inputs::newer_source) {
         let dir = if target.is_dir() { target } else { config.folder() };
+        let change = if source.exists() { "is newer than" } else { "is gone, but still in" };
         let source = source.strip_prefix(config.folder()).unwrap_or(&source).display().to_string();
         let (source, dir) = (log::clean(&source), naming::shell_word(dir));
-        note!(
-            "warning: {source} is newer than the module, which answers as it was built. Run: executa-wasm build {dir}"
-        );
+        note!("warning: {source} {change} the module, which answers as it was built. Run: executa-wasm build {dir}");
     }
 }
 
 /// Prints the result, and fails if the call did. Once `until` comes, it stops the tool and removes its temporary files.
-pub fn call(config: &Config, call: &Call, outputs: &Outputs, until: &Until) -> Result<()> {
+pub fn call(config: &Config, call: &Call, extras: &Extras, until: &Until) -> Result<()> {
     let mocks = mock_file::read(&call.mocks).map_err(UsageError)?;
     let credentials = credentials(&call.credentials).map_err(UsageError)?;
     let mut arguments =
         call.arguments.as_deref().map(given_arguments).transpose().map_err(UsageError)?.unwrap_or_default();
-    outputs.record.as_deref().map(record::check_place).transpose().map_err(UsageError)?;
-    outputs.profile.as_deref().map(profile::check_place).transpose().map_err(UsageError)?;
+    extras.record.as_deref().map(record::check_place).transpose().map_err(UsageError)?;
+    extras.profile.as_deref().map(profile::check_place).transpose().map_err(UsageError)?;
 
     let script = Script::new(Setting::Call { tell: tell_of });
-    script.begin(mocks, outputs.record.as_ref().map(|_| Recording::default()));
-    let sampler = outputs.profile.as_ref().map(|_| Arc::new(Sampler::default()));
-    let instruments = Instruments { interceptor: Some(script.clone()), sampler: sampler.clone() };
+    script.begin(mocks, extras.record.as_ref().map(|_| Recording::default()));
+    let sampler = extras.profile.as_ref().map(|_| Arc::new(Sampler::default()));
+    let instruments = Instruments { interceptor: Some(script.clone()), sampler: sampler.clone(), haste: extras.haste };
     let storage = Places::from_environment().executa(config).join("storage");
     let services = Services::new(script.clone(), storage, |text| note!("{text}"));
     let mut client = Client::new(Hosted::start(config.clone(), Purpose::Call, &instruments)?, services)?;
@@ -99,13 +99,13 @@ pub fn call(config: &Config, call: &Call, outputs: &Outputs, until: &Until) -> R
     drop(client);
     // A tool that never answers is one that its author wants a profile of.
     let profiled =
-        outputs.profile.as_deref().zip(sampler).map(|(file, sampler)| profile::write(file, &sampler.timelines()));
+        extras.profile.as_deref().zip(sampler).map(|(file, sampler)| profile::write(file, &sampler.timelines()));
     let response = response?.to_object().unwrap_or_default();
     let Reply { json, failure } = reply(&response);
     log::flush();
     writeln!(io::stdout(), "{}", json.pretty())?;
     profiled.transpose()?;
-    if let Some(file) = outputs.record.as_deref().filter(|_| tool.is_some() || failure.is_none()) {
+    if let Some(file) = extras.record.as_deref().filter(|_| tool.is_some() || failure.is_none()) {
         record::write(file, &script, &invoke, &response, config, until)?;
     }
     match (failure, tool) {

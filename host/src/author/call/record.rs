@@ -10,7 +10,7 @@ use crate::artifact::replace_file;
 use crate::author::cases::{self, CaseFile};
 use crate::author::test::{self, Replay};
 use crate::config::Config;
-use crate::protocol::Object;
+use crate::protocol::{Json, Object};
 
 /// Before the call, which may not be one to make twice.
 pub(super) fn check_place(file: &Path) -> Result<()> {
@@ -47,7 +47,12 @@ pub(super) fn write(
     for case in &mut written.cases {
         let verdict = replay.run(case)?;
         if !verdict.has_passed() {
-            let advice = r#"Put "$any" in place of what varies, such as a time or an id"#;
+            let hidden = if &*Json::from(invoke.credentials.clone()).to_bytes() == b"{}" {
+                ""
+            } else {
+                r#", or give "credentials" made-up values that the tool can use"#
+            };
+            let advice = format!(r#"Put "$any" in place of what varies, such as a time or an id{hidden}"#);
             note!("warning: the case fails when it is replayed. {advice}{}", test::explained(&verdict));
         }
     }

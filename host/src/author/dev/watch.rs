@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use crate::author::stamps::Stamps;
 
 /// An editor saves in several steps, and a checkout writes many files.
-const QUIET: Duration = Duration::from_millis(10);
+const QUIET: Duration = Duration::from_millis(3);
 const MAX_SETTLING: Duration = Duration::from_millis(500);
 /// For what no event reports: a file in a new folder, or on a network drive.
 const POLL_EVERY: Duration = Duration::from_millis(500);

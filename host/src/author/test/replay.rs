@@ -12,8 +12,8 @@ use crate::agent::{self, Client, Gap, Hosted, Mocks, Script, Services, Setting, 
 use crate::author::cases::{Case, Outcome};
 use crate::bridge::Purpose;
 use crate::config::{Config, Mode};
-use crate::protocol::Object;
-use crate::sandbox::Instruments;
+use crate::protocol::{Object, code};
+use crate::sandbox::{Haste, Instruments};
 
 pub struct Replay<'a> {
     client: Client<Services>,
@@ -39,7 +39,7 @@ impl<'a> Replay<'a> {
         let mut config = config.as_built();
         config.modules.iter_mut().for_each(|module| Arc::make_mut(module).mode = Mode::Fresh);
         let script = Script::new(Setting::Test);
-        let instruments = Instruments { interceptor: Some(script.clone()), sampler: None };
+        let instruments = Instruments { interceptor: Some(script.clone()), sampler: None, haste: Haste::Always };
         let services = Services::new(script.clone(), PathBuf::new(), |_| {});
         let mut client = Client::new(Hosted::start(config, Purpose::Test, &instruments)?, services)?;
         let initialize = client.send("initialize", Some(agent::handshake()));
@@ -67,13 +67,25 @@ impl Verdict {
         self.mismatch.is_none() && self.gaps.is_empty() && self.unused.is_empty()
     }
 
-    /// The new outcome, if that is all that differs. One that came of a missing mock is nobody's wish.
+    /// The new outcome, if that is all that differs. Nobody wants one that came of a missing mock or a crash.
     pub(super) fn acceptable(&self) -> Option<&Outcome> {
-        self.mismatch.as_ref().filter(|_| self.gaps.is_empty() && self.unused.is_empty()).map(|it| &it.actual)
+        self.mismatch
+            .as_ref()
+            .filter(|_| self.gaps.is_empty() && self.unused.is_empty())
+            .filter(|it| !it.is_a_breakdown())
+            .map(|it| &it.actual)
     }
 }
 
 impl Mismatch {
+    /// The tool gave no answer of its own, and the case did not expect an error either.
+    fn is_a_breakdown(&self) -> bool {
+        let Outcome { key, value } = &self.actual;
+        let is_the_hosts = value["code"] == code::INTERNAL_ERROR && value["data"]["errorCode"].is_string();
+        let expects_one = self.expected.as_ref().is_some_and(|expected| expected.key == "error");
+        *key == "error" && !expects_one && (is_the_hosts || value["code"] == code::METHOD_NOT_FOUND)
+    }
+
     /// Each under its key.
     pub(super) fn sides(&self) -> (Value, Value) {
         let keyed = |Outcome { key, value }: &Outcome| json!({ *key: value });

@@ -36,6 +36,15 @@ const HAS_QUICK_TIER: bool = cfg!(target_arch = "x86_64");
 /// Leaves the cores to the first calls, and spares a one-shot command the work.
 const OPTIMISE_AFTER: Duration = Duration::from_secs(2);
 
+/// Which modules start on quickly compiled code.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Haste {
+    #[default]
+    IfLarge,
+    /// For code that the next edit will replace.
+    Always,
+}
+
 /// A compiled module. A large one starts on quickly compiled code, and later
 /// instances get optimised code once that is ready.
 pub struct Program {
@@ -63,7 +72,7 @@ impl Program {
     pub fn compile(
         artifact: Artifact,
         config: &ModuleConfig,
-        cache: &Path,
+        (cache, haste): (&Path, Haste),
         unwanted: &CancellationToken,
     ) -> Result<Arc<Self>, CompileError> {
         if artifact.flavour() == Flavour::Preview1 {
@@ -85,7 +94,7 @@ impl Program {
                 }
             }
         }
-        if HAS_QUICK_TIER && code.len() >= QUICK_TIER_FROM_BYTES {
+        if HAS_QUICK_TIER && (haste == Haste::Always || code.len() >= QUICK_TIER_FROM_BYTES) {
             match job.cached_or_compiled(Tier::Quick, Priority::Load, &code, unwanted) {
                 Ok(compiled) => return Self::of(compiled, &job, unwanted).inspect(|it| it.optimise_later(job, code)),
                 // Winch fails on some features, and then Cranelift has the last word.

@@ -20,6 +20,7 @@ use super::disk::Ledger;
 use super::folders::{Scratch, TempFolder};
 use super::guest_paths::{APP, DISPLACED_APP, HOME, OUTSIDE, OUTSIDE_FOR_NODE, TMP};
 use super::pipes::Pipes;
+use super::program::Haste;
 use super::program::Program;
 use super::sampler::Sampler;
 use super::streams::{Reader, Writer};
@@ -36,6 +37,7 @@ const APP_FOLDER: &str = "app";
 pub struct Instruments {
     pub interceptor: Option<Arc<dyn Interceptor>>,
     pub sampler: Option<Arc<Sampler>>,
+    pub haste: Haste,
 }
 
 /// What all instances of one module have in common.

@@ -8,6 +8,7 @@ mod go;
 mod place;
 
 use std::collections::{BTreeSet, HashMap};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -15,7 +16,7 @@ pub use place::{Frame, Place};
 use wasm_encoder::Section as _;
 use wasmparser::{Parser, Payload};
 
-use crate::artifact::replace_file;
+use crate::artifact::temporary_file_in;
 use crate::config::{create_private, keep_newest};
 
 const FOLDER: &str = "symbols";
@@ -40,7 +41,10 @@ impl Symbols {
         let project = project.to_string_lossy();
         wasm_encoder::CustomSection { name: PROJECT_SECTION.into(), data: project.as_bytes().into() }
             .append_to(&mut unstripped);
-        replace_file(&self.0, &unstripped)?;
+        // Not synced: after a crash, a damaged file only names no lines.
+        let mut file = temporary_file_in(folder)?;
+        file.write_all(&unstripped)?;
+        file.persist(&self.0)?;
         keep_newest(folder, MAX_KEPT);
         Ok(())
     }

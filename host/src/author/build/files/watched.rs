@@ -8,6 +8,9 @@ use super::kinds;
 use super::walk::{self, Rules};
 use crate::author::build::paths;
 
+/// Vim tries whether it can write to a folder with a file of this name.
+const VIMS_PROBE: &str = "4913";
+
 /// What `dir` and `include` hold, by the rules for a module's files. A build reports whatever cannot be read.
 pub(in crate::author::build) fn in_project(dir: &Path, include: &[String], exclude: &[String]) -> Vec<PathBuf> {
     let excluded = Vec::from_iter(exclude.iter().filter_map(|pattern| Glob::to_exclude(dir, pattern).ok()));
@@ -25,6 +28,8 @@ pub(in crate::author::build) fn in_project(dir: &Path, include: &[String], exclu
 /// Editors and running programs write these beside the sources.
 pub(in crate::author::build) fn is_litter(file: &Path) -> bool {
     let name = paths::name(file);
-    let is_vims_probe = name.bytes().all(|byte| byte.is_ascii_digit());
-    is_vims_probe || name.starts_with('#') || name.ends_with('~') || paths::has_extension(file, &["log", "swp", "tmp"])
+    name == VIMS_PROBE
+        || name.starts_with('#')
+        || name.ends_with('~')
+        || paths::has_extension(file, &["log", "swp", "tmp"])
 }

@@ -1,5 +1,7 @@
 //! C, with zig or a clang that has a WASI sysroot.
 
+mod includes;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
@@ -7,6 +9,7 @@ use std::{env, fs, io};
 use anyhow::{Context, Result};
 
 use super::job::Job;
+use super::project::Project;
 use super::toolchain::Toolchain;
 
 pub(super) const ZIG: Toolchain =
@@ -23,10 +26,12 @@ const CLANG_STACK_FIRST: &str = "-Wl,--stack-first";
 /// More flags, one to a line. Editors that use clangd read the same file.
 const FLAGS_FILE: &str = "compile_flags.txt";
 
-pub(super) fn compile(job: &Job) -> Result<PathBuf> {
+pub(super) fn compile(job: &Job, project: &Project) -> Result<PathBuf> {
     let (label, mut compiler) = compiler(job)?;
     let output = job.scratch.join("module.wasm");
-    compiler.args(FLAGS).args(sources(&job.dir)?).args(own_flags(&job.dir)?).arg("-o").arg(&output);
+    let (sources, own_flags) = (sources(&job.dir)?, own_flags(&job.dir)?);
+    project.note_used(includes::reached(&job.dir, &sources, &own_flags));
+    compiler.args(FLAGS).args(sources).args(own_flags).arg("-o").arg(&output);
     job.run(label, &mut compiler)?;
     Ok(output)
 }
