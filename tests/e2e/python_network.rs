@@ -137,6 +137,7 @@ fn http_libraries_work_unchanged_and_without_threads() {
     for scenario in ["aiohttp_jobs", "one_connection", "unread", "abandoned", "never_read"] {
         survey.both(json!({ "scenario": scenario, "origin": plain }));
     }
+    survey.both(json!({ "scenario": "package_files" }));
     let too_large = survey.in_host(json!({ "scenario": "too_large", "origin": plain }));
     assert_contains(too_large["text"].as_str().unwrap(), "limit of 1 GiB");
     assert_eq!(survey.in_host(json!({ "scenario": "keep_a_stream", "origin": plain })), "first");
