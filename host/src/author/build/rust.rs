@@ -1,5 +1,6 @@
 //! Rust, with cargo.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -29,14 +30,14 @@ const STANDARD_LIBRARY: Toolchain =
 
 /// Settings of the release profile that make a module smaller and faster, each
 /// as its key, its variable and its value. The project's own settings win.
-const PROFILE: [(&str, &str, &str); 4] = [
+const PROFILE: [(&str, &str, &str); 3] = [
     ("lto", "CARGO_PROFILE_RELEASE_LTO", "true"),
     ("codegen-units", "CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1"),
-    // For the lines of a trap. They are taken out of the module afterwards.
-    ("debug", "CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only"),
+    // The symbols are taken out of the module afterwards.
     ("strip", STRIP_VARIABLE, "false"),
 ];
 const STRIP_VARIABLE: &str = "CARGO_PROFILE_RELEASE_STRIP";
+const SDK_PACKAGES: [&str; 2] = ["executa", "executa-macros"];
 const SIMD: &str = "-Ctarget-feature=+simd128";
 /// The host checks for a deadline on every turn of a loop. This lets LLVM unroll loops
 /// that have bounds checks, which halves a tight loop's time for about 5 % more code.
@@ -44,10 +45,9 @@ const UNROLL: &str = "-Cllvm-args=-unroll-runtime-multi-exit";
 
 pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
     let mut cargo = CARGO.command(job)?;
-    let (library, root) = thread::scope(|scope| {
-        let root = scope
-            .spawn(|| job.query(CARGO.command(job)?.args(["locate-project", "--workspace", "--message-format=plain"])));
-        (library(job), root.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
+    let (library, workspace) = thread::scope(|scope| {
+        let workspace = scope.spawn(|| Workspace::read(job));
+        (library(job), workspace.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
     });
     let (library, unroll) = library?;
     if !library.is_dir() {
@@ -59,7 +59,7 @@ pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
 
     cargo.args(["build", "--release", "--target", TARGET, "--message-format=json-render-diagnostics"]);
     cargo.args(project.entry.as_ref().map(|program| format!("--bin={program}")));
-    let debug_info = tune(&root?, project, &mut cargo)?;
+    let debug_info = tune(&workspace?, project, &mut cargo)?;
     if io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none() {
         default_env(&mut cargo, "CARGO_TERM_COLOR", "always");
     }
@@ -83,18 +83,20 @@ fn library(job: &Job) -> Result<(PathBuf, &'static str)> {
     ask(&[UNROLL]).map(|folder| (folder.into(), UNROLL)).or_else(|_| Ok((ask(&[])?.into(), "")))
 }
 
-/// `root` is the workspace's Cargo.toml.
-fn tune(root: &str, project: &Project, cargo: &mut Command) -> Result<DebugInfo> {
-    let manifest = fs::read_to_string(root).with_context(|| format!("cannot read {root}"))?;
-    let manifest: toml::Table = manifest.parse().with_context(|| format!("cannot read {root}"))?;
+fn tune(workspace: &Workspace, project: &Project, cargo: &mut Command) -> Result<DebugInfo> {
+    let root = workspace.workspace_root.join("Cargo.toml");
+    let unreadable = || format!("cannot read {}", root.display());
+    let manifest: toml::Table = fs::read_to_string(&root).with_context(unreadable)?.parse().with_context(unreadable)?;
+    project.note_used([root.with_file_name("Cargo.lock"), root]);
     let release = manifest.get("profile").and_then(|profile| profile.get("release"));
-    project.note_used([root.into(), Path::new(root).with_file_name("Cargo.lock")]);
     let is_set = |key| release.and_then(|release| release.get(key)).is_some();
     let chooses_strip = is_set("strip") || env::var_os(STRIP_VARIABLE).is_some();
-    for (key, variable, value) in PROFILE {
-        if !is_set(key) && (key != "debug" || !chooses_strip) {
-            default_env(cargo, variable, value);
-        }
+    for (_, variable, value) in PROFILE.iter().filter(|(key, ..)| !is_set(key)) {
+        default_env(cargo, variable, value);
+    }
+    // Lines for the libraries too would add a fifth to each compile.
+    for package in workspace.local_packages().filter(|_| !chooses_strip && !is_set("debug")) {
+        cargo.arg("--config").arg(format!("profile.release.package.{package:?}.debug='line-tables-only'"));
     }
     Ok(if chooses_strip { DebugInfo::AsCompiled } else { DebugInfo::Removed })
 }
@@ -102,6 +104,36 @@ fn tune(root: &str, project: &Project, cargo: &mut Command) -> Result<DebugInfo>
 fn default_env(command: &mut Command, variable: &str, value: &str) {
     if env::var_os(variable).is_none() {
         command.env(variable, value);
+    }
+}
+
+/// From `cargo metadata`.
+#[derive(Deserialize)]
+struct Workspace {
+    workspace_root: PathBuf,
+    packages: Vec<Package>,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    name: String,
+    /// Of a dependency that is on this machine.
+    path: Option<PathBuf>,
+    #[serde(default)]
+    dependencies: Vec<Package>,
+}
+
+impl Workspace {
+    fn read(job: &Job) -> Result<Self> {
+        let metadata = job.query(CARGO.command(job)?.args(["metadata", "--no-deps", "--format-version=1"]))?;
+        serde_json::from_str(&metadata).context("cannot read `cargo metadata`")
+    }
+
+    /// The names of those that the author wrote.
+    fn local_packages(&self) -> impl Iterator<Item = &str> {
+        let by_path = self.packages.iter().flat_map(|member| &member.dependencies).filter(|it| it.path.is_some());
+        let names = BTreeSet::from_iter(self.packages.iter().chain(by_path).map(|package| package.name.as_str()));
+        names.into_iter().filter(|name| !SDK_PACKAGES.contains(name))
     }
 }
 

@@ -14,7 +14,7 @@ use std::{fs, io};
 
 pub use place::{Frame, Place};
 use wasm_encoder::Section as _;
-use wasmparser::{Parser, Payload};
+use wasmparser::{KnownCustom, Name, Parser, Payload};
 
 use crate::artifact::temporary_file_in;
 use crate::config::{create_private, keep_newest};
@@ -62,12 +62,29 @@ impl Symbols {
         if found.is_empty() {
             found = go::locate(&wasm, &offsets).unwrap_or_default();
         }
+        let names = function_names(&wasm);
         let places = |frame: &Frame| {
             let known = frame.offset.and_then(|offset| found.get(&offset)).filter(|places| !places.is_empty());
-            known.cloned().unwrap_or_else(|| vec![frame.bare_place()])
+            known.cloned().unwrap_or_else(|| vec![frame.bare_place(&names)])
         };
         frames.into_iter().map(|frame| (frame.clone(), places(frame))).collect()
     }
+}
+
+/// By index, for code that has no lines. A component's would be ambiguous.
+fn function_names(wasm: &[u8]) -> HashMap<u32, &str> {
+    let payloads = Parser::new(0).parse_all(wasm).map_while(Result::ok).take_while(|_| Parser::is_core_wasm(wasm));
+    let mut names = HashMap::new();
+    for payload in payloads {
+        if let Payload::CustomSection(section) = payload
+            && let KnownCustom::Name(mut kinds) = section.as_known()
+            && let Some(Name::Function(functions)) =
+                kinds.by_ref().map_while(Result::ok).find(|it| matches!(it, Name::Function(_)))
+        {
+            names.extend(functions.into_iter().map_while(Result::ok).map(|naming| (naming.index, naming.name)));
+        }
+    }
+    names
 }
 
 fn project_in(wasm: &[u8]) -> PathBuf {

@@ -1,5 +1,6 @@
 //! A frame as Wasmtime reports it, and as its source has it.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -29,8 +30,12 @@ impl From<&FrameInfo> for Frame {
 }
 
 impl Frame {
-    pub(super) fn bare_place(&self) -> Place {
-        let name = self.name.as_deref().map(|name| format!("{:#}", rustc_demangle::demangle(name)));
+    pub(super) fn bare_place(&self, names: &HashMap<u32, &str>) -> Place {
+        let name = self
+            .name
+            .as_deref()
+            .or(names.get(&self.index).copied())
+            .map(|name| format!("{:#}", rustc_demangle::demangle(name)));
         Place { function: name.unwrap_or_else(|| format!("function {}", self.index)), source: None, is_own: false }
     }
 }
