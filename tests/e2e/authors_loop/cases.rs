@@ -158,3 +158,21 @@ fn an_unsigned_build_is_tested_under_a_config_with_trust() {
     project.run(&["test"]).ok();
     project.run(&["call", ".", "echo"]).failed(1);
 }
+
+#[test]
+fn many_cases_keep_their_own_mocks_and_their_order() {
+    let project = puppet("capabilities = ['web.search']");
+    let numbered = |number: usize| {
+        let reply = json!({ "$more": true, "result": number });
+        let mut case = case(
+            json!([["call", "web/search", {}]]),
+            json!([{ "call": "web/search", "result": number }]),
+            json!([reply]),
+        );
+        case["name"] = number.to_string().into();
+        case
+    };
+    project.write("tests/a.json", Value::from_iter((0..51).map(numbered)).to_string());
+    let expected = String::from_iter((0..51).map(|number| format!("passed  {number}\n")));
+    assert_eq!(project.run(&["test"]).ok(), expected + "51 passed\n");
+}

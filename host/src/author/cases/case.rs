@@ -26,6 +26,8 @@ pub struct Case {
     pub mocks: Vec<Mock>,
     /// `None` until `--update` adds it.
     pub expected: Option<Outcome>,
+    /// What `--update` puts in its place.
+    pub accepted: Option<Outcome>,
     /// The expected outcome's key and value in the file's text, or the empty place for them.
     pub(super) outcome_span: Range<usize>,
 }
@@ -116,7 +118,7 @@ impl Case {
                 (None, end..end)
             }
         };
-        Ok(Self { name: string("name")?, line: text.line(case), invoke, mocks, expected, outcome_span })
+        Ok(Self { name: string("name")?, line: text.line(case), invoke, mocks, expected, accepted: None, outcome_span })
     }
 }
 

@@ -36,8 +36,8 @@ impl CaseFile {
         Ok(Self { path: path.into(), cases, text })
     }
 
-    /// Writes a new outcome for each case that has one, and leaves all else as it was typed.
-    pub fn rewrite(&self, outcomes: &[Option<Outcome>]) -> Result<()> {
+    /// Writes each outcome that was accepted, and leaves all else as it was typed.
+    pub fn rewrite(&self) -> Result<()> {
         // The cases may have taken a while.
         ensure!(
             read_text(&self.path)? == self.text,
@@ -45,8 +45,8 @@ impl CaseFile {
             self.path.display()
         );
         let (mut text, newline) = (self.text.clone(), if self.text.contains("\r\n") { "\r\n" } else { "\n" });
-        for (case, outcome) in self.cases.iter().zip(outcomes).rev() {
-            let Some(Outcome { key, value }) = outcome else { continue };
+        for case in self.cases.iter().rev() {
+            let Some(Outcome { key, value }) = &case.accepted else { continue };
             let span = case.outcome_span.clone();
             let line = self.text[..span.start].rsplit('\n').next().unwrap_or_default();
             let line_break = format!("{newline}{}", &line[..line.len() - line.trim_start().len()]);

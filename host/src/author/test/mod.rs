@@ -2,6 +2,7 @@
 
 mod replay;
 mod report;
+mod sessions;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -49,34 +50,35 @@ pub(super) fn read_cases(dir: &Path) -> Result<Vec<CaseFile>> {
     Ok(files)
 }
 
-pub(super) fn replay(dir: &Path, files: Vec<CaseFile>, options: &Options, until: &Until) -> Result<bool> {
-    let (mut replay, mut report) = (Replay::start(&Config::load(dir)?, until)?, Report::default());
-    let mut stdout = io::stdout();
-    for mut file in files {
-        let (stem, mut outcomes) = (file.path.file_stem().unwrap_or_default().to_string_lossy(), Vec::new());
-        for case in &mut file.cases {
-            let name = case.name.clone().unwrap_or_else(|| stem.to_string());
-            let is_wanted = |part: &String| name.contains(part) || file.path.ends_with(part) || stem.contains(part);
-            if !options.only.as_ref().is_none_or(is_wanted) {
-                outcomes.push(None);
-                continue;
+pub(super) fn replay(dir: &Path, mut files: Vec<CaseFile>, options: &Options, until: &Until) -> Result<bool> {
+    let mut wanted = Vec::new();
+    for CaseFile { path, cases, .. } in &mut files {
+        let (path, stem) = (&*path, path.file_stem().unwrap_or_default().to_string_lossy());
+        for case in cases {
+            let name = case.name.clone().filter(|name| !name.trim().is_empty()).unwrap_or_else(|| stem.to_string());
+            if options
+                .only
+                .as_ref()
+                .is_none_or(|part| name.contains(part) || path.ends_with(part) || stem.contains(part))
+            {
+                wanted.push(((path, name), case));
             }
-            let verdict = replay.run(case)?;
-            let accepted = verdict.acceptable().filter(|_| options.update).cloned();
-            let text = report.add(&file.path, case.line, name, &verdict, accepted.is_some());
-            outcomes.push(accepted);
-            if !options.json {
-                crate::log::flush();
-                writeln!(stdout, "{text}")?;
-            }
-        }
-        if outcomes.iter().any(Option::is_some) {
-            file.rewrite(&outcomes)?;
         }
     }
-    if let Some(only) = options.only.as_ref().filter(|_| report.is_empty()) {
+    if let Some(only) = options.only.as_ref().filter(|_| wanted.is_empty()) {
         return Err(UsageError(anyhow::anyhow!("no case or file has {only:?} in its name")).into());
     }
+    let (mut report, mut stdout) = (Report::default(), io::stdout());
+    sessions::run(&Config::load(dir)?, wanted, until, |(file, name), case, verdict| {
+        case.accepted = verdict.acceptable().filter(|_| options.update).cloned();
+        let text = report.add(file, case.line, name, &verdict, case.accepted.is_some());
+        crate::log::flush();
+        if options.json { Ok(()) } else { Ok(writeln!(stdout, "{text}")?) }
+    })?;
+    files
+        .iter()
+        .filter(|file| file.cases.iter().any(|case| case.accepted.is_some()))
+        .try_for_each(CaseFile::rewrite)?;
     writeln!(stdout, "{}", if options.json { format!("{:#}", report.to_json()) } else { report.summary() })?;
     Ok(report.has_passed())
 }

@@ -56,10 +56,6 @@ impl Report {
         printable(heading) + &explained(verdict)
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.cases.is_empty()
-    }
-
     pub(super) fn has_passed(&self) -> bool {
         self.count(FAILED) == 0
     }
