@@ -72,6 +72,8 @@ fn explain(error: &serde_json::Error, text: &str) -> anyhow::Error {
         }
         Some('/' | '#') => "JSON allows no comments; remove this one",
         Some('\'' | '‘' | '’' | '“' | '”') => "JSON needs straight double quotes",
+        Some('`') => "remove the Markdown fence",
+        _ if rest.starts_with("NaN") || rest.starts_with("Infinity") => "JSON has no NaN or Infinity; write null",
         Some('\u{a0}') => "this is a no-break space; type a plain one",
         _ => return anyhow!("{error}"),
     };
@@ -98,7 +100,7 @@ mod tests {
 
     #[test]
     fn names_the_line_and_the_cause() {
-        let cases: [(&[u8], &str); 9] = [
+        let cases: [(&[u8], &str); 11] = [
             (b"{\n\"a\": 1,\n\n}", "line 2: JSON allows no trailing comma"),
             (b"{\"a\": [\r\n1,\r\n]}", "line 2: JSON allows no trailing comma"),
             (b"{\n// why\n\"a\": 1}", "line 2: JSON allows no comments"),
@@ -107,6 +109,8 @@ mod tests {
             (b"{\n\"a\": \"Zo\xeb\"}", "line 2: this is not UTF-8 text"),
             (b"{\0}\0", "line 1: this is not UTF-8 text"),
             (b"{\n\"a\": [1", "line 2: the file ends before"),
+            (b"```json\n{}\n```", "line 1: remove the Markdown fence"),
+            (b"[\n-Infinity]", "line 2: JSON has no NaN"),
             (b"", "line 1: the file is empty"),
         ];
         for (bytes, expected) in cases {
