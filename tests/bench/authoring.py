@@ -69,8 +69,9 @@ def edits(name: str, language: str, source: str, own_compile: Command, native_bu
     watched, twin, numbers = started(language, "watched"), started(language, "twin"), count()
     original = (watched / source).read_text()
     run(native_build, twin)
-    # npm may have needed extra certificates so far. Parsing them would be most of Node's start.
-    os.environ.pop("NODE_EXTRA_CA_CERTS", None)
+    if language == "js":
+        # npm may have needed extra certificates so far. Parsing them would be most of Node's start.
+        os.environ.pop("NODE_EXTRA_CA_CERTS", None)
 
     def edit(project: Path) -> str:
         word = f"Hi{'i' * next(numbers)}"

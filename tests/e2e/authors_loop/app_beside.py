@@ -1,4 +1,4 @@
-"""Launches the project here as `anna-app dev` does. For each line of stdin, greets until that is the answer."""
+"""Launches the project here as `anna-app dev` does, and echoes each line once `greet` gives it."""
 
 import asyncio
 import json
@@ -16,7 +16,9 @@ async def main():
     pool.register(ExecutaSpec(listing["tool_id"], ".", listing["command"]))
 
     async def greeting():
-        answer = await pool.invoke(tool_id=listing["tool_id"], tool_name="greet", tool_args={"name": "Ada"})
+        answer = await pool.invoke(
+            tool_id=listing["tool_id"], tool_name="greet", tool_args={"name": "Ada"}
+        )
         return answer["data"]["data"]["message"]
 
     try:
@@ -24,8 +26,7 @@ async def main():
             async with asyncio.timeout(PATIENCE_SECONDS):
                 while await greeting() != awaited.strip():
                     pass
-            hosts = [file.read_text() for file in Path("/proc/self/task").glob("*/children")]
-            print(json.dumps({"hosts": "".join(hosts).split()}), flush=True)
+            print(awaited, end="", flush=True)
     finally:
         await pool.shutdown()
 

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
@@ -101,22 +102,26 @@ fn annas_local_runtime_gets_each_build_with_no_restart() {
     dev.round();
     let mut python = project.program("python3");
     python.arg(repository().join("tests/e2e/authors_loop/app_beside.py")).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut app = python.spawn().unwrap();
+    let mut app = python.env("EXECUTA_WASM_TRACE", project.outside("trace.jsonl")).spawn().unwrap();
     let (mut awaited, mut answers) = (app.stdin.take().unwrap(), BufReader::new(app.stdout.take().unwrap()).lines());
     let mut answer = |message: &str| {
         writeln!(awaited, "{message}").unwrap();
-        serde_json::from_str::<Value>(&answers.next().unwrap().unwrap()).unwrap()
+        assert_eq!(answers.next().unwrap().unwrap(), message);
     };
-    let first = answer("Hello, Ada!");
+    answer("Hello, Ada!");
 
     edit(&project, "main.c", "Hello", "Hi");
     dev.round();
-    assert_eq!(answer("Hi, Ada!"), first);
+    answer("Hi, Ada!");
     edit(&project, "main.c", "free(name);", "broken");
     dev.round();
-    assert_eq!(answer("Hi, Ada!"), first);
+    answer("Hi, Ada!");
     drop(awaited);
     assert!(app.wait().unwrap().success());
+    let trace = project.read("../trace.jsonl");
+    let hosts =
+        BTreeSet::from_iter(trace.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["pid"].as_u64()));
+    assert_eq!((hosts.len(), trace.matches(r#""event":"swap""#).count()), (1, 1));
 }
 
 #[test]
