@@ -91,7 +91,8 @@ impl Loader {
         index: usize,
         config: Arc<Config>,
         places: &Places,
-        (purpose, haste): (Purpose, Haste),
+        purpose: Purpose,
+        haste: Haste,
         report: Report,
     ) -> Self {
         let module = &config.modules[index];
@@ -284,7 +285,7 @@ impl Task {
             }
         }
         let digest = artifact.digest.clone();
-        let program = Program::compile(artifact, settings.module(), (&settings.cache, settings.haste), &self.unwanted)
+        let program = Program::compile(artifact, settings.module(), &settings.cache, settings.haste, &self.unwanted)
             .map_err(|error| Setback { may_pass: error.may_pass(), why: error.to_string() })?;
         Ok(Loaded::Compiled(Compiled { digest, program, manifest, is_download }))
     }

@@ -53,7 +53,7 @@ impl Session {
             let sender = events.clone();
             // The session may have ended meanwhile.
             let report = move |load, loaded| drop(sender.send(Event::Loaded { module, load, loaded }));
-            let loader = Loader::new(module, config.clone(), places, (purpose, instruments.haste), Box::new(report));
+            let loader = Loader::new(module, config.clone(), places, purpose, instruments.haste, Box::new(report));
             let versions = Versions::new(settings.clone(), config.modules.len() == 1, loader);
             let home = purpose.keeps_state().then(|| places.home(&config, settings));
             let setup = Setup::new(settings.clone(), scratch.clone(), instruments.clone());

@@ -151,8 +151,8 @@ impl Access {
             .filter(|(it, sent)| it.claims(sent));
         let outcome = match claimed {
             Some((interceptor, sent)) => {
-                let limits = (outgoing.max_bytes, outgoing.timeouts.first_byte);
-                intercept(&**interceptor, &sent, outgoing.request.into_body(), limits).await
+                let Outgoing { request, max_bytes, timeouts, .. } = outgoing;
+                intercept(&**interceptor, &sent, request.into_body(), max_bytes, timeouts.first_byte).await
             }
             None => self.connect(url, route, outgoing, traffic).await,
         };

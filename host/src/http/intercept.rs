@@ -70,7 +70,8 @@ pub(super) async fn intercept(
     interceptor: &dyn Interceptor,
     request: &Sent,
     body: Body,
-    (max_bytes, patience): (usize, Option<Duration>),
+    max_bytes: usize,
+    patience: Option<Duration>,
 ) -> Result<Response<Body>, HttpError> {
     let body = limited(body, max_bytes).collect().await?.to_bytes();
     let answer = interceptor.answer(request, &body);

@@ -28,7 +28,7 @@ pub struct Sandboxed {
 impl Sandboxed {
     pub fn start(module: &Arc<ModuleConfig>, artifact: Artifact) -> Result<Self> {
         let places = Places::from_environment();
-        let program = Program::compile(artifact, module, (&places.cache, Default::default()), &Default::default())?;
+        let program = Program::compile(artifact, module, &places.cache, Default::default(), &Default::default())?;
         let setup = Setup::new(Arc::clone(module), Scratch::new(places.scratch()), Instruments::default());
         let runtime = runtime_for_guests()?;
         let has_output = Arc::new(Notify::new());

@@ -72,7 +72,8 @@ impl Program {
     pub fn compile(
         artifact: Artifact,
         config: &ModuleConfig,
-        (cache, haste): (&Path, Haste),
+        cache: &Path,
+        haste: Haste,
         unwanted: &CancellationToken,
     ) -> Result<Arc<Self>, CompileError> {
         if artifact.flavour() == Flavour::Preview1 {

@@ -39,7 +39,7 @@ pub(in super::super) fn run_job<Reply: DeserializeOwned>(
         ..ModuleConfig::with_defaults(job.name.clone(), PathBuf::new())
     });
     let program =
-        Program::compile(Artifact::parse(wasm)?, &config, (&job.cache, Default::default()), &Default::default())
+        Program::compile(Artifact::parse(wasm)?, &config, &job.cache, Default::default(), &Default::default())
             .context("cannot load Python")?;
     let setup = Setup::new(config, Scratch::new(job.scratch.join("tmp")), Default::default());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
