@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail};
 
 use super::client::Client;
 use super::role::NoServices;
+use super::services::{Services, handshake};
 use super::transport::Hosted;
 use super::until::Until;
 use crate::bridge::Purpose;
@@ -24,8 +25,16 @@ pub fn ask_manifest(module: &ModuleConfig, haste: Haste, until: &Until) -> Resul
     ask(config, Purpose::Ask, haste, until)
 }
 
+/// Begins a session as Anna does, and gives the manifest.
+pub fn greet(client: &mut Client<Services>, until: &Until) -> Result<Json> {
+    let initialize = client.send("initialize", Some(handshake()));
+    let describe = client.send("describe", Some(Object::default().into()));
+    client.wait(initialize, until)?;
+    manifest_in(&client.wait(describe, until)?)
+}
+
 /// The manifest in a response to `describe`.
-pub fn manifest_in(response: &Json) -> Result<Json> {
+fn manifest_in(response: &Json) -> Result<Json> {
     let mut response = response.to_object().unwrap_or_default();
     if let Some(error) = response.open("error") {
         bail!(error.decode::<String>("message").unwrap_or_default());

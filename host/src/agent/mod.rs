@@ -23,12 +23,12 @@ mod until;
 
 pub use client::{Client, Silence};
 pub use invoke::Invoke;
-pub use manifest::{ask_manifest, describe, manifest_in};
-pub use mocks::keys::refuse_key;
+pub use manifest::{ask_manifest, describe, greet};
+pub use mocks::keys::{expected, refuse_key};
 pub use mocks::{Mock, Mocks};
 pub use recording::{Recording, data_of, outcome};
 pub use role::{Message, ReverseCall, Role};
 pub use script::{Gap, Script, Setting};
-pub use services::{Services, handshake};
+pub use services::Services;
 pub use transport::{Ending, Hosted, Process, Sandboxed};
 pub use until::Until;

@@ -14,7 +14,7 @@ use crate::log;
 use crate::protocol::{Frame, Json, Object, RpcError, code, default_initialize_params, methods};
 
 /// Anna's own, except that a large result comes inline and not as a file.
-pub fn handshake() -> Json {
+pub(super) fn handshake() -> Json {
     let mut params = default_initialize_params();
     params.open().and_then(|params| params.open("capabilities")?.remove("fileTransport"));
     params

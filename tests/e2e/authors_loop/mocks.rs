@@ -69,7 +69,7 @@ fn under_call_only_the_origins_that_no_mock_names_are_reached() {
     let urls = [mocked.origin() + "/a", mocked.origin() + "/b", real.origin(), "https://ungranted.example/".into()];
     let mock = |url| format!("{}\n", json!({ "http": { "url": url }, "response": { "status": 418 } }));
     project.write("mock.jsonl", mock(&urls[0]) + &mock(&urls[3]));
-    let finished = call_steps(&project, &urls.iter().map(|url| get(url)).collect(), &["--mock", "mock.jsonl"]);
+    let finished = call_steps(&project, urls.each_ref().map(|url| get(url)), &["--mock", "mock.jsonl"]);
     assert_contains(&finished.stderr, &format!("no mock answers GET {}", urls[1]));
     let out = finished.json()["data"]["out"].take();
     let outcome = |at: usize| out[at].pointer("/result/status").or(out[at].pointer("/error/code")).unwrap();
@@ -144,7 +144,7 @@ fn an_upload_is_saved_and_its_place_printed() {
 fn an_upload_s_name_cannot_choose_its_place() {
     let project = Project::with_puppet(Flavour::Preview1, "capabilities = ['host.upload']");
     let upload = json!({ "filename": "../../../../../escaped", "mime_type": "text/plain", "content_b64": "" });
-    let log = call_steps(&project, &json!([["call", "host/uploadFile", upload]]), &[]).stderr;
+    let log = call_steps(&project, json!([["call", "host/uploadFile", upload]]), &[]).stderr;
     let saved = std::path::Path::new(log.trim_end().rsplit_once(" as ").unwrap().1).canonicalize().unwrap();
     assert!(saved.parent().unwrap().ends_with("storage/uploads"), "{log}");
 }

@@ -14,7 +14,7 @@ mod upgrade;
 
 use serde_json::{Value, json};
 
-use crate::support::{Finished, Project, shared_folder};
+use crate::support::{Finished, Project, call_steps, shared_folder};
 
 /// A new tool at the top of the project's folder.
 fn new_project(language: &str) -> Project {
@@ -26,11 +26,6 @@ fn new_project(language: &str) -> Project {
 /// For a command that may run Cargo, which then reuses what it compiled for other tests.
 fn run(project: &Project, arguments: &[&str]) -> Finished {
     Finished::of(project.command().args(arguments).env("CARGO_TARGET_DIR", shared_folder("projects")))
-}
-
-/// Has the puppet run `steps` under `call`.
-fn call_steps(project: &Project, steps: &Value, options: &[&str]) -> Finished {
-    project.run(&[&["call", ".", "do", "--args", &json!({ "steps": steps }).to_string()], options].concat())
 }
 
 /// A case in which the puppet runs `steps`, and should give `out`.

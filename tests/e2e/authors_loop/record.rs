@@ -73,8 +73,8 @@ fn no_credential_is_recorded_and_the_case_still_replays() {
 #[test]
 fn what_varies_is_shown_at_once() {
     let project = Project::with_puppet(Flavour::Preview1, "");
-    call_steps(&project, &json!([["write_file", "/home/earlier", ""]]), &[]).ok();
-    let finished = call_steps(&project, &json!([["list", "/home"]]), &RECORD);
+    call_steps(&project, json!([["write_file", "/home/earlier", ""]]), &[]).ok();
+    let finished = call_steps(&project, json!([["list", "/home"]]), &RECORD);
     assert_contains(&finished.stderr, "the case fails when it is replayed");
     assert_contains(&finished.stderr, "\"earlier\"");
     finished.ok();
@@ -84,7 +84,7 @@ fn what_varies_is_shown_at_once() {
 #[test]
 fn a_failure_is_recorded_too_but_not_one_for_want_of_a_mock() {
     let project = Project::with_puppet(Flavour::Preview1, "capabilities = ['web.search']");
-    let unmocked = call_steps(&project, &json!([["call", "web/search", {}]]), &RECORD);
+    let unmocked = call_steps(&project, json!([["call", "web/search", {}]]), &RECORD);
     assert_contains(&unmocked.failed(1), "nothing was recorded");
     assert!(!project.path("tests").exists());
 
@@ -100,7 +100,7 @@ fn no_other_file_is_replaced_and_then_no_call_is_made() {
     let two = r#"[{"tool": "a"}, {"tool": "b"}]"#;
     project.write("tests/a.json", two);
     for options in [RECORD, ["--record", "executa-wasm.toml"], ["--profile", "tests/a.json"], ["--record", "tests"]] {
-        let finished = call_steps(&project, &json!([]), &options);
+        let finished = call_steps(&project, json!([]), &options);
         assert_eq!(finished.stdout, "");
         assert_contains(&finished.failed(2), "name another");
     }

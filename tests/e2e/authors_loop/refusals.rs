@@ -12,11 +12,11 @@ fn a_refused_file_is_logged_once_with_a_line_that_allows_it() {
         project.write("../notes/a.txt", "text");
         // Inside the guest, the machine's temporary folder is hidden by its own.
         let read = json!(["read_file", "/notes/a.txt"]);
-        let log = call_steps(&project, &json!([read, read, ["read_file", "/home/absent"]]), &[]).stderr;
+        let log = call_steps(&project, json!([read, read, ["read_file", "/home/absent"]]), &[]).stderr;
         assert_eq!(log.lines().count(), 1, "{log}");
         let line = &log[log.find("mounts = ").unwrap()..];
         project.configure(&line.replace("host = \"/notes\"", &format!("host = {:?}", outside.parent().unwrap())));
-        assert_eq!(call_steps(&project, &json!([read]), &[]).json()["data"]["out"], json!(["text"]));
+        assert_eq!(call_steps(&project, json!([read]), &[]).json()["data"]["out"], json!(["text"]));
 
         let write = json!([["write_file", "/data/b", "new"]]);
         let log = call_steps(&project, &write, &[]).stderr;
@@ -31,7 +31,7 @@ fn a_refused_file_is_logged_once_with_a_line_that_allows_it() {
 fn a_refused_socket_is_logged_once() {
     let (project, (port, _listeners)) = (Project::with_puppet(Flavour::Preview2, ""), bind_loopback());
     let connect = json!(["socket", format!("127.0.0.1:{port}")]);
-    let log = call_steps(&project, &json!([connect, connect]), &[]).stderr;
+    let log = call_steps(&project, json!([connect, connect]), &[]).stderr;
     assert_eq!((log.lines().count(), log.contains("socket")), (1, true), "{log}");
 }
 

@@ -89,8 +89,7 @@ fn in_go() {
 #[test]
 fn a_profile_tells_waiting_from_work() {
     let project = Project::with_puppet(Flavour::Preview1, "");
-    super::call_steps(&project, &serde_json::json!([["sleep", 100], ["burn", 20]]), &["--profile", "profile.json"])
-        .ok();
+    super::call_steps(&project, serde_json::json!([["sleep", 100], ["burn", 20]]), &["--profile", "profile.json"]).ok();
     let (waiting, working): (Vec<_>, Vec<_>) =
         samples(&project).into_iter().partition(|(stack, _)| stack[0] == "(waiting)");
     assert!(waiting.iter().map(|(_, millis)| millis).sum::<u64>() >= 90 && !working.is_empty());

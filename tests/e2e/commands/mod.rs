@@ -10,7 +10,7 @@ mod storage;
 
 use serde_json::{Value, json};
 
-use crate::support::{Finished, Project};
+use crate::support::{Finished, Project, call_steps};
 
 /// A project with a new C tool in `hello/`, C being the quickest to build.
 fn c_project() -> Project {
@@ -21,12 +21,6 @@ fn c_project() -> Project {
 
 fn greeting(name: &str) -> Value {
     json!({ "success": true, "data": { "message": format!("Hello, {name}!") } })
-}
-
-/// Has the puppet run `steps` under `call`.
-fn call_steps(project: &Project, steps: Value, options: &[&str]) -> Finished {
-    let arguments = json!({ "steps": steps }).to_string();
-    project.run(&[&["call", ".", "do", "--args", &arguments], options].concat())
 }
 
 /// What the puppet's steps gave.

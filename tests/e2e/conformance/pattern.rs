@@ -1,4 +1,4 @@
-//! Compares a value with what a case expects, by the rules in tests/conformance/README.md.
+//! Compares a value with what a case expects, by the rules in docs/developing.md.
 
 use serde_json::{Value, json};
 

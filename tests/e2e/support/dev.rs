@@ -1,12 +1,12 @@
 //! A running `executa-wasm dev`.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
-use std::thread;
+use std::sync::mpsc::Receiver;
 
 use tempfile::NamedTempFile;
 
+use super::host::lines;
 use super::{Finished, PATIENCE};
 
 pub struct Dev {
@@ -20,8 +20,7 @@ impl Dev {
     pub fn start(command: &mut Command) -> Self {
         let stdout = NamedTempFile::new().unwrap();
         let mut child = command.stdout(stdout.reopen().unwrap()).stderr(Stdio::piped()).spawn().unwrap();
-        let (lines, (sender, stderr)) = (BufReader::new(child.stderr.take().unwrap()).lines(), mpsc::channel());
-        thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        let stderr = lines(child.stderr.take().unwrap());
         Self { child, stdout, stderr }
     }
 

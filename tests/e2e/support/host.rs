@@ -225,7 +225,7 @@ fn valid_frame(line: &str) -> Value {
     frame
 }
 
-fn lines(stream: impl std::io::Read + Send + 'static) -> Receiver<String> {
+pub(super) fn lines(stream: impl std::io::Read + Send + 'static) -> Receiver<String> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || BufReader::new(stream).lines().map(Result::unwrap).try_for_each(|line| sender.send(line)));
     receiver

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{Flavour, Host, puppet};
@@ -18,6 +18,11 @@ pub fn repository() -> &'static Path {
 /// A folder under target/ that lasts from test to test and from run to run.
 pub fn shared_folder(name: &str) -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
+}
+
+/// Has the puppet run `steps` under `call`.
+pub fn call_steps(project: &Project, steps: impl serde::Serialize, options: &[&str]) -> Finished {
+    project.run(&[&["call", ".", "do", "--args", &json!({ "steps": steps }).to_string()], options].concat())
 }
 
 /// A project folder with a state folder beside it. All projects share one compile cache.

@@ -77,7 +77,7 @@ pub fn write_manifest(path: &Path, manifest: &Json) -> Result<()> {
     write(path, format!("{}\n", manifest.pretty()).as_bytes())
 }
 
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| replace_file(path, bytes));
     written.with_context(|| format!("cannot write {}", path.display()))
 }

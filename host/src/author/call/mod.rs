@@ -86,10 +86,7 @@ pub fn call(config: &Config, call: &Call, extras: &Extras, until: &Until) -> Res
     let services = Services::new(script.clone(), storage, |text| note!("{text}"));
     let mut client = Client::new(Hosted::start(config.clone(), Purpose::Call, &instruments)?, services)?;
 
-    let initialize = client.send("initialize", Some(agent::handshake()));
-    let describe = client.send("describe", Some(Object::default().into()));
-    client.wait(initialize, until)?;
-    let manifest = Manifest::parse(&agent::manifest_in(&client.wait(describe, until)?)?.to_bytes())?;
+    let manifest = Manifest::parse(&agent::greet(&mut client, until)?.to_bytes())?;
     let tool = manifest.tool(&call.tool);
     arguments::add_pairs(&mut arguments, &call.pairs, tool.map(|tool| &tool.entry)).map_err(UsageError)?;
 

@@ -6,12 +6,12 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use fxprof_processed_profile::{
     CategoryColor, CpuDelta, Frame, FrameFlags, FrameInfo, Profile, SamplingInterval, Timestamp,
 };
 
-use crate::artifact::replace_file;
+use crate::author::build::outputs;
 use crate::log;
 use crate::sandbox::{Place, Sample, Timeline};
 
@@ -29,9 +29,7 @@ pub(super) fn check_place(file: &Path) -> Result<()> {
 }
 
 pub(super) fn write(file: &Path, timelines: &[Timeline]) -> Result<()> {
-    let json = serde_json::to_vec(&profile(timelines))?;
-    let saved = fs::create_dir_all(file.parent().unwrap_or(file)).and_then(|()| replace_file(file, &json));
-    saved.with_context(|| format!("cannot write {}", file.display()))?;
+    outputs::write(file, &serde_json::to_vec(&profile(timelines))?)?;
     headline(timelines).iter().for_each(|line| note!("{line}"));
     note!("Wrote {}, which https://profiler.firefox.com opens", file.display());
     Ok(())

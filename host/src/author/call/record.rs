@@ -1,12 +1,11 @@
 //! `--record`: writes a call as a case, and tries that case at once.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::agent::{Invoke, Script, Until};
-use crate::artifact::replace_file;
+use crate::author::build::outputs;
 use crate::author::cases::{self, CaseFile};
 use crate::author::test::{self, Replay};
 use crate::config::Config;
@@ -39,8 +38,7 @@ pub(super) fn write(
     });
     let text = format!("{{\n{}\n}}\n", lines.join(",\n"));
     let mut written = CaseFile::parse(file, text.clone()).context("nothing was recorded")?;
-    let saved = fs::create_dir_all(file.parent().unwrap_or(file)).and_then(|()| replace_file(file, text.as_bytes()));
-    saved.with_context(|| format!("cannot write {}", file.display()))?;
+    outputs::write(file, text.as_bytes())?;
     note!("Recorded {}", file.display());
 
     let mut replay = Replay::start(config, until)?;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::agent::{self, Invoke, Mock, pattern};
+use crate::agent::{self, Invoke, Mock};
 use crate::protocol::{Json, Object};
 
 /// The last two are for the SDKs' conformance suite, and mean nothing here.
@@ -111,7 +111,10 @@ impl Case {
             (Some((key, value)), None) => {
                 let Range { start, end } = text.span(value);
                 let key_start = text.text[..start].rmatch_indices('"').nth(1).map_or(start, |(at, _)| at);
-                (Some(Outcome { key, value: text.read(value, expected)? }), key_start..end)
+                (
+                    Some(Outcome { key, value: text.read(value, |value| agent::expected(&Json::parse(value)?))? }),
+                    key_start..end,
+                )
             }
             (None, None) => {
                 let end = text.text[..text.span(case).end - 1].trim_end().len();
@@ -127,9 +130,4 @@ fn deadline(seconds: &str) -> Result<Duration> {
     let deadline = deadline.context("`deadline_in_s` must be a number of seconds")?;
     ensure!(deadline <= MAX_DEADLINE, "`deadline_in_s` may be {} at most", MAX_DEADLINE.as_secs());
     Ok(deadline)
-}
-
-fn expected(text: &str) -> Result<Value> {
-    let value = pattern::value_of(&Json::parse(text)?);
-    pattern::check(&value).map(|()| value)
 }

@@ -42,10 +42,7 @@ impl<'a> Replay<'a> {
         let instruments = Instruments { interceptor: Some(script.clone()), sampler: None, haste: Haste::Always };
         let services = Services::new(script.clone(), PathBuf::new(), |_| {});
         let mut client = Client::new(Hosted::start(config, Purpose::Test, &instruments)?, services)?;
-        let initialize = client.send("initialize", Some(agent::handshake()));
-        let describe = client.send("describe", Some(Object::default().into()));
-        client.wait(initialize, until)?;
-        agent::manifest_in(&client.wait(describe, until)?)?;
+        agent::greet(&mut client, until)?;
         Ok(Self { client, script, until })
     }
 

@@ -39,6 +39,11 @@ impl Ignores {
         ignores
     }
 
+    /// Where the whole folder is ignored, the repository around it is not its own.
+    pub(super) fn for_project(folder: &Path) -> Self {
+        Some(Self::above(folder)).filter(|above| !above.start_is_ignored).unwrap_or_else(Self::none)
+    }
+
     pub(super) fn none() -> Self {
         Self { rules: Vec::new(), repository: None, start_is_ignored: false, committed: OnceCell::new() }
     }

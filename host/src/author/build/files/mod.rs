@@ -98,9 +98,7 @@ impl<'a> Selection<'a> {
 
     /// Adds what git would track in the project's folder or in that of a local dependency.
     pub(super) fn add_folder(&mut self, folder: &Path) -> Result<()> {
-        // Where the whole folder is ignored, the repository around it is not its own.
-        let ignores =
-            Some(Ignores::above(folder)).filter(|above| !above.start_is_ignored).unwrap_or_else(Ignores::none);
+        let ignores = Ignores::for_project(folder);
         let bound = git::repository(folder).unwrap_or_else(|| folder.to_owned());
         let found = walk::from_chosen(folder, &self.rules(&|_| true, Some(&bound)), Some(ignores))?;
         self.add(folder, found, Choice::Broad)

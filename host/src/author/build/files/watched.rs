@@ -16,7 +16,7 @@ pub(in crate::author::build) fn in_project(dir: &Path, include: &[String], exclu
     let excluded = Vec::from_iter(exclude.iter().filter_map(|pattern| Glob::to_exclude(dir, pattern).ok()));
     let rules =
         Rules { excluded: &excluded, wanted: &|file| !kinds::is_output(file), takes_hidden: false, link_bound: None };
-    let ignores = Some(Ignores::above(dir)).filter(|above| !above.start_is_ignored).unwrap_or_else(Ignores::none);
+    let ignores = Ignores::for_project(dir);
     let own = walk::from_chosen(dir, &Rules { link_bound: Some(dir), ..rules }, Some(ignores.without_index()));
     let included = include.iter().filter_map(|pattern| Glob::to_include(dir, pattern).ok()).map(|glob| {
         let wanted = |file: &Path| glob.matches(file) && !kinds::is_output(file);
