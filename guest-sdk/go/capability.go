@@ -62,6 +62,9 @@ func handshakeCapabilities(declared []Capability) object {
 		switch family := capability.family(); family {
 		case "storage":
 			families[family] = object{"kv": slices.Contains(declared, APSKV), "files": slices.Contains(declared, APSFiles)}
+		case "embeddings":
+			// Anna's examples have the one key, and its pages the other.
+			families[family], families["embed"] = object{}, object{}
 		case "agent":
 			families[family] = object{"submodes": []string{"auto"}}
 		default:

@@ -19,6 +19,17 @@ type Prompt struct {
 	MaxTokens     int       `json:"maxTokens"` // 1,024 if zero.
 	Temperature   *float64  `json:"temperature,omitempty"`
 	StopSequences []string  `json:"stopSequences,omitempty"`
+	Thinking      *Thinking `json:"-"` // Lets the model reason first, which can count against MaxTokens.
+	// OnUnsupported is what SampleStructured does with a model that takes no schema: "error" (the default),
+	// "json_object", which needs the word JSON in the prompt, or "text".
+	OnUnsupported string `json:"onUnsupported,omitempty"`
+}
+
+// Thinking is how a model reasons before it answers. With no field set, Anna decides how much.
+type Thinking struct {
+	Effort           string `json:"effort,omitempty"`           // minimal, low, medium, high, xhigh or max.
+	BudgetTokens     int    `json:"budgetTokens,omitempty"`     // It wins over Effort.
+	IncludeReasoning bool   `json:"includeReasoning,omitempty"` // Asks for the Completion's Reasoning.
 }
 
 // Message is one turn of a conversation.
@@ -33,6 +44,9 @@ type Completion struct {
 	Model      string
 	StopReason string
 	Usage      struct{ InputTokens, OutputTokens, TotalTokens int }
+	// What it thought and how many tokens that took, where the model tells.
+	Reasoning       string
+	ReasoningTokens int
 }
 
 // Sample asks the user's model. It needs [LLMSample].
@@ -72,11 +86,21 @@ func (c *Context) completion(method string, prompt Prompt, params object) (Compl
 	if prompt.Model != "" {
 		params["modelPreferences"] = object{"hints": []object{{"name": prompt.Model}}}
 	}
+	if prompt.Thinking != nil {
+		params["thinking"] = struct {
+			Enabled bool `json:"enabled"`
+			Thinking
+		}{true, *prompt.Thinking}
+	}
 	prompt.MaxTokens = cmp.Or(prompt.MaxTokens, defaultMaxTokens)
 	reply, err := ask[struct {
 		Completion
 		Content struct{ Text string }
+		Usage   struct{ InputTokens, OutputTokens, TotalTokens, ReasoningTokens int }
+		Meta    struct{ Thinking struct{ Reasoning string } } `json:"_meta"`
 	}](c, method, prompt, params)
-	reply.Text = reply.Content.Text
-	return reply.Completion, err
+	answer, usage := reply.Completion, reply.Usage
+	answer.Text, answer.Reasoning, answer.ReasoningTokens = reply.Content.Text, reply.Meta.Thinking.Reasoning, usage.ReasoningTokens
+	answer.Usage.InputTokens, answer.Usage.OutputTokens, answer.Usage.TotalTokens = usage.InputTokens, usage.OutputTokens, usage.TotalTokens
+	return answer, err
 }

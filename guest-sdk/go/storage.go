@@ -77,6 +77,21 @@ func (s Storage) Delete(key string, options *DeleteOptions) error {
 	return unlessNotFound(s.ctx.send("storage/delete", nil, options, object{"key": key, "scope": s.scope}))
 }
 
+// Quota is the user's use of Anna's storage, over all scopes and files.
+type Quota struct {
+	UsedBytes    int64   `json:"used_bytes"`
+	QuotaBytes   int64   `json:"quota_bytes"` // -1 on a plan with no limit.
+	EntriesCount int64   `json:"entries_count"`
+	Percent      float64 `json:"percent"` // From 0 to 1.
+	PlanName     string  `json:"plan_name"`
+	PlanLabel    string  `json:"plan_label"`
+}
+
+// Quota tells how full the user's storage is. [APSFiles] also allows it.
+func (s Storage) Quota() (Quota, error) {
+	return ask[Quota](s.ctx, "storage/quota_status", object{})
+}
+
 // Key is a key in a listing.
 type Key struct {
 	Key       string `json:"key"`

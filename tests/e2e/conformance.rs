@@ -108,7 +108,9 @@ fn speaks_the_protocol(guest: &mut Host) {
     let handshake = guest.request("initialize", json!({ "protocolVersion": "2.0" }))["result"].take();
     assert_eq!(handshake["protocolVersion"], "2.0");
     assert_eq!(handshake["capabilities"]["storage"], json!({ "kv": true, "files": true }));
-    assert_eq!(handshake["client_capabilities"]["sampling"], json!({}));
+    for key in ["sampling", "embed", "embeddings"] {
+        assert_eq!(handshake["client_capabilities"][key], json!({}), "{key}");
+    }
     assert_eq!(guest.request("health", json!({}))["result"]["status"], "ready");
     assert_eq!(guest.request("nonesuch", json!({}))["error"]["code"], -32601);
 

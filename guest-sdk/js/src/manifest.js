@@ -110,6 +110,8 @@ export function handshake({ name, version, host_capabilities: declared }, offere
   for (const [capability, key] of Object.entries(HANDSHAKE_KEYS)) {
     if (declared.includes(capability)) keys[key] = {};
   }
+  // Anna's examples have the one key, and its pages the other.
+  if (keys.embeddings) keys.embed = {};
   const stores = ["kv", "files"].filter((kind) => declared.includes(`aps.${kind}`));
   if (stores.length > 0) keys.storage = Object.fromEntries(stores.map((kind) => [kind, true]));
   const submodes = ["auto", "fixed"].filter((mode) => declared.includes(`llm.agent.${mode}`));

@@ -57,9 +57,9 @@ export function samplingParams(prompt, { system, stop, maxTokens, ...others } = 
 }
 
 /** @param {Json} reply @returns {Completion} */
-export function completion({ content, model, stopReason, usage }) {
+export function completion({ content, model, stopReason, usage, _meta }) {
   return {
-    ...fromWire({ model, stopReason }),
+    ...fromWire({ model, stopReason, reasoning: _meta?.thinking?.reasoning }),
     text: content?.text ?? "",
     usage: { inputTokens: 0, outputTokens: 0, totalTokens: 0, ...fromWire(usage ?? {}) },
   };

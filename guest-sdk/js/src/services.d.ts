@@ -50,13 +50,36 @@ export interface SamplingOptions {
     speedPriority?: number;
     intelligencePriority?: number;
   };
+  /** Lets the model reason first, which can count against `maxTokens`. */
+  thinking?: boolean | Thinking;
+  /**
+   * What `sampleJson` does with a model that takes no schema; `"error"` by default.
+   * `"json_object"` needs the word JSON in the prompt.
+   */
+  onUnsupported?: "error" | "json_object" | "text";
+}
+
+export interface Thinking {
+  enabled?: boolean;
+  effort?: "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
+  /** It wins over `effort`. */
+  budgetTokens?: number;
+  /** Asks for the completion's `reasoning`. */
+  includeReasoning?: boolean;
 }
 
 export interface Completion {
   text: string;
   model?: string;
   stopReason?: string;
-  usage: { inputTokens: number; outputTokens: number; totalTokens: number };
+  usage: {
+    inputTokens: number;
+    outputTokens: number;
+    totalTokens: number;
+    reasoningTokens?: number;
+  };
+  /** What it thought, if `includeReasoning` asked and the model tells. */
+  reasoning?: string;
 }
 
 export interface Upload {
@@ -68,6 +91,17 @@ export interface Upload {
 export interface Scoped {
   /** Whose data: this Executa's (the default), this App's or the user's. */
   scope?: "tool" | "app" | "user";
+}
+
+export interface Quota {
+  usedBytes: number;
+  /** -1 on a plan with no limit. */
+  quotaBytes: number;
+  entriesCount: number;
+  /** From 0 to 1. */
+  percent: number;
+  planName: string;
+  planLabel: string;
 }
 
 /** JSON values of up to about 64 KB, by key. Needs `aps.kv`. */
@@ -82,6 +116,8 @@ export interface Storage {
   ): Promise<string | undefined>;
   /** Deletes the key if it exists. */
   delete(key: string, options?: Scoped & { ifMatch?: string }): Promise<void>;
+  /** How full the user's storage is, over all scopes and files. `aps.files` also allows it. */
+  quota(): Promise<Quota>;
   /** Every key that starts with `prefix`. Pages are fetched as they are needed. */
   list(
     prefix?: string,

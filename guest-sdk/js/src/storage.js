@@ -27,6 +27,7 @@ export function storage(call) {
     async delete(key, options) {
       await unlessMissing(call("storage/delete", scoped({ ...options, key })));
     },
+    quota: async () => fromWire(await call("storage/quota_status", {})),
     list: (prefix, options) => walk(call, "storage/list", prefix, options),
   };
 }

@@ -13,7 +13,7 @@ _CLIENTS = {
     "_agent": ("Agent", "AgentRun", "History", "Session", "SessionInfo"),
     "_files": ("File", "Files", "Upload"),
     "_images": ("Image", "Images"),
-    "_storage": ("Entry", "Item", "Scope", "Storage"),
+    "_storage": ("Entry", "Item", "Quota", "Scope", "Storage"),
     "_web": ("FetchedImage", "ImageResult", "Page", "SearchResult", "Web"),
 }
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ._agent import Agent, AgentRun, History, Session, SessionInfo
     from ._files import File, Files, Upload
     from ._images import Image, Images
-    from ._storage import Entry, Item, Scope, Storage
+    from ._storage import Entry, Item, Quota, Scope, Storage
     from ._web import FetchedImage, ImageResult, Page, SearchResult, Web
 else:
 
@@ -56,6 +56,7 @@ __all__ = [
     "Item",
     "Message",
     "Page",
+    "Quota",
     "Scope",
     "SearchResult",
     "Session",

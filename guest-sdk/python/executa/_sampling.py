@@ -27,6 +27,11 @@ class SamplingOptions(TypedDict, total=False):
     stop: Sequence[str] | None
     #: Anna's `modelPreferences`: `hints`, `costPriority`, `speedPriority`, `intelligencePriority`.
     model_preferences: Json | None
+    #: Lets the model reason first: `True`, or Anna's `effort`, `budgetTokens`, `includeReasoning`.
+    thinking: bool | Json | None
+    #: What `sample_json` does with a model that takes no schema. `json_object` needs the word
+    #: JSON in the prompt.
+    on_unsupported: Literal["error", "json_object", "text"] | None
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,8 @@ class Usage:
     input_tokens: int
     output_tokens: int
     total_tokens: int
+    #: Where the model tells.
+    reasoning_tokens: int | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,8 @@ class Completion:
     model: str | None
     stop_reason: str | None
     usage: Usage
+    #: What it thought, if `includeReasoning` asked and the model tells.
+    reasoning: str | None = None
 
 
 def params(prompt: Prompt, options: SamplingOptions) -> Json:
@@ -57,14 +66,23 @@ def params(prompt: Prompt, options: SamplingOptions) -> Json:
         temperature=options.get("temperature"),
         stopSequences=options.get("stop"),
         modelPreferences=options.get("model_preferences"),
+        thinking=options.get("thinking"),
+        onUnsupported=options.get("on_unsupported"),
     )
 
 
 def completion(reply: Json) -> Completion:
     usage = reply.get("usage") or {}
+    thinking = (reply.get("_meta") or {}).get("thinking") or {}
     return Completion(
         text=(reply.get("content") or {}).get("text") or "",
         model=reply.get("model"),
         stop_reason=reply.get("stopReason"),
-        usage=Usage(*(usage.get(f"{kind}Tokens") or 0 for kind in ("input", "output", "total"))),
+        usage=Usage(
+            input_tokens=usage.get("inputTokens") or 0,
+            output_tokens=usage.get("outputTokens") or 0,
+            total_tokens=usage.get("totalTokens") or 0,
+            reasoning_tokens=usage.get("reasoningTokens"),
+        ),
+        reasoning=thinking.get("reasoning"),
     )

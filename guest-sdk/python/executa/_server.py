@@ -86,6 +86,9 @@ class Server:
     def _handshake(self, params: Json) -> Json:
         declared = self._manifest["host_capabilities"]
         keys: Json = {key: {} for name, key in _HANDSHAKE_KEYS.items() if name in declared}
+        if "embeddings" in keys:
+            # Anna's examples have the one key, and its pages the other.
+            keys["embed"] = {}
         if storage := {kind: True for kind in ("kv", "files") if f"aps.{kind}" in declared}:
             keys["storage"] = storage
         if modes := [mode for mode in ("auto", "fixed") if f"llm.agent.{mode}" in declared]:

@@ -32,6 +32,20 @@ class Item:
     updated_at: str | None = None
 
 
+@dataclass(frozen=True)
+class Quota:
+    """The user's use of Anna's storage, over all scopes and files."""
+
+    used_bytes: int = 0
+    #: -1 on a plan with no limit.
+    quota_bytes: int = 0
+    entries_count: int = 0
+    #: From 0 to 1.
+    percent: float = 0
+    plan_name: str = ""
+    plan_label: str = ""
+
+
 class Storage:
     """JSON values of up to about 64 KB, by key. Needs `aps.kv`."""
 
@@ -63,6 +77,10 @@ class Storage:
         """Deletes the key if it exists."""
         params = present(key=key, scope=scope, if_match=if_match)
         unless_missing(self._call, "storage/delete", params)
+
+    def quota(self) -> Quota:
+        """How full the user's storage is. `aps.files` also allows it."""
+        return record(Quota, self._call("storage/quota_status", {}))
 
     def list(self, prefix: str = "", *, scope: Scope = "tool") -> Iterator[Item]:
         """Every key that starts with `prefix`. Pages are fetched as they are needed."""

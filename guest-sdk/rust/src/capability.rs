@@ -68,5 +68,6 @@ pub(crate) fn handshake(declared: &[Capability]) -> Object {
         };
         (key.into(), json!({}))
     };
-    declared.iter().map(entry).collect()
+    // Anna's pages have this key for embeddings, and its examples the other.
+    declared.iter().map(entry).chain(has(LlmEmbed).then(|| ("embed".into(), json!({})))).collect()
 }

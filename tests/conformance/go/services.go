@@ -19,17 +19,28 @@ func sample(ctx *executa.Context, args sampleArgs) (object, error) {
 }
 
 type extractArgs struct {
-	Prompt string `json:"prompt" description:"An argument."`
-	Schema object `json:"schema" description:"An argument."`
+	Prompt  string `json:"prompt" description:"An argument."`
+	Schema  object `json:"schema" description:"An argument."`
+	Lenient bool   `json:"lenient,omitzero" description:"An argument."`
 }
 
 func extract(ctx *executa.Context, args extractArgs) (result any, err error) {
-	err = ctx.SampleStructured(executa.Prompt{Text: args.Prompt}, args.Schema, &result)
+	prompt := executa.Prompt{Text: args.Prompt}
+	if args.Lenient {
+		prompt.OnUnsupported = "json_object"
+	}
+	err = ctx.SampleStructured(prompt, args.Schema, &result)
 	return result, err
 }
 
 type promptArgs struct {
 	Prompt string `json:"prompt" description:"An argument."`
+}
+
+func think(ctx *executa.Context, args promptArgs) (object, error) {
+	thinking := executa.Thinking{Effort: "high", BudgetTokens: 2000, IncludeReasoning: true}
+	answer, err := ctx.Sample(executa.Prompt{Text: args.Prompt, Thinking: &thinking})
+	return object{"text": answer.Text, "reasoning": orNull(answer.Reasoning), "reasoning_tokens": orNull(answer.ReasoningTokens)}, err
 }
 
 func complete(ctx *executa.Context, args promptArgs) (object, error) {

@@ -59,6 +59,11 @@ func kvList(ctx *executa.Context, args prefixArgs) (object, error) {
 	return object{"keys": keys}, nil
 }
 
+func kvQuota(ctx *executa.Context, _ struct{}) (object, error) {
+	quota, err := ctx.Storage().Quota()
+	return object{"used_bytes": quota.UsedBytes, "quota_bytes": quota.QuotaBytes, "percent": quota.Percent, "plan_label": quota.PlanLabel}, err
+}
+
 type writeArgs struct {
 	Path string `json:"path" description:"An argument."`
 	Text string `json:"text" description:"An argument."`

@@ -97,9 +97,19 @@ const tools = [
       return { text, model, stop_reason: stopReason, total_tokens: usage.totalTokens };
     },
   ),
-  short("extract", ["prompt", "schema: object"], ({ prompt, schema }, context) =>
-    context.sampleJson(prompt, schema),
+  short(
+    "extract",
+    ["prompt", "schema: object", "lenient?: boolean"],
+    ({ prompt, schema, lenient }, context) =>
+      context.sampleJson(prompt, schema, { onUnsupported: lenient ? "json_object" : undefined }),
   ),
+  short("think", ["prompt"], async ({ prompt }, context) => {
+    const reply = await context.sample(prompt, {
+      thinking: { enabled: true, effort: "high", budgetTokens: 2000, includeReasoning: true },
+    });
+    const { text, reasoning = null, usage } = reply;
+    return { text, reasoning, reasoning_tokens: usage.reasoningTokens ?? null };
+  }),
   short("complete", ["prompt"], async ({ prompt }, { agent }) => ({
     text: (await agent.complete(prompt)).text,
   })),
@@ -120,6 +130,10 @@ const tools = [
   short("kv_list", ["prefix"], async ({ prefix }, { storage }) => ({
     keys: await collect(storage.list(prefix), "key"),
   })),
+  short("kv_quota", [], async (_, { storage }) => {
+    const { usedBytes, quotaBytes, percent, planLabel } = await storage.quota();
+    return { used_bytes: usedBytes, quota_bytes: quotaBytes, percent, plan_label: planLabel };
+  }),
   short("file_write", ["path", "text"], async ({ path, text }, { files }) => {
     const file = await files.write(path, text, { contentType: "text/plain" });
     return { path: file.path, size_bytes: file.sizeBytes };

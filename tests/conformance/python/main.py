@@ -148,13 +148,26 @@ def sample(
 
 
 @app.tool
-def extract(ctx: Context, prompt: str, schema: dict):
+def extract(ctx: Context, prompt: str, schema: dict, lenient: bool | None):
     """Samples a structured value.
 
     :param prompt: What to ask.
     :param schema: The value's schema.
+    :param lenient: Whether any JSON object will do.
     """
-    return ctx.sample_json(prompt, schema)
+    return ctx.sample_json(prompt, schema, on_unsupported="json_object" if lenient else None)
+
+
+@app.tool
+def think(ctx: Context, prompt: str):
+    """Samples with thinking.
+
+    :param prompt: What to ask.
+    """
+    thinking = {"enabled": True, "effort": "high", "budgetTokens": 2000, "includeReasoning": True}
+    reply = ctx.sample(prompt, thinking=thinking)
+    tokens = reply.usage.reasoning_tokens
+    return {"text": reply.text, "reasoning": reply.reasoning, "reasoning_tokens": tokens}
 
 
 @app.tool
@@ -206,6 +219,13 @@ def kv_list(ctx: Context, prefix: str):
     :param prefix: How they start.
     """
     return {"keys": [item.key for item in ctx.storage.list(prefix)]}
+
+
+@app.tool
+def kv_quota(ctx: Context):
+    """Reads the quota."""
+    quota = vars(ctx.storage.quota())
+    return {key: quota[key] for key in ("used_bytes", "quota_bytes", "percent", "plan_label")}
 
 
 @app.tool

@@ -36,6 +36,13 @@ impl Request<'_, Completion> {
         temperature(f64) = "temperature";
         /// Texts at which the answer ends.
         stop_sequences(&[&str]) = "stopSequences";
+        /// What [`send_structured`](Self::send_structured) does with a model that takes no schema.
+        on_unsupported(OnUnsupported) = "onUnsupported";
+    }
+
+    /// Lets the model reason before it answers: `true`, or a [`Thinking`]. That can count against `max_tokens`.
+    pub fn thinking(self, thinking: impl Into<Thinking>) -> Self {
+        self.param("thinking", thinking.into())
     }
 
     /// The model to prefer. Anna may use another.
@@ -51,6 +58,69 @@ impl Request<'_, Completion> {
         serde_json::from_str(&answer.text)
             .map_err(|error| CallError::internal(format!("the model's answer is not the JSON asked for: {error}")))
     }
+}
+
+/// How a model reasons before it answers. Start from `Thinking::from(true)`, or from an [`Effort`].
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[must_use]
+pub struct Thinking {
+    enabled: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    effort: Option<Effort>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    budget_tokens: Option<u32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    include_reasoning: bool,
+}
+
+impl Thinking {
+    /// The most tokens to spend on it. This wins over an effort.
+    pub fn budget_tokens(self, tokens: u32) -> Self {
+        Self { budget_tokens: Some(tokens), ..self }
+    }
+
+    /// Asks for [`Completion::reasoning`].
+    pub fn include_reasoning(self) -> Self {
+        Self { include_reasoning: true, ..self }
+    }
+}
+
+impl From<bool> for Thinking {
+    fn from(enabled: bool) -> Self {
+        Self { enabled, effort: None, budget_tokens: None, include_reasoning: false }
+    }
+}
+
+impl From<Effort> for Thinking {
+    fn from(effort: Effort) -> Self {
+        Self { effort: Some(effort), ..true.into() }
+    }
+}
+
+/// How hard a model thinks, from least to most.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Effort {
+    Minimal,
+    Low,
+    Medium,
+    High,
+    XHigh,
+    Max,
+}
+
+/// What Anna does when the user's model cannot follow a JSON Schema.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OnUnsupported {
+    /// Fails the call with -32010. It is the default.
+    Error,
+    /// Asks for any JSON object. The prompt must have the word "JSON".
+    JsonObject,
+    /// Asks for plain text, so the prompt must ask for the JSON.
+    Text,
 }
 
 /// What the model is asked: a text from the user, or `(Role, text)` pairs collected into a conversation.
@@ -95,6 +165,9 @@ replies! {
         pub stop_reason: String,
         /// What it cost.
         pub usage: Usage,
+        /// What it thought, if [`Thinking::include_reasoning`] asked and the model tells.
+        #[serde(rename = "_meta", deserialize_with = "reasoning_in")]
+        pub reasoning: Option<String>,
     }
 
     /// Tokens used by one answer.
@@ -106,7 +179,13 @@ replies! {
         pub output_tokens: u64,
         /// In both.
         pub total_tokens: u64,
+        /// In its thinking, where the model tells.
+        pub reasoning_tokens: Option<u64>,
     }
+}
+
+fn reasoning_in<'de, D: Deserializer<'de>>(meta: D) -> Result<Option<String>, D::Error> {
+    Ok(Value::deserialize(meta)?["thinking"]["reasoning"].as_str().map(Into::into))
 }
 
 fn text_of<'de, D: Deserializer<'de>>(content: D) -> Result<String, D::Error> {

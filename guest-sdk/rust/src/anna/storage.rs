@@ -70,6 +70,11 @@ impl<'a> Storage<'a> {
         self.request("storage/list").param("prefix", prefix)
     }
 
+    /// How full the user's storage is, over all scopes and files. `aps.files` also allows it.
+    pub fn quota(self) -> Result<Quota, CallError> {
+        Request::new(self.context, "storage/quota_status").send()
+    }
+
     fn request<R: DeserializeOwned>(self, method: &'static str) -> Request<'a, R> {
         Request::new(self.context, method).param("scope", self.scope)
     }
@@ -140,6 +145,22 @@ pub struct Page<T> {
 }
 
 replies! {
+    /// The user's use of Anna's storage.
+    pub struct Quota {
+        /// In values and files.
+        pub used_bytes: u64,
+        /// -1 on a plan with no limit.
+        pub quota_bytes: i64,
+        /// How many values and files there are.
+        pub entries_count: u64,
+        /// The part that is used, from 0 to 1.
+        pub percent: f64,
+        /// The plan, for programs.
+        pub plan_name: String,
+        /// The plan, for people.
+        pub plan_label: String,
+    }
+
     /// The reply to a write.
     pub struct Stored {
         /// The value's new version.

@@ -1,7 +1,8 @@
+use executa::anna::{Effort, OnUnsupported, Thinking};
 use executa::{Context, Object, Result, Value, json, tool};
 
 arguments!(Sample { prompt: String, system: Option<String>, max_tokens: Option<u32>, temperature: Option<f64> });
-arguments!(Extract { prompt: String, schema: Object });
+arguments!(Extract { prompt: String, schema: Object, lenient: Option<bool> });
 arguments!(Prompt { prompt: String });
 arguments!(Texts { texts: Vec<String> });
 arguments!(Image { prompt: String, source: Option<String> });
@@ -34,7 +35,19 @@ pub fn sample(cx: &Context, args: Sample) -> Result<Value> {
 /// Asks for structured output.
 #[tool]
 pub fn extract(cx: &Context, args: Extract) -> Result<Value> {
-    Ok(cx.sample(args.prompt).send_structured(args.schema.into())?)
+    let mut request = cx.sample(args.prompt);
+    if args.lenient == Some(true) {
+        request = request.on_unsupported(OnUnsupported::JsonObject);
+    }
+    Ok(request.send_structured(args.schema.into())?)
+}
+
+/// Samples with thinking.
+#[tool]
+pub fn think(cx: &Context, args: Prompt) -> Result<Value> {
+    let thinking = Thinking::from(Effort::High).budget_tokens(2000).include_reasoning();
+    let answer = cx.sample(args.prompt).thinking(thinking).send()?;
+    Ok(json!({ "text": answer.text, "reasoning": answer.reasoning, "reasoning_tokens": answer.usage.reasoning_tokens }))
 }
 
 /// Asks for one agent turn.

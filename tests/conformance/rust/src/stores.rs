@@ -54,6 +54,18 @@ pub fn kv_list(cx: &Context, args: Prefix) -> Result<Value> {
     Ok(json!({ "keys": keys? }))
 }
 
+/// Reads the quota.
+#[tool]
+pub fn kv_quota(cx: &Context) -> Result<Value> {
+    let quota = cx.storage().quota()?;
+    Ok(json!({
+        "used_bytes": quota.used_bytes,
+        "quota_bytes": quota.quota_bytes,
+        "percent": quota.percent,
+        "plan_label": quota.plan_label,
+    }))
+}
+
 /// Writes a file.
 #[tool]
 pub fn file_write(cx: &Context, args: Write) -> Result<Value> {
