@@ -16,14 +16,18 @@ FOREIGN_TARGETS := x86_64-pc-windows-gnu aarch64-apple-darwin
 need = @for program in $1; do command -v $$program >/dev/null || { echo "$$program is needed: apt-get install $2" >&2; exit 1; }; done
 
 .PHONY: dist dist-test test-windows-paths actionlint lint-release lint-platforms
+# The tests lint the workflow that `new --ci` writes.
+export PATH := $(PATH):$(TOOLS)/actionlint/bin
+setup:: actionlint
 lint:: lint-release lint-platforms
 
 dist: export PATH := $(TOOLS)/rcodesign/bin:$(PATH)
-dist: $(ZIGBUILD_STAMP) $(TOOLS)/rcodesign/bin/rcodesign $(MINISIGN_KEY) minisign
-	$(call need,osslsigncode openssl,osslsigncode openssl)
-	rm -f $(DIST)/executa-wasm-* $(DIST)/SHA256SUMS*
+dist: venv $(ZIGBUILD_STAMP) $(TOOLS)/rcodesign/bin/rcodesign $(MINISIGN_KEY) minisign
+	$(call need,osslsigncode openssl npm,osslsigncode openssl npm)
+	rm -f $(DIST)/executa[-_]wasm-* $(DIST)/SHA256SUMS*
 	for platform in $(PLATFORMS); do release/build.sh $$platform $(DIST) || exit; done
 	release/sign-for-test.sh $(DIST)
+	python release/packages.py $(DIST)
 	release/checksums.sh $(DIST) $(MINISIGN_KEY) $(MINISIGN_PUBLIC_KEY)
 
 # Runs what `make dist` left, on an x86-64 Linux machine.
@@ -41,7 +45,6 @@ test-windows-paths: $(ZIGBUILD_STAMP)
 	rustup target add x86_64-pc-windows-gnullvm
 	cargo-zigbuild test --locked -p windows-paths --target x86_64-pc-windows-gnullvm
 
-lint-release: export PATH := $(TOOLS)/actionlint/bin:$(PATH)
 lint-release: venv rust-targets actionlint
 	actionlint
 	shellcheck release/*.sh

@@ -97,6 +97,11 @@ jobs:
         with:
           path: dist
           merge-multiple: true
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - name: Wrap the hosts as wheels and npm packages
+        run: python -m pip install --constraint tests/requirements.txt wheel && python release/packages.py dist
       - name: Install minisign
         run: sudo apt-get update && sudo apt-get install -y minisign
       - name: Write and sign the checksums
@@ -110,6 +115,7 @@ jobs:
           printenv MINISIGN_KEY >"$RUNNER_TEMP/minisign.key"
           printenv MINISIGN_PUBLIC_KEY >dist/minisign.pub
           release/checksums.sh dist "$RUNNER_TEMP/minisign.key" dist/minisign.pub <<<"$MINISIGN_PASSWORD"
+      # `pack --hosts` reads these files, side by side under one URL.
       - name: Draft the release
         env:
           GH_TOKEN: ${{ github.token }}
