@@ -1,7 +1,7 @@
 # The Rust SDK, and the guests that use it. They are named one by one because
 # `--workspace` would unify their features with the host's and rebuild Wasmtime.
 RUST_SDK := -p executa -p executa-macros
-RUST_SDK_GUESTS := -p conformance -p notebook
+RUST_SDK_GUESTS := -p conformance -p notebook -p notes
 # The end-to-end tests build in the same folder, so dependencies compile once.
 RUST_SDK_FLAGS := --locked --config tests/conformance/rust/native.toml --target-dir target/tmp/projects
 

@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for module in &config.modules {
         assert!(module.path.is_absolute() && !module.name.contains(['/', '\\', '.']));
         assert!(module.update.is_none() || config.trust.is_some());
-        for origin in &module.http {
+        for origin in &module.http.listed {
             assert_eq!(OriginPattern::parse(&origin.to_string()).as_ref(), Ok(origin));
         }
     }

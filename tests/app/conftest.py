@@ -30,6 +30,13 @@ CHROMIUM_FLAGS = [
 ]
 
 
+def app_manifest():
+    """The pinned packages stop at schema 3, of which schema 4 is a subset."""
+    manifest = json.loads((APP / "manifest.json").read_text())
+    assert manifest["schema"] == 4
+    return manifest | {"schema": 3}
+
+
 class Dispatcher:
     """One App window in anna-app-runtime-local, driven over stdio as Anna's CLI drives it."""
 
@@ -40,7 +47,7 @@ class Dispatcher:
         command = json.loads((TOOL / "executa.json").read_text())["command"]
         tool = {"tool_id": MINTED_ID, "project_dir": str(TOOL), "command": command}
         self.request("executas.register", {"executas": [tool]})
-        released = (APP / "manifest.json").read_text().replace("bundled:quote", MINTED_ID)
+        released = json.dumps(app_manifest()).replace("bundled:quote", MINTED_ID)
         self.session = self.request("session.create", {"manifest": json.loads(released)})
 
     def request(self, method, params):

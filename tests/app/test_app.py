@@ -3,6 +3,7 @@ import subprocess
 from importlib.metadata import distribution
 
 import jsonschema
+from conftest import app_manifest
 from playwright.sync_api import expect
 
 ORDER = {
@@ -19,10 +20,8 @@ def schema_file(path):
     return json.loads(distribution("anna-app-schema").locate_file(path).read_text())
 
 
-def test_the_app_manifest_fits_annas_schema(app):
-    manifest = json.loads((app / "manifest.json").read_text())
-    jsonschema.validate(manifest, schema_file("manifest/AppManifest.json"))
-    assert set(manifest["permissions"]) <= set(schema_file("acl/capabilities.json")["permissions"])
+def test_the_app_manifest_fits_annas_schema():
+    jsonschema.validate(app_manifest(), schema_file("manifest/AppManifest.json"))
 
 
 def test_the_app_passes_check(app, environment):

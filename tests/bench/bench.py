@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 from authoring import authoring
@@ -50,6 +51,27 @@ def round_trips() -> None:
             ("1 MiB invoke", Call.echo(1 << 20), 5),
         ]:
             compare(work, host.calls(call, count), native.calls(call, count), 50)
+
+
+def settings() -> None:
+    """Each host is started several times, since one process can stay a few percent slower than its twin."""
+    Path("notes").mkdir()
+    kinds = {
+        "none": ("", SMALL),
+        "folder": (
+            "mounts = [{{ setting = 'NOTES', guest = '/notes' }}]",
+            SMALL.with_credentials({"NOTES": str(Path("notes").resolve())}),
+        ),
+        "server": ("http = [{{ setting = 'SHOP' }}]", SMALL.with_credentials({"SHOP": "https://shop.example.com"})),
+    }
+    runs = []
+    for _ in range(9):
+        with ExitStack() as hosts:
+            tools = {name: hosts.enter_context(Tool(hosted(config))) for name, (config, _) in kinds.items()}
+            runs.append(medians({name: tool.calls(kinds[name][1], 200) for name, tool in tools.items()}, 30))
+    times = {name: statistics.median(run[name] for run in runs) for name in kinds}
+    for name in ("folder", "server"):
+        row(f"100-byte invoke with an unchanged {name} setting", times[name], times["none"], "with none")
 
 
 def starts() -> None:
@@ -177,6 +199,7 @@ def main() -> None:
         section.__name__: section
         for section in (
             round_trips,
+            settings,
             starts,
             compute,
             cold_cache,

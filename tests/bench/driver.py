@@ -34,6 +34,11 @@ class Call:
         arguments = {"text": "x" * size}
         return cls.invoke("echo", arguments, lambda data: data == arguments)
 
+    def with_credentials(self, credentials: Mapping[str, str]) -> Self:
+        frame = json.loads(self.line)
+        frame["params"]["context"]["credentials"] = credentials
+        return replace(self, line=encode(frame))
+
     @classmethod
     def describe(cls) -> Self:
         return cls(encode({"jsonrpc": "2.0", "id": 1, "method": "describe"}), lambda result: bool(result["tools"]))

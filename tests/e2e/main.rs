@@ -42,6 +42,7 @@ mod python_threads;
 mod release;
 mod resources;
 mod reverse_calls;
+mod settings;
 mod several_modules;
 #[cfg(target_os = "linux")]
 mod soak;

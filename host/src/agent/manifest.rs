@@ -43,8 +43,8 @@ fn manifest_in(response: &Json) -> Result<Json> {
 }
 
 fn ask(config: Config, purpose: Purpose, haste: Haste, until: &Until) -> Result<Json> {
-    let mut client =
-        Client::new(Hosted::start(config, purpose, &Instruments { haste, ..Instruments::default() })?, NoServices)?;
+    let instruments = Instruments { haste, ..Instruments::default() };
+    let mut client = Client::new(Hosted::start(config.for_any_user(), purpose, &instruments)?, NoServices)?;
     let ticket = client.send("describe", Some(Object::default().into()));
     manifest_in(&client.wait(ticket, until)?)
 }

@@ -9,6 +9,7 @@ mod outline;
 mod sections;
 mod signature;
 pub mod stamp;
+mod updates;
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Write};
@@ -17,6 +18,7 @@ use std::path::Path;
 use bytes::Bytes;
 use sha2::{Digest, Sha256};
 
+use crate::config::{Config, ModuleConfig};
 use crate::protocol::Manifest;
 pub use error::{ArtifactError, MAX_MODULE_BYTES};
 pub use files::Files;
@@ -25,6 +27,7 @@ use layout::Layout;
 pub use notes::Note;
 pub use outline::{Memo, Outline};
 pub use signature::sign;
+pub use updates::{Provenance, Rollback, Updates};
 
 /// A module's bytes, and what its sections say. Nothing here has been validated as code.
 pub struct Artifact {
@@ -45,6 +48,13 @@ impl Artifact {
         let mut bytes = Vec::with_capacity(size as usize);
         file.take(MAX_MODULE_BYTES).read_to_end(&mut bytes)?;
         Self::parse(bytes)
+    }
+
+    /// A file that the config would load as `module`.
+    pub fn read_trusted(path: &Path, config: &Config, module: &ModuleConfig) -> Result<Self, ArtifactError> {
+        let artifact = Self::read(path)?;
+        config.trust.iter().try_for_each(|trust| artifact.verify(&module.name, trust))?;
+        Ok(artifact)
     }
 
     pub fn parse(bytes: Vec<u8>) -> Result<Self, ArtifactError> {

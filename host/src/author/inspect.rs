@@ -1,23 +1,42 @@
-//! `inspect`: what a module's file says about itself. Nothing is compiled or run.
+//! `inspect`: what a project or an archive may do, and what a module's file says about itself. Nothing is compiled or run.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use indicatif::HumanBytes;
 use wasmparser::{Parser, Payload};
 
+use super::check::{self, Unpacked};
+use super::rights;
 use crate::artifact::Artifact;
+use crate::config::{self, Config};
 use crate::log::clean;
 
 /// The width of the column of labels.
 const LABEL_WIDTH: usize = 10;
 
 pub fn report(path: &Path) -> Result<String> {
-    ensure!(!path.is_dir(), "{} is a folder; name the .wasm file that `build` wrote", path.display());
     let unusable = || format!("cannot inspect {}", path.display());
-    let artifact = Artifact::read(path).with_context(unusable)?;
-    let imports = imports(artifact.bytes()).with_context(unusable)?;
+    if path.is_dir() || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        Ok(rights::describe(&Config::load(path)?))
+    } else if check::is_archive(path) {
+        archive(path).with_context(unusable)
+    } else {
+        module(path).with_context(unusable)
+    }
+}
+
+fn archive(path: &Path) -> Result<String> {
+    let unpacked = Unpacked::from(path, None)?;
+    let native = format!("it has no {}, so it is a native program, with all of your rights", config::FILE_NAME);
+    let rights = rights::describe(&Config::load(&unpacked.config().context(native)?)?);
+    Ok(format!("{rights}\nThat holds if the program in bin/ is an unchanged executa-wasm, which was not checked."))
+}
+
+fn module(path: &Path) -> Result<String> {
+    let artifact = Artifact::read(path)?;
+    let imports = imports(artifact.bytes())?;
     let manifest = match &artifact.manifest {
         Some(manifest) => manifest.json.pretty(),
         None => "not sealed; `executa-wasm describe` runs the module to ask for it".to_owned(),

@@ -44,6 +44,17 @@ impl Listing {
         self.folder.join(self.text("manifest_file").unwrap_or(DEFAULT_MANIFEST_FILE))
     }
 
+    /// What `runtime.requires` would do to a packed module, which uses none of the Agent's programs.
+    pub fn needless_requirement(&self) -> Option<String> {
+        let runtime = &self.file.value["runtime"];
+        let programs =
+            runtime["requires"].as_object().filter(|it| !it.is_empty() && runtime["fallback"] != "bundled")?;
+        let programs = Vec::from_iter(programs.keys().map(|name| name.escape_debug().to_string())).join(" and ");
+        Some(format!(
+            "`runtime.requires` fails the install on an Agent without {programs}, which a packed module never uses"
+        ))
+    }
+
     /// The profile that Anna's CLI publishes, if there is a `distribution`.
     pub fn active_profile(&self) -> Result<Option<&Map<String, Value>>> {
         let distribution = &self.file.value["distribution"];

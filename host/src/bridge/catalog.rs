@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use crate::config::{Executa, ModuleConfig};
+use crate::grants::Form;
 use crate::protocol::{Json, Manifest, Object, manifest_rules};
 
 /// A module whose manifest is known, with its place in the config.
@@ -39,17 +40,16 @@ pub fn routes(entries: &[Entry<'_>]) -> Routes {
     routes
 }
 
-/// A lone module's manifest is its own.
-pub fn lone(entry: Entry<'_>) -> Json {
-    match entry.manifest.json.to_object() {
-        Some(manifest) if !entry.config.tool_prefix.is_empty() => {
-            manifest.with("tools", Json::list(tools(&entry))).into()
-        }
-        _ => entry.manifest.json.clone(),
+/// A lone module's manifest is its own, but for a prefix and the settings.
+pub fn lone(entry: Entry<'_>, form: &Form) -> Json {
+    let mut manifest = entry.manifest.json.to_object().unwrap_or_default();
+    if !entry.config.tool_prefix.is_empty() {
+        manifest.set("tools", Json::list(tools(&entry)));
     }
+    if form.is_empty() { manifest.into() } else { form.add_to(manifest).into() }
 }
 
-pub fn merge(executa: &Executa, entries: &[Entry<'_>]) -> Result<Json, String> {
+pub fn merge(executa: &Executa, entries: &[Entry<'_>], form: &Form) -> Result<Json, String> {
     if let Some(conflict) = routes(entries).into_values().filter_map(Result::err).min() {
         return Err(conflict);
     }
@@ -67,7 +67,7 @@ pub fn merge(executa: &Executa, entries: &[Entry<'_>]) -> Result<Json, String> {
         .with("description", executa.description.as_str())
         .with("tools", Json::list(entries.iter().flat_map(tools)))
         .with("host_capabilities", json!(capabilities))
-        .with("credentials", credentials(entries)?)
+        .with("credentials", credentials(entries, form)?)
         .with("runtime", json!({ "type": "binary" }));
     if let Some(scopes) = storage_scopes(entries.iter().map(members)) {
         merged.set("storage", json!({ "scopes": scopes }));
@@ -80,8 +80,11 @@ pub fn merge(executa: &Executa, entries: &[Entry<'_>]) -> Result<Json, String> {
 }
 
 /// Whether the first entry cannot stand beside one of the others.
-pub fn conflict(executa: &Executa, entry: Entry<'_>, others: &[Entry<'_>]) -> Option<String> {
-    others.iter().filter(|other| other.index != entry.index).find_map(|other| merge(executa, &[*other, entry]).err())
+pub fn conflict(executa: &Executa, entry: Entry<'_>, others: &[Entry<'_>], form: &Form) -> Option<String> {
+    others
+        .iter()
+        .filter(|other| other.index != entry.index)
+        .find_map(|other| merge(executa, &[*other, entry], form).err())
 }
 
 /// Anna caches `describe`, so it goes on calling tools as they were described.
@@ -120,7 +123,7 @@ fn tools<'a>(entry: &Entry<'a>) -> impl Iterator<Item = Json> + use<'a> {
 }
 
 /// One name is one value for the user, so modules that share it must agree on its default.
-fn credentials(entries: &[Entry<'_>]) -> Result<Json, String> {
+fn credentials(entries: &[Entry<'_>], form: &Form) -> Result<Json, String> {
     let mut united: Vec<(String, &str, Object)> = Vec::new();
     for entry in entries {
         for credential in entry.manifest.json.to_object().unwrap_or_default().objects("credentials") {
@@ -130,7 +133,7 @@ fn credentials(entries: &[Entry<'_>]) -> Result<Json, String> {
                 continue;
             };
             let default = |credential: &Object| credential.decode::<Value>("default").unwrap_or_default();
-            if default(first) != default(&credential) {
+            if default(first) != default(&credential) && !form.has(&name) {
                 let other = &entry.config.name;
                 return Err(format!(
                     "modules \"{owner}\" and \"{other}\" give the credential {name} different defaults; make them agree"
@@ -143,7 +146,7 @@ fn credentials(entries: &[Entry<'_>]) -> Result<Json, String> {
             }
         }
     }
-    Ok(Json::list(united.into_iter().map(|(.., credential)| credential.into())))
+    Ok(Json::list(form.fill(united.into_iter().map(|(.., credential)| credential)).into_iter().map(Json::from)))
 }
 
 fn storage_scopes(manifests: impl Iterator<Item = Object>) -> Option<Value> {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use tempfile::TempPath;
 use tokio::sync::oneshot;
 
+use crate::artifact::Updates;
 use crate::config::{create_private, remove_older_than};
 
 /// A download that is still unproven after this long was left by a killed host.
@@ -36,8 +37,9 @@ impl Download {
         &self.file
     }
 
-    pub fn keep(self, path: &Path) -> io::Result<()> {
-        self.file.persist(path)?;
+    /// `serving` is the version that a rollback of this one would return to, if that is a download.
+    pub fn keep(self, updates: &Updates, serving: Option<semver::Version>) -> io::Result<()> {
+        updates.keep(self.file, serving)?;
         // Nobody may be polling any more.
         let _ = self.on_judged.send(());
         Ok(())

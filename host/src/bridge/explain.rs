@@ -6,6 +6,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use humantime::format_duration;
 
+use crate::artifact::Rollback;
 use crate::config::{Mode, ModuleConfig};
 use crate::protocol::{ErrorCode, Failure, MAX_RESULT_BYTES};
 use crate::sandbox::{Cause, End};
@@ -94,6 +95,7 @@ pub fn end(config: &ModuleConfig, end: &End, request_bytes: Option<usize>) -> Fa
                 "cannot have its files ({error}); check its mounts, free some space, or set EXECUTA_WASM_STATE_DIR"
             ),
         ),
+        Cause::BadSetting(setting) => return setting.clone().into(),
         Cause::MemoryLimit => (
             ErrorCode::GuestMemoryLimit,
             format!("ran out of memory at its limit of {}; raise `memory` under {table}", ByteSize(config.memory)),
@@ -161,6 +163,13 @@ pub fn busy(config: &ModuleConfig, held_bytes: usize) -> Failure {
     let what =
         format!("already holds {} MiB of requests; try again shortly, or {}", held_bytes >> 20, more_room(config));
     failure(ErrorCode::HostBusy, &config.name, what)
+}
+
+/// `serving` is the version that took its place.
+pub fn rolled_back(module: &str, Rollback { version, digest, reason }: &Rollback, serving: &str) -> String {
+    format!(
+        "module \"{module}\" was rolled back from {version} to {serving}, and will not take {digest} again: {reason}"
+    )
 }
 
 pub fn unavailable(module: &str, why: impl Display) -> Failure {

@@ -17,7 +17,8 @@ pub fn report(modules: &[Module]) -> Json {
     } else if modules.iter().any(is_initializing) {
         ("initializing", "a module is still compiling or starting".into())
     } else {
-        ("ready", "every module is ready".into())
+        let rollbacks = modules.iter().filter_map(Module::rollback).map(|it| format!("; {}", log::clean(&it)));
+        ("ready", format!("every module is ready{}", String::from_iter(rollbacks)))
     };
     json!({ "status": status, "message": message, "details": { "modules": details } }).into()
 }
@@ -44,6 +45,8 @@ fn details(module: &Module) -> Value {
         "old_instances": old_instances,
         "starts": starts,
         "swaps": swaps,
+        "on_probation": module.is_on_probation(),
+        "rolled_back": module.version().and_then(|version| version.standing().in_place_of.as_ref()),
         "last_error": module.record().last_error(),
     })
 }

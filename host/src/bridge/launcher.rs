@@ -13,12 +13,14 @@ use super::guest::{Guest, Handshake};
 use super::ids::{TRIAL, WorkerId};
 use super::version::Version;
 use super::worker::Worker;
+use crate::grants::{ChosenFolders, MountRules};
 use crate::protocol::{Failure, Json, Object, default_initialize_params};
-use crate::sandbox::{Instance, Setup};
+use crate::sandbox::{Instance, Setup, Tenant};
 
 pub struct Launcher {
     module: usize,
     setup: Arc<Setup>,
+    rules: Arc<MountRules>,
     /// `None` for a scratch one.
     home: Option<PathBuf>,
     initialize_params: Json,
@@ -27,8 +29,15 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    pub fn new(module: usize, setup: Arc<Setup>, home: Option<PathBuf>, runs: Runs, events: Events) -> Self {
-        Self { module, setup, home, initialize_params: default_initialize_params(), runs, events }
+    pub fn new(
+        module: usize,
+        setup: Arc<Setup>,
+        rules: Arc<MountRules>,
+        home: Option<PathBuf>,
+        runs: Runs,
+        events: Events,
+    ) -> Self {
+        Self { module, setup, rules, home, initialize_params: default_initialize_params(), runs, events }
     }
 
     pub fn setup(&self) -> &Setup {
@@ -40,14 +49,20 @@ impl Launcher {
         self.initialize_params = params;
     }
 
-    pub fn start(&self, number: u64, version: Arc<Version>, now: Instant) -> Result<Worker, Failure> {
+    pub fn start(
+        &self,
+        number: u64,
+        version: Arc<Version>,
+        folders: ChosenFolders,
+        now: Instant,
+    ) -> Result<Worker, Failure> {
         let handshake = version.description().map_or(Handshake::InitializeAndDescribe, |_| Handshake::Initialize);
-        self.launch(number, version, self.home.as_deref(), handshake, now)
+        self.launch(number, version, self.home.as_deref(), folders, handshake, now)
     }
 
     /// A worker that can change nothing that lasts.
     pub fn start_trial(&self, version: Arc<Version>, now: Instant) -> Result<Worker, Failure> {
-        self.launch(TRIAL, version, None, Handshake::InitializeAndDescribe, now)
+        self.launch(TRIAL, version, None, ChosenFolders::default(), Handshake::InitializeAndDescribe, now)
     }
 
     fn launch(
@@ -55,12 +70,14 @@ impl Launcher {
         number: u64,
         version: Arc<Version>,
         home: Option<&Path>,
+        folders: ChosenFolders,
         handshake: Handshake,
         now: Instant,
     ) -> Result<Worker, Failure> {
         let (id, events) = (WorkerId { module: self.module, number }, self.events.clone());
         let on_output = move || drop(events.send(Event::Output(id)));
-        let instance = Instance::start(version.program(), &self.setup, home, on_output)
+        let tenant = Tenant { rules: self.rules.clone(), folders };
+        let instance = Instance::start(version.program(), &self.setup, home, Some(tenant), on_output)
             .map_err(|error| explain::unavailable(&self.setup.config.name, format!("{error:#}")))?;
         let log = instance.log.clone();
         log.trace("start", || Object::default().with("digest", version.digest()).with("trial", json!(number == TRIAL)));

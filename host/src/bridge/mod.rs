@@ -7,6 +7,7 @@ mod alarm;
 mod anna;
 mod call;
 mod catalog;
+mod conduct;
 mod download;
 mod event;
 mod explain;

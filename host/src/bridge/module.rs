@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::anna::Anna;
 use super::call::{self, Call};
+use super::conduct::Conduct;
 use super::download::Download;
 use super::explain;
 use super::ids::TRIAL;
@@ -17,6 +18,7 @@ use super::version::{Undescribed, Version};
 use super::versions::{Outcome, Versions};
 use super::worker::Worker;
 use crate::config::ModuleConfig;
+use crate::grants::Chooser;
 use crate::log::trace::{self, Subject};
 use crate::protocol::{Failure, Json, Manifest, Object};
 
@@ -25,6 +27,8 @@ pub struct Module {
     pool: Pool,
     launcher: Launcher,
     record: Record,
+    /// `None` unless the module has settings.
+    chooser: Option<Chooser>,
 }
 
 /// What is known of a module's tools.
@@ -37,8 +41,9 @@ pub enum Listing<'a> {
 
 /// Questions.
 impl Module {
-    pub fn new(versions: Versions, launcher: Launcher, record: Record) -> Self {
-        Self { versions, pool: Pool::new(launcher.setup().config.clone()), launcher, record }
+    pub fn new(versions: Versions, launcher: Launcher, record: Record, conduct: Option<Conduct>) -> Self {
+        let config = launcher.setup().config.clone();
+        Self { versions, pool: Pool::new(config.clone(), conduct), launcher, record, chooser: Chooser::new(config) }
     }
 
     pub fn config(&self) -> &ModuleConfig {
@@ -76,6 +81,16 @@ impl Module {
         self.versions.failure().or_else(|| self.pool.scheduler().failed_start())
     }
 
+    pub fn is_on_probation(&self) -> bool {
+        self.pool.is_on_probation()
+    }
+
+    /// In words, if the version serves because a later one was rolled back.
+    pub fn rollback(&self) -> Option<String> {
+        let version = self.version()?;
+        Some(explain::rolled_back(&self.config().name, version.standing().in_place_of.as_ref()?, version.number()))
+    }
+
     pub fn is_loading(&self) -> bool {
         self.versions.is_loading()
     }
@@ -96,6 +111,7 @@ impl Module {
     /// Carries out what the events have led to, and gives when [`Self::on_timeout`] is due.
     pub fn act(&mut self, anna: &mut Anna, now: Instant) -> Option<Instant> {
         self.pool.act(&self.launcher, anna, &mut self.record, now);
+        self.pool.take_ruling().into_iter().for_each(|reason| self.versions.roll_back(reason));
         self.pool.scheduler().alarm().into_iter().chain(self.versions.alarm()).min()
     }
 
@@ -108,6 +124,9 @@ impl Module {
         self.versions.retry_if_due(now);
         if let Some(failure) = self.versions.refusal() {
             return pool::fail(job.call, failure.clone(), anna, &mut self.record);
+        }
+        if let Some(Err(setting)) = self.chooser.as_mut().map(|chooser| call::read_settings(&mut job, chooser)) {
+            return pool::fail(job.call, setting.into(), anna, &mut self.record);
         }
         call::strip_prefix(&mut job, &self.config().tool_prefix);
         self.pool.submit(job, now);
@@ -185,16 +204,21 @@ impl Module {
         trace::record(Subject { module: Some(&self.config().name), ..Subject::default() }, "swap", details);
     }
 
+    fn install(&mut self, version: Arc<Version>, now: Instant) {
+        self.rollback().inspect(|rollback| self.record.note_error(rollback));
+        self.pool.install(version, now);
+    }
+
     fn apply(&mut self, outcome: Option<Outcome>, now: Instant) {
         match outcome {
             None => {}
-            Some(Outcome::First(version)) => self.pool.install(version, now),
+            Some(Outcome::First(version)) => self.install(version, now),
             Some(Outcome::Swapped(version)) => {
-                let number = version.manifest().and_then(|manifest| manifest.version.as_deref()).unwrap_or("?");
+                let number = version.number();
                 tracing::info!("module \"{}\" is now version {number} ({})", self.config().name, version.digest());
                 self.trace_swap(|| Object::default().with("version", number).with("digest", version.digest()));
                 self.record.note_swap();
-                self.pool.install(version, now);
+                self.install(version, now);
             }
             Some(Outcome::Refused(why)) => {
                 self.trace_swap(|| Object::default().with("refused", why.as_str()));

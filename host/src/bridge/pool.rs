@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::anna::Anna;
 use super::call::Call;
+use super::conduct::Conduct;
 use super::explain::{self, Stage};
+use super::ids::Turn;
 use super::launcher::Launcher;
 use super::record::Record;
 use super::scheduler::{self, Action, Farewell, Job, Remains, Scheduler, StopReason};
@@ -14,13 +16,15 @@ use super::version::Version;
 use super::worker::{Report, Worker};
 use crate::config::ModuleConfig;
 use crate::protocol::Failure;
-use crate::sandbox::End;
+use crate::sandbox::{Cause, End};
 
 pub struct Pool {
     config: Arc<ModuleConfig>,
     scheduler: Scheduler<Call, Arc<Version>>,
     /// One for each of the scheduler's seats, by its number. Boxed, as a map moves its values about.
     workers: BTreeMap<u64, Box<Worker>>,
+    /// `None` unless the module is updated.
+    conduct: Option<Conduct>,
 }
 
 pub struct Load {
@@ -32,13 +36,22 @@ pub struct Load {
 }
 
 impl Pool {
-    pub fn new(config: Arc<ModuleConfig>) -> Self {
-        Self { scheduler: Scheduler::new(config.clone()), config, workers: BTreeMap::new() }
+    pub fn new(config: Arc<ModuleConfig>, conduct: Option<Conduct>) -> Self {
+        Self { scheduler: Scheduler::new(config.clone()), config, workers: BTreeMap::new(), conduct }
     }
 
     /// For questions. Only the pool tells it anything.
     pub fn scheduler(&self) -> &Scheduler<Call, Arc<Version>> {
         &self.scheduler
+    }
+
+    pub fn is_on_probation(&self) -> bool {
+        self.conduct.as_ref().is_some_and(Conduct::is_on_probation)
+    }
+
+    /// Why the version is to be rolled back, once.
+    pub fn take_ruling(&mut self) -> Option<String> {
+        self.conduct.as_mut()?.take_ruling()
     }
 
     pub fn load(&self) -> Load {
@@ -56,6 +69,7 @@ impl Pool {
     }
 
     pub fn install(&mut self, version: Arc<Version>, now: Instant) {
+        self.conduct.iter_mut().for_each(|conduct| conduct.on_version(&version));
         self.scheduler.handle_version(version, now);
         pass_on_description(&mut self.scheduler, now);
     }
@@ -70,11 +84,11 @@ impl Pool {
 
     pub fn submit(&mut self, job: Job<Call>, now: Instant) {
         // A worker may have gone stale while it was idle.
-        while let Some(next) = self.scheduler.next_in_line()
+        while let Some(next) = self.scheduler.next_in_line(&job.folders)
             && let Some(worker) = self.workers.get_mut(&next)
         {
             self.scheduler.handle_status(next, worker.status_before_call(now), now);
-            if self.scheduler.next_in_line() == Some(next) {
+            if self.scheduler.next_in_line(&job.folders) == Some(next) {
                 break;
             }
         }
@@ -86,8 +100,10 @@ impl Pool {
             return;
         };
         let mut ended = None;
+        let mut watched = self.conduct.as_mut().map(|conduct| (conduct, worker.version().clone()));
         worker.collect(anna, now, |report, anna| match report {
             Report::Ready => {
+                watched.iter_mut().for_each(|(conduct, version)| conduct.on_start(version, None));
                 self.scheduler.handle_ready(number, now);
                 pass_on_description(&mut self.scheduler, now);
             }
@@ -96,6 +112,7 @@ impl Pool {
                 let Some(call) = self.scheduler.handle_answer(number, turn, now) else {
                     return tracing::debug!("module \"{name}\" answered a call after its deadline");
                 };
+                watched.iter_mut().for_each(|(it, version)| it.on_calls(version, [&call], response.as_ref().err()));
                 let too_large = |size| explain::too_large(name, Some(size as u64));
                 if let Err(failure) = response.and_then(|body| anna.respond(&call.id, body).map_err(too_large)) {
                     fail(call, failure, anna, record);
@@ -136,9 +153,9 @@ impl Pool {
     pub fn act(&mut self, launcher: &Launcher, anna: &mut Anna, record: &mut Record, now: Instant) {
         while let Some(action) = self.scheduler.poll_action(now) {
             match action {
-                Action::Start { worker, version } => {
+                Action::Start { worker, version, folders } => {
                     record.note_start();
-                    match launcher.start(worker, version, now) {
+                    match launcher.start(worker, version, folders, now) {
                         Ok(started) => drop(self.workers.insert(worker, started.into())),
                         Err(failure) => {
                             record.note_error(&failure.message);
@@ -152,11 +169,11 @@ impl Pool {
                 }
                 Action::Fail { call, failure } => fail(call, failure, anna, record),
                 Action::Expire { worker, turn, call, limit, was_read } => {
-                    let mut worker = self.worker(worker);
-                    worker.iter_mut().for_each(|worker| worker.expire(turn));
-                    let printed_strays = worker.is_some_and(|worker| worker.printed_strays());
+                    let printed_strays = self.worker(worker).is_some_and(|worker| worker.printed_strays());
                     let stage = if was_read { Stage::Running { printed_strays } } else { Stage::Unread };
-                    fail(call, explain::timeout(&self.config, limit, stage), anna, record);
+                    let failure = explain::timeout(&self.config, limit, stage);
+                    self.expire(worker, turn, &call, &failure);
+                    fail(call, failure, anna, record);
                 }
                 Action::Forget { worker, turn } => self.worker(worker).into_iter().for_each(|it| it.forget(turn)),
                 Action::Close { worker } => self.worker(worker).into_iter().for_each(|worker| worker.close()),
@@ -167,6 +184,15 @@ impl Pool {
                     launcher.setup().log.once.warn(&hint);
                 }
             }
+        }
+    }
+
+    fn expire(&mut self, number: u64, turn: Turn, call: &Call, failure: &Failure) {
+        if let Some(worker) = self.workers.get_mut(&number) {
+            // No version can hurry Anna.
+            let conduct = self.conduct.as_mut().filter(|_| !worker.awaits_anna(turn));
+            conduct.into_iter().for_each(|conduct| conduct.on_calls(worker.version(), [call], Some(failure)));
+            worker.expire(turn);
         }
     }
 
@@ -184,7 +210,17 @@ impl Pool {
         let Some(worker) = self.workers.remove(&number) else {
             return;
         };
+        if matches!(end.cause, Cause::BadSetting(_)) {
+            return self.scheduler.handle_refusal(number, &worker.cause(end, None));
+        }
         let Remains { lost, farewell } = self.scheduler.handle_end(number, || worker.cause(end, None), now);
+        if let Some(conduct) = &mut self.conduct {
+            let (version, failure) = (worker.version(), worker.cause(end, None));
+            match farewell {
+                Farewell::FailedStart => conduct.on_start(version, Some(&failure)),
+                _ => conduct.on_calls(version, lost.iter().map(|job| &job.call), Some(&failure)),
+            }
+        }
         let is_untold = farewell == Farewell::Unexpected && lost.is_empty() && !end.is_clean_exit();
         if is_untold || farewell == Farewell::FailedStart {
             record.note_error(&worker.cause(end, None).message);

@@ -13,6 +13,7 @@ use super::module::{Listing, Module};
 use super::purpose::Purpose;
 use super::scheduler::{Job, Queue};
 use crate::config::Config;
+use crate::grants::Form;
 use crate::protocol::{ErrorCode, Failure, Json, Object, RpcError, code};
 
 /// Anna waits 5 s for `describe`. Among several modules, one that has run this long
@@ -24,6 +25,7 @@ pub struct Router {
     config: Arc<Config>,
     purpose: Purpose,
     routes: Routes,
+    form: Form,
     /// The ids of `describe` requests that wait for a plain module.
     describes: Vec<Json>,
     /// Invokes of tools that a module with no manifest yet may turn out to have.
@@ -32,7 +34,8 @@ pub struct Router {
 
 impl Router {
     pub fn new(config: Arc<Config>, purpose: Purpose) -> Self {
-        Self { config, purpose, routes: Routes::new(), describes: Vec::new(), unrouted: Queue::default() }
+        let form = if purpose == Purpose::Ask { Form::default() } else { Form::of(&config) };
+        Self { config, purpose, form, routes: Routes::new(), describes: Vec::new(), unrouted: Queue::default() }
     }
 
     pub fn holds_requests(&self) -> bool {
@@ -53,7 +56,7 @@ impl Router {
     /// How the proposal of the module at `index` clashes with another module, if it does.
     pub fn conflict(&self, index: usize, modules: &[Module]) -> Option<String> {
         let proposed = Entry { index, config: modules[index].config(), manifest: modules[index].proposal()? };
-        catalog::conflict(self.config.executa.as_ref()?, proposed, &entries(modules))
+        catalog::conflict(self.config.executa.as_ref()?, proposed, &entries(modules), &self.form)
     }
 
     /// Keeps a call that [`Self::find`] has no module for, if one may yet turn up, or else refuses it.
@@ -133,8 +136,9 @@ impl Router {
         let result = |manifest| Object::default().with("result", manifest);
         if let [lone] = modules {
             return match lone.listing() {
-                Listing::Undescribed(undescribed) => Ok(undescribed.response.clone()),
-                _ => unlisted(lone).map_or_else(|| Ok(result(catalog::lone(entries[0]))), Err),
+                // Anna might load what the host cannot read, and find a default for a setting in it.
+                Listing::Undescribed(undescribed) if self.form.is_empty() => Ok(undescribed.response.clone()),
+                _ => unlisted(lone).map_or_else(|| Ok(result(catalog::lone(entries[0], &self.form))), Err),
             };
         }
         for failure in modules.iter().filter_map(unlisted) {
@@ -146,7 +150,7 @@ impl Router {
         }
         let executa =
             self.config.executa.as_ref().ok_or_else(|| unavailable("several modules need [executa]".into()))?;
-        catalog::merge(executa, &entries).map(result).map_err(unavailable)
+        catalog::merge(executa, &entries, &self.form).map(result).map_err(unavailable)
     }
 }
 

@@ -14,7 +14,7 @@ use super::purpose::Purpose;
 use super::session::Session;
 use super::{update, watch};
 use crate::config::{Config, ConfigError, Places};
-use crate::grants;
+use crate::grants::MountRules;
 use crate::sandbox::{self, Instruments, Scratch};
 
 /// From `stop` to the end, whatever the guests and the reader do.
@@ -38,13 +38,13 @@ impl Server {
     pub fn new(config: Config, purpose: Purpose, instruments: &Instruments) -> Result<Self, ConfigError> {
         sandbox::share_one_heap();
         let places = Places::from_environment();
-        grants::check_mounts(&config, &places)?;
         let config = Arc::new(config);
+        let rules = MountRules::new(config.clone(), places.clone())?;
         let scratch = Scratch::new(places.scratch());
         let (sender, events) = mpsc::unbounded_channel();
         // Noted before the first read, so that no change can fall between the two.
-        let watcher = (purpose == Purpose::Serve).then(|| watch::Watcher::new(&config));
-        let session = Session::new(config.clone(), &places, &scratch, purpose, &sender, instruments);
+        let watcher = (purpose == Purpose::Serve).then(|| watch::Watcher::new(&config, &places));
+        let session = Session::new(config.clone(), &places, &rules, &scratch, purpose, &sender, instruments);
         Ok(Self { config, places, scratch, watcher, session, sender, events })
     }
 

@@ -8,6 +8,7 @@ use bytes::{Buf, Bytes};
 use super::alarm::Alarm;
 use super::anna::Anna;
 use super::call::{self, Call};
+use super::conduct::Conduct;
 use super::event::{Event, Events};
 use super::gate::{Replier, Runs};
 use super::ids::ReverseId;
@@ -23,7 +24,8 @@ use super::versions::Versions;
 use super::worker::Worker;
 use super::{health, introduction};
 use crate::config::{Config, Places};
-use crate::grants;
+use crate::grants::{self, MountRules};
+use crate::log;
 use crate::protocol::{Fault, Frame, Json, Line, Malformed, Object, RpcError, code, methods, offers_file_transport};
 use crate::sandbox::{self, Instruments, Scratch, Setup};
 
@@ -43,24 +45,28 @@ impl Session {
     pub fn new(
         config: Arc<Config>,
         places: &Places,
+        rules: &Arc<MountRules>,
         scratch: &Arc<Scratch>,
         purpose: Purpose,
         events: &Events,
         instruments: &Instruments,
     ) -> Self {
         let runs = Runs::default();
+        log::show_settings(config.modules.iter().flat_map(|module| module.settings()));
         let modules = config.modules.iter().enumerate().map(|(module, settings)| {
             let sender = events.clone();
             // The session may have ended meanwhile.
             let report = move |load, loaded| drop(sender.send(Event::Loaded { module, load, loaded }));
             let loader = Loader::new(module, config.clone(), places, purpose, instruments.haste, Box::new(report));
+            let conduct = loader.updates().filter(|_| purpose == Purpose::Serve).cloned().map(Conduct::new);
             let versions = Versions::new(settings.clone(), config.modules.len() == 1, loader);
             let home = purpose.keeps_state().then(|| places.home(&config, settings));
             let setup = Setup::new(settings.clone(), scratch.clone(), instruments.clone());
             Module::new(
                 versions,
-                Launcher::new(module, setup, home, runs.clone(), events.clone()),
+                Launcher::new(module, setup, rules.clone(), home, runs.clone(), events.clone()),
                 Record::new(purpose),
+                conduct,
             )
         });
         let modules = Vec::from_iter(modules);

@@ -9,7 +9,7 @@ use tokio::time::{sleep, timeout};
 
 use super::download::{Download, Judged};
 use super::event::{Event, Events};
-use crate::artifact::MAX_MODULE_BYTES;
+use crate::artifact::{MAX_MODULE_BYTES, Updates};
 use crate::config::{Config, Places, Update};
 use crate::http::{self, Validators};
 
@@ -39,10 +39,10 @@ struct Offer {
 
 pub async fn poll(module: usize, config: Arc<Config>, places: Places, events: Events) {
     let settings = &config.modules[module];
-    let Some(update) = &settings.update else {
+    let (Some(update), Some(updates)) = (&settings.update, Updates::of(&places, &config, settings)) else {
         return;
     };
-    let incoming = places.download(&config, settings).with_file_name("incoming");
+    let incoming = updates.incoming();
     let mut poller = Poller { module, update, incoming, events, validators: Validators::default(), offer: None };
     let mut wait = update.every;
     sleep(BEGIN_AFTER).await;

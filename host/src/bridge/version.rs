@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::loader::Compiled;
+use super::loader::{Compiled, Standing};
+use crate::artifact::Provenance;
 use crate::config::ModuleConfig;
 use crate::grants::Grants;
 use crate::protocol::{Manifest, Object};
@@ -11,7 +12,7 @@ use crate::sandbox::Program;
 pub struct Version {
     digest: String,
     program: Arc<Program>,
-    is_download: bool,
+    standing: Standing,
     is_lone: bool,
     /// What the config alone grants, until there is a manifest that may add to it.
     plain_grants: Grants,
@@ -31,12 +32,12 @@ pub struct Undescribed {
 impl Version {
     /// `is_lone` says that the config has no other module.
     pub fn new(
-        Compiled { digest, program, manifest, is_download }: Compiled,
+        Compiled { digest, program, manifest, standing }: Compiled,
         config: Arc<ModuleConfig>,
         is_lone: bool,
     ) -> Arc<Self> {
         let plain_grants = Grants::new(config, None, is_lone);
-        let version = Self { digest, program, is_download, is_lone, plain_grants, described: OnceLock::new() };
+        let version = Self { digest, program, standing, is_lone, plain_grants, described: OnceLock::new() };
         manifest.into_iter().for_each(|manifest| version.describe(|| Ok(manifest)));
         version.into()
     }
@@ -46,7 +47,16 @@ impl Version {
     }
 
     pub fn is_download(&self) -> bool {
-        self.is_download
+        self.standing.provenance != Provenance::Installed
+    }
+
+    pub fn standing(&self) -> &Standing {
+        &self.standing
+    }
+
+    /// As its manifest spells it.
+    pub fn number(&self) -> &str {
+        self.manifest().and_then(|manifest| manifest.version.as_deref()).unwrap_or("?")
     }
 
     pub fn program(&self) -> &Program {

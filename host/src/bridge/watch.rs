@@ -1,4 +1,4 @@
-//! Notices when a module's file, or the config, changes. Event-driven, so an idle host stays asleep.
+//! Notices when a module's file, its rollbacks or the config change. Event-driven, so an idle host stays asleep.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,8 @@ use tokio::sync::Notify;
 use tokio::time::sleep;
 
 use super::event::{Event, Events};
-use crate::config::Config;
+use crate::artifact::Updates;
+use crate::config::{Config, Places};
 use crate::{grants, lock};
 
 /// Watching begins after start-up, which it would slow down. Nothing is missed meanwhile.
@@ -46,10 +47,13 @@ struct Subscription {
 }
 
 impl Watcher {
-    pub fn new(config: &Config) -> Self {
-        let modules = config.modules.iter().enumerate().map(|(index, module)| (&module.path, Some(index)));
-        let files = modules.chain((!config.is_bare).then_some((&config.target, None)));
-        Self(files.map(|(path, module)| Watched { path: path.clone(), module, stamp: stamp(path) }).collect())
+    pub fn new(config: &Config, places: &Places) -> Self {
+        let modules = config.modules.iter().enumerate().flat_map(|(index, module)| {
+            let rollbacks = Updates::of(places, config, module).map(|updates| updates.rollbacks_file());
+            [module.path.clone()].into_iter().chain(rollbacks).map(move |path| (path, Some(index)))
+        });
+        let files = modules.chain((!config.is_bare).then(|| (config.target.clone(), None)));
+        Self(files.map(|(path, module)| Watched { stamp: stamp(&path), path, module }).collect())
     }
 
     pub async fn run(mut self, events: Events) {

@@ -48,6 +48,10 @@ impl Worker {
         self.guest.printed_strays()
     }
 
+    pub fn awaits_anna(&self, turn: Turn) -> bool {
+        self.gate.awaits_anna(turn)
+    }
+
     pub fn signs_of_life(&self) -> impl Iterator<Item = (Turn, Instant)> {
         self.gate.signs_of_life()
     }

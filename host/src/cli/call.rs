@@ -15,6 +15,7 @@ Examples:
   executa-wasm call hello greet name=Ada
   executa-wasm call hello greet name=Ada --record hello/tests/ada.json
   executa-wasm call . search tags=a tags=b limit=5 --credential GITHUB_TOKEN
+  executa-wasm call . search query=rent --setting NOTES_FOLDER=tests/notes
   executa-wasm call tool.wasm summarise --args '{"text":"A long story."}' --mock mock.jsonl"#
 )]
 pub struct Args {
@@ -41,8 +42,8 @@ pub struct Options {
     /// Arguments as a JSON object, or @FILE; a KEY=VALUE overrides its member
     #[arg(long, value_name = "JSON")]
     args: Option<String>,
-    /// A credential; NAME alone takes the value from the environment. May be repeated
-    #[arg(long, value_name = "NAME=VALUE")]
+    /// A credential or a setting; NAME alone takes the value from the environment. May be repeated
+    #[arg(long, visible_alias = "setting", value_name = "NAME=VALUE")]
     credential: Vec<String>,
     /// Answers to reverse calls and HTTP requests, as JSON Lines. May be repeated
     #[arg(long, value_name = "FILE")]

@@ -19,10 +19,13 @@ pub struct Args {
     /// Also call this tool, with these arguments; none is called otherwise
     #[arg(long, value_name = "TOOL[=JSON]")]
     invoke: Vec<Invocation>,
+    /// A credential or a setting for those calls; NAME alone takes the value from the environment. May be repeated
+    #[arg(long, visible_alias = "setting", value_name = "NAME=VALUE", requires = "invoke")]
+    credential: Vec<String>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let report = check::check(&args.path, args.invoke)?;
+    let report = check::check(&args.path, args.invoke, &args.credential)?;
     log::flush();
     if args.json {
         writeln!(std::io::stdout(), "{:#}", report.to_json())?;

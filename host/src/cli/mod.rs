@@ -14,6 +14,7 @@ mod pack;
 mod password;
 #[cfg(unix)]
 mod pipe;
+mod rollback;
 mod run;
 mod seal;
 mod sign;
@@ -74,7 +75,7 @@ enum Command {
     Run(run::Args),
     /// Print the manifest
     Describe(describe::Args),
-    /// Show a module's flavour, digest, signer, imports and manifest, without running it
+    /// Show what a project or an archive may do, or what a module's file holds, without running it
     Inspect(inspect::Args),
     /// Inspect and run a module, project, archive or Anna App before its release
     Check(check::Args),
@@ -84,6 +85,8 @@ enum Command {
     Keygen(keygen::Args),
     /// Seal a module if need be, and sign it in place
     Sign(sign::Args),
+    /// Return an installed tool to the version before its last update
+    Rollback(rollback::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -120,6 +123,7 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Pack(args) => pack::run(args),
         Command::Keygen(args) => keygen::run(&args),
         Command::Sign(args) => sign::run(&args),
+        Command::Rollback(args) => rollback::run(args),
         Command::Completions(args) => completions::run(&args, Cli::command()),
     }
 }

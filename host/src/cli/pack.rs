@@ -6,7 +6,9 @@ use crate::author::pack::{self, Request};
 use crate::author::platform::Platform;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  executa-wasm pack --hosts ~/executa-wasm-release")]
+#[command(
+    after_help = "Examples:\n  executa-wasm pack --hosts https://example.com/releases/v0.1.0 --hosts-key minisign.pub\n  executa-wasm pack --hosts ~/executa-wasm-release"
+)]
 pub struct Args {
     /// The folder that holds executa-wasm.toml
     #[arg(default_value = ".")]
@@ -14,16 +16,20 @@ pub struct Args {
     /// Anna's platform keys, such as linux-x86_64 [default: all five with --hosts, else this machine's]
     #[arg(long, value_name = "KEY", num_args = 1.., value_delimiter = ',')]
     platform: Vec<Platform>,
-    /// A folder with the files of a release of executa-wasm
-    #[arg(long, value_name = "DIR")]
+    /// The URL or the folder that has the files of a release of executa-wasm
+    #[arg(long, value_name = "URL|DIR")]
     hosts: Option<PathBuf>,
+    /// The public key that signed that release, or its .pub file; needed with a URL
+    #[arg(long, value_name = "KEY", requires = "hosts")]
+    hosts_key: Option<String>,
     /// Where the archives go [default: dist in the project's folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
 
-pub fn run(Args { dir, platform, hosts, out }: Args) -> anyhow::Result<ExitCode> {
-    let packed = pack::pack(&Request { project: dir, platforms: platform, hosts, out })?;
+pub fn run(Args { dir, platform, hosts, hosts_key, out }: Args) -> anyhow::Result<ExitCode> {
+    let packed = pack::pack(&Request { project: dir, platforms: platform, hosts, hosts_key, out })?;
+    writeln!(std::io::stderr(), "{}", packed.rights)?;
     for warning in packed.warnings {
         writeln!(std::io::stderr(), "warning: {warning}")?;
     }

@@ -1,7 +1,10 @@
 //! `executa-wasm.toml`, parsed into checked types. docs/config.md describes the file.
 
+mod mode;
 mod module;
+mod mount;
 mod origin;
+mod origins;
 mod parse;
 mod places;
 mod private;
@@ -9,16 +12,21 @@ mod reader;
 mod target;
 #[cfg(test)]
 mod tests;
+mod timezone;
 mod values;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use module::{BuildCommand, Mode, ModuleConfig, Mount, Source, Timezone, Update};
+pub use mode::Mode;
+pub use module::{BuildCommand, ModuleConfig, Source, Update};
+pub use mount::{Folder, Mount};
 pub use origin::{Origin, OriginPattern};
+pub use origins::Origins;
 pub use places::Places;
 pub use private::{create_private, keep_newest, private_builder, remove_older_than};
 pub use target::ConfigError;
+pub use timezone::Timezone;
 
 pub const FILE_NAME: &str = "executa-wasm.toml";
 

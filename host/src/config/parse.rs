@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::module::{DEFAULT_UPDATE_INTERVAL, is_name_character};
 use super::reader::{Parsed, Problem, Value, document};
-use super::{BuildCommand, Config, ConfigError, Executa, ModuleConfig, Mount, Source, Trust, Update, values};
+use super::{BuildCommand, Config, ConfigError, Executa, ModuleConfig, Origins, Source, Trust, Update, mount, values};
 
 #[rustfmt::skip]
 const MODULE_KEYS: &[&str] = &[
@@ -48,6 +48,7 @@ fn config(text: &str, file: &Path) -> Parsed<Config> {
             return Err(entry.problem("several modules need an [executa] table with a name, version and description"));
         }
         modules.push(module.into());
+        check_settings(&modules).map_err(|why| entry.problem(why))?;
     }
     if modules.is_empty() {
         return Err(root.problem("no module is listed; add a [modules.NAME] table with path = \"NAME.wasm\""));
@@ -113,7 +114,7 @@ fn module(value: Value<'_>, folder: &Path, has_trust: bool) -> Parsed<ModuleConf
     if let Some(entry) = table.get("entry").filter(|_| table.get("build").is_some()) {
         return Err(entry.problem("with `build`, the command names the program; remove `entry`"));
     }
-    let secret = |entry: Value<'_>| Ok((entry.key.to_owned(), entry.list(values::origin)?));
+    let secret = |entry: Value<'_>| Ok((entry.key.to_owned(), Origins::read(entry)?));
     let variable = |entry: Value<'_>| Ok((values::variable_name(entry, entry.key.into())?, values::c_string(entry)?));
     let entries = |key| table.optional(key, Value::entries).map(Option::unwrap_or_default);
     Ok(ModuleConfig {
@@ -135,11 +136,11 @@ fn module(value: Value<'_>, folder: &Path, has_trust: bool) -> Parsed<ModuleConf
         timeout: table.optional("timeout", values::duration)?,
         capabilities: table.list("capabilities", values::capability)?,
         credentials: table.list("credentials", Value::string)?,
-        http: table.list("http", values::origin)?.unwrap_or_default(),
+        http: table.optional("http", Origins::read)?.unwrap_or_default(),
         secrets: entries("secrets")?.into_iter().map(secret).collect::<Parsed<_>>()?,
         env: entries("env")?.into_iter().map(variable).collect::<Parsed<_>>()?,
         pass_env: table.list("pass_env", |name| values::variable_name(name, name.string()?))?.unwrap_or_default(),
-        mounts: table.optional("mounts", |value| mounts(value, folder))?.unwrap_or_default(),
+        mounts: table.optional("mounts", |value| mount::read_all(value, folder))?.unwrap_or_default(),
         tool_prefix: table.optional("tool_prefix", Value::string)?.unwrap_or_default(),
         update: table.optional("update", update)?,
         ..defaults
@@ -157,21 +158,25 @@ fn build_command(value: Value<'_>) -> Parsed<BuildCommand> {
     Ok(BuildCommand { program: program.clone(), arguments: arguments.into(), output })
 }
 
-fn mounts(value: Value<'_>, folder: &Path) -> Parsed<Vec<Mount>> {
-    let mut taken = Vec::new();
-    value.list(|item| {
-        let table = item.table(&["host", "guest", "write"])?;
-        let guest = values::mount_point(table.required("guest", "\"/data\"")?)?;
-        if taken.contains(&guest) {
-            return Err(item.problem(format!("two mounts are at {guest}; give each its own `guest` path")));
+/// One name is one field of Anna's form, whichever modules read it.
+fn check_settings(modules: &[Arc<ModuleConfig>]) -> Result<(), String> {
+    let folders = Vec::from_iter(modules.iter().flat_map(|module| &module.mounts).filter_map(|mount| mount.setting()));
+    for module in modules {
+        if let Some(name) = module.http.settings.iter().find(|name| folders.contains(&name.as_str())) {
+            return Err(format!("the setting {name} is both a folder and a server; give each its own"));
         }
-        taken.push(guest.clone());
-        Ok(Mount {
-            host: values::host_path(table.required("host", "\"data\"")?, folder)?,
-            guest,
-            write: table.optional("write", Value::boolean)?.unwrap_or(false),
-        })
-    })
+        for (secret, origins) in &module.secrets {
+            if modules.iter().flat_map(|module| module.settings()).any(|name| name == secret) {
+                return Err(format!("{secret} is both a secret and a setting, which is never secret; rename one"));
+            }
+            if let Some(name) = origins.settings.iter().find(|name| !module.http.settings.contains(name)) {
+                return Err(format!(
+                    "the secret {secret} is bound to the setting {name}; add {{ setting = \"{name}\" }} to `http`"
+                ));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn update(value: Value<'_>) -> Parsed<Update> {

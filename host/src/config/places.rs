@@ -47,11 +47,6 @@ impl Places {
         self.module(config, module).join("home")
     }
 
-    /// The newest version that `update` has fetched.
-    pub fn download(&self, config: &Config, module: &ModuleConfig) -> PathBuf {
-        self.module(config, module).join("update.wasm")
-    }
-
     /// Holds every running host's `/tmp` folders.
     pub fn scratch(&self) -> PathBuf {
         self.state.join("tmp")
@@ -62,7 +57,7 @@ impl Places {
         self.state.join("outbox")
     }
 
-    fn module(&self, config: &Config, module: &ModuleConfig) -> PathBuf {
+    pub fn module(&self, config: &Config, module: &ModuleConfig) -> PathBuf {
         let name = if config.is_bare { "bare" } else { &module.name };
         self.executa(config).join("modules").join(name)
     }

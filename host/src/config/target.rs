@@ -46,6 +46,18 @@ impl Config {
         self.target.parent().unwrap_or(&self.target)
     }
 
+    pub fn module(&self, name: &str) -> Result<&ModuleConfig, String> {
+        self.modules.iter().find(|module| module.name == name).map(Arc::as_ref).ok_or_else(|| {
+            let names = Vec::from_iter(self.modules.iter().map(|module| module.name.as_str()));
+            format!("the config has no module {name:?}; its modules are {}", names.join(", "))
+        })
+    }
+
+    /// With each module as [`ModuleConfig::for_any_user`] has it.
+    pub fn for_any_user(&self) -> Self {
+        Self { modules: self.modules.iter().map(|module| module.for_any_user().into()).collect(), ..self.clone() }
+    }
+
     /// For an author who tries what was just built, which is not signed yet, and which no update may displace.
     pub fn as_built(&self) -> Self {
         let as_built = |module: &Arc<ModuleConfig>| {

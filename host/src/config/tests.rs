@@ -72,7 +72,7 @@ fn values_are_read_in_their_usual_spellings() {
     }
     let origins = module("http = ['https://API.example.com/', 'https://*.example.com:443', 'http://[::1]:80']");
     assert_eq!(
-        Vec::from_iter(origins.http.iter().map(OriginPattern::to_string)),
+        Vec::from_iter(origins.http.listed.iter().map(OriginPattern::to_string)),
         ["https://api.example.com", "https://*.example.com", "http://[::1]"]
     );
     assert_eq!(module("mode = 'Pool'").mode, Mode::Pool);
@@ -111,7 +111,15 @@ fn each_mistake_gets_its_line_its_cause_and_its_fix() {
         "mounts = [{ host = 'd', guest = '/home/d' }]",
         "mounts = [{ host = 'd', guest = 'd' }]",
         "mounts = [{ host = 'a', guest = '/d' }, { host = 'b', guest = '/d/' }]",
-        "mounts = [{ host = '~/d', guest = '/d' }]",
+        "dir = '~/d'",
+        "mounts = [{ host = '${A:-b}/d', guest = '/d' }]",
+        "mounts = [{ host = 'd', setting = 'D', guest = '/d' }]",
+        "mounts = [{ setting = 'my folder', guest = '/d' }]",
+        "mounts = [{ setting = 'D', guest = '/d' }, { setting = 'D', guest = '/e' }]",
+        "mounts = [{ setting = 'D', guest = '/d' }]\nhttp = [{ setting = 'D' }]",
+        "http = [{ settings = 'URL' }]",
+        "http = [{ setting = 'URL' }]\nsecrets = { URL = [] }",
+        "secrets = { KEY = [{ setting = 'URL' }] }",
         "mounts = [{ host = \"data\\new\", guest = '/d' }]",
         "mounts = [{ host = \"C:\\Users\\me\", guest = '/d' }]",
         "mounts = [{ host = 'C:\\Users\\me', guest = '/d' }]",

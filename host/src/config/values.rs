@@ -58,19 +58,26 @@ pub fn duration(value: Value<'_>) -> Parsed<Duration> {
     }
 }
 
-/// A path on this machine, relative to the config's folder.
-pub fn host_path(value: Value<'_>, folder: &Path) -> Parsed<PathBuf> {
+pub fn path_text(value: Value<'_>) -> Parsed<String> {
     let text = value.string()?;
     if text.contains(char::is_control) {
         return Err(value.must_be(
             "written with forward slashes or in single quotes: in double quotes, a backslash starts an escape such as \\n",
         ));
     }
+    Ok(text)
+}
+
+/// A path on this machine, relative to the config's folder.
+pub fn host_path(value: Value<'_>, folder: &Path) -> Parsed<PathBuf> {
+    let text = path_text(value)?;
     // Either slash separates, so that one config serves every platform.
     let portable = text.replace('\\', "/");
     match portable.as_bytes() {
         [] => Err(value.must_be("a path, not empty")),
-        [b'~'] | [b'~', b'/', ..] => Err(value.must_be("absolute or relative to the config: `~` is not expanded")),
+        [b'~'] | [b'~', b'/', ..] => {
+            Err(value.must_be("absolute or relative to the config: only a mount may start with `~`"))
+        }
         [_, b':', b'/', ..] if !cfg!(windows) => {
             Err(value.must_be("a path on this machine, not on a Windows drive; make it relative to the config"))
         }
@@ -152,6 +159,16 @@ pub fn variable_name(value: Value<'_>, name: String) -> Parsed<String> {
         );
     }
     Ok(name)
+}
+
+pub fn setting_name(value: Value<'_>) -> Parsed<String> {
+    let expected =
+        || value.must_be(r#"the name of a field in Anna's form, in letters, digits and `_`, such as "NOTES_FOLDER""#);
+    Some(value.string()?).filter(|name| is_identifier(name)).ok_or_else(expected)
+}
+
+pub fn is_identifier(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 pub fn public_key(value: Value<'_>) -> Parsed<minisign::PublicKey> {

@@ -1,6 +1,6 @@
 //! Which of an invoke's credentials and tokens a guest gets to see.
 
-use super::{Grants, Refusal};
+use super::{Chosen, Grants, Refusal};
 use crate::config::OriginPattern;
 use crate::protocol::Object;
 
@@ -20,19 +20,19 @@ pub struct Secret {
 #[derive(Default)]
 pub struct Disclosure {
     pub secrets: Vec<Secret>,
-    /// Every credential's value, granted or not, for the log to mask.
-    pub values: Vec<String>,
+    /// Every credential's name and value, granted or not, for the log to mask.
+    pub values: Vec<(String, String)>,
     /// The names of the credentials that were not granted.
     pub withheld: Vec<String>,
 }
 
 impl Grants {
     /// Removes from an invoke's `params` all that the guest may not see.
-    pub fn filter_invoke(&self, params: &mut Object) -> Disclosure {
+    pub fn filter_invoke(&self, params: &mut Object, chosen: Option<&Chosen>) -> Disclosure {
         let mut disclosure = Disclosure::default();
-        self.filter_level(params, &mut disclosure);
+        self.filter_level(params, chosen, &mut disclosure);
         if let Some(context) = params.open("context") {
-            self.filter_level(context, &mut disclosure);
+            self.filter_level(context, chosen, &mut disclosure);
         }
         disclosure
     }
@@ -42,7 +42,7 @@ impl Grants {
         Refusal::naming_line(&self.config, format!("see the credential {name}"), "credentials", entries)
     }
 
-    fn filter_level(&self, level: &mut Object, disclosure: &mut Disclosure) {
+    fn filter_level(&self, level: &mut Object, chosen: Option<&Chosen>, disclosure: &mut Disclosure) {
         hide_tokens(level);
         let Some(credentials) = level.open("credentials") else {
             // What cannot be filtered is not passed on.
@@ -50,8 +50,11 @@ impl Grants {
             return;
         };
         credentials.retain(|name, value| {
+            if self.config.settings().any(|setting| setting == name) {
+                return chosen.and_then(|it| it.shown(name)).inspect(|&shown| *value = shown.clone()).is_some();
+            }
             let text = value.decode::<String>();
-            disclosure.values.extend(text.clone());
+            disclosure.values.extend(text.clone().map(|text| (name.to_owned(), text)));
             if let Some((_, origins)) = self.config.secrets.iter().find(|(secret, _)| secret == name) {
                 // An unset credential stays unset, so that the tool can say so.
                 let Some(text) = text.filter(|text| !text.trim().is_empty()) else {
@@ -59,12 +62,9 @@ impl Grants {
                 };
                 let placeholder = placeholder(name);
                 *value = placeholder.as_str().into();
-                disclosure.secrets.push(Secret {
-                    name: name.into(),
-                    placeholder,
-                    value: text,
-                    origins: origins.clone(),
-                });
+                let bound = origins.settings.iter().filter_map(|setting| Some(chosen?.origin(setting)?.clone().into()));
+                let origins = origins.listed.iter().cloned().chain(bound).collect();
+                disclosure.secrets.push(Secret { name: name.into(), placeholder, value: text, origins });
                 return true;
             }
             let granted = self.credentials.iter().any(|granted| granted == name);

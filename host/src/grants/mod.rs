@@ -8,6 +8,8 @@ mod network;
 mod paths;
 mod reverse;
 mod session;
+mod settings;
+mod trail;
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -15,9 +17,11 @@ use std::sync::Arc;
 pub use credentials::{Secret, hide_tokens};
 pub use declared::{capabilities_to_grant, credentials_to_grant};
 pub use mask::{MaskStream, Masker};
-pub use mounts::{check_mounts, trail};
-pub use network::{Route, Ticket, origin_to_look_up, tickets};
+pub use mounts::{MountError, MountRules};
+pub use network::{Allowance, Route, Ticket, origin_to_look_up, tickets};
 pub use paths::{PathUse, escape_refusal, outside_refusal, read_only_refusal, special_file_refusal};
+pub use settings::{BadSetting, Chooser, Chosen, ChosenFolders, Form, bare};
+pub use trail::trail;
 
 use crate::config::ModuleConfig;
 use crate::protocol::Manifest;

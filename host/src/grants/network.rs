@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use url::{Host, Url};
 
-use super::{Refusal, toml_list};
+use super::Refusal;
 use crate::config::{ModuleConfig, Origin};
 use crate::protocol::{Json, methods};
 
@@ -14,6 +14,14 @@ use crate::protocol::{Json, methods};
 pub struct Ticket {
     verb: &'static str,
     url: Url,
+}
+
+/// What a request's invokes add to the config for its URL.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Allowance {
+    None,
+    Setting,
+    Ticket,
 }
 
 /// An allowed request, and the limits on where it may be dialled.
@@ -25,6 +33,8 @@ pub struct Route {
 enum Basis {
     /// The module's `http` has the origin.
     Listed(Arc<ModuleConfig>),
+    /// The user named the origin, so any address will do.
+    Chosen,
     /// Anna named this exact URL, so any address will do.
     Annas,
     /// The host's own request, where a signature vouches for what comes back.
@@ -51,16 +61,23 @@ impl Ticket {
     pub fn covers(&self, verb: &str, url: &Url) -> bool {
         self.verb == verb && self.url == *url
     }
+
+    pub fn origin(&self) -> Option<Origin> {
+        Origin::of(&self.url).ok()
+    }
 }
 
 impl Route {
-    pub fn for_guest(config: &Arc<ModuleConfig>, url: &Url, has_ticket: bool) -> Result<Self, Refusal> {
+    pub fn for_guest(config: &Arc<ModuleConfig>, url: &Url, allowance: Allowance) -> Result<Self, Refusal> {
         let unusable = |why| Refusal(format!("module \"{}\" asked for a URL that cannot be used: {why}", config.name));
         let origin = Origin::of(url).map_err(unusable)?;
-        if !has_ticket && !is_listed(config, &origin) {
-            return Err(refusal(config, format!("reach {origin}"), origin));
-        }
-        Ok(Self { origin, basis: if has_ticket { Basis::Annas } else { Basis::Listed(config.clone()) } })
+        let basis = match allowance {
+            Allowance::Ticket => Basis::Annas,
+            Allowance::Setting => Basis::Chosen,
+            Allowance::None if is_listed(config, &origin) => Basis::Listed(config.clone()),
+            Allowance::None => return Err(refusal(config, format!("reach {origin}"), origin)),
+        };
+        Ok(Self { origin, basis })
     }
 
     pub fn for_update(origin: Origin) -> Self {
@@ -73,6 +90,10 @@ impl Route {
 
     pub fn is_listed(&self) -> bool {
         matches!(self.basis, Basis::Listed(_))
+    }
+
+    pub fn is_chosen(&self) -> bool {
+        matches!(self.basis, Basis::Chosen)
     }
 
     pub fn is_annas(&self) -> bool {
@@ -112,12 +133,8 @@ impl Route {
     /// The refusal for sending the secret `name` to an origin not listed for it.
     pub fn secret_refusal(&self, config: &ModuleConfig, name: &str) -> Refusal {
         let entries = config.secrets.iter().map(|(secret, origins)| {
-            let added = (secret == name).then(|| self.origin.clone().into());
-            format!(
-                "{} = {}",
-                serde_json::Value::from(secret.as_str()),
-                toml_list(origins.iter().cloned().chain(added))
-            )
+            let origins = if secret == name { &origins.with(self.origin.clone()) } else { origins };
+            format!("{} = {origins}", serde_json::Value::from(secret.as_str()))
         });
         Refusal(format!(
             "module \"{}\" may not send the secret {name} to {}; to allow it, put this under {}: secrets = {{ {} }}",
@@ -129,25 +146,29 @@ impl Route {
     }
 }
 
-/// An origin with the host `name`, if the config or a ticket has that host under any scheme and port.
-pub fn origin_to_look_up(config: &ModuleConfig, name: &str, tickets: &[Ticket]) -> Result<Origin, Refusal> {
+/// An origin with the host `name`, if the config or one of the `allowed` has that host under any scheme and port.
+pub fn origin_to_look_up(config: &ModuleConfig, name: &str, allowed: &[Origin]) -> Result<Origin, Refusal> {
     let url = Host::parse(name).and_then(|host| Url::parse(&format!("https://{host}")));
     let Some(origin) = url.ok().and_then(|url| Origin::of(&url).ok()) else {
         return Err(Refusal(format!("module \"{}\" tried to look up something that is no name", config.name)));
     };
-    let has_host = |ticket: &Ticket| Origin::of(&ticket.url).is_ok_and(|named| named.host == origin.host);
-    if config.http.iter().any(|pattern| pattern.matches_host(&origin.host)) || tickets.iter().any(has_host) {
+    let has_host = |named: &Origin| named.host == origin.host;
+    if config.http.listed.iter().any(|pattern| pattern.matches_host(&origin.host)) || allowed.iter().any(has_host) {
         return Ok(origin);
     }
     Err(refusal(config, format!("look up {}", origin.host), origin))
 }
 
 fn is_listed(config: &ModuleConfig, origin: &Origin) -> bool {
-    config.http.iter().any(|pattern| pattern.matches(origin))
+    config.http.listed.iter().any(|pattern| pattern.matches(origin))
 }
 
 fn refusal(config: &ModuleConfig, what: String, needed: Origin) -> Refusal {
-    Refusal::naming_line(config, what, "http", config.http.iter().cloned().chain([needed.into()]))
+    let what = match &config.http.settings[..] {
+        [] => what,
+        settings => format!("{what}, which is not the server that the setting {} names", settings.join(" or ")),
+    };
+    Refusal::with_line(config, what, &format!("http = {}", config.http.with(needed)))
 }
 
 /// Some VPN clients answer every name from 198.18.0.0/15, and route by the name.
@@ -197,7 +218,7 @@ mod tests {
     fn allowed(http: &[&str], url: &str, resolved: &[&str]) -> Result<Vec<String>, String> {
         let mut config = ModuleConfig::with_defaults("m".into(), "m.wasm".into());
         config.http = http.iter().map(|origin| OriginPattern::parse(origin).unwrap()).collect();
-        let route = Route::for_guest(&config.into(), &url.parse().unwrap(), false).unwrap();
+        let route = Route::for_guest(&config.into(), &url.parse().unwrap(), Allowance::None).unwrap();
         let addresses = route.check_addresses(resolved.iter().map(|text| text.parse().unwrap()).collect());
         addresses.map(|list| list.iter().map(IpAddr::to_string).collect()).map_err(|refusal| refusal.0)
     }
@@ -228,9 +249,9 @@ mod tests {
 
     #[test]
     fn a_proxy_is_given_no_name_that_is_known_to_be_private() {
-        let http = vec![OriginPattern::parse("http://a.test").unwrap()];
+        let http = OriginPattern::parse("http://a.test").into_iter().collect();
         let config = ModuleConfig { http, ..ModuleConfig::with_defaults("m".into(), "m.wasm".into()) };
-        let route = Route::for_guest(&config.into(), &"http://a.test".parse().unwrap(), false).unwrap();
+        let route = Route::for_guest(&config.into(), &"http://a.test".parse().unwrap(), Allowance::None).unwrap();
         let passes = |address: &str| route.check_for_proxy(vec![address.parse().unwrap()]).is_ok();
         assert_eq!(["10.0.0.5", "::1", "198.18.0.1", "172.32.0.1"].map(passes), [false, false, true, true]);
     }
@@ -249,9 +270,10 @@ mod tests {
     #[test]
     fn only_a_name_that_requests_may_go_to_is_looked_up() {
         let mut config = ModuleConfig::with_defaults("m".into(), "m.wasm".into());
-        config.http = ["http://a.test:81", "https://*.b.test"].map(|text| OriginPattern::parse(text).unwrap()).into();
+        config.http = ["http://a.test:81", "https://*.b.test"].into_iter().flat_map(OriginPattern::parse).collect();
         let tickets = tickets("web/image_fetch", &json!({ "get_url": "https://c.test/1" }).into());
-        let host = |name| origin_to_look_up(&config, name, &tickets).map(|origin| origin.host.to_string()).ok();
+        let allowed = Vec::from_iter(tickets.iter().filter_map(Ticket::origin));
+        let host = |name| origin_to_look_up(&config, name, &allowed).map(|origin| origin.host.to_string()).ok();
         assert_eq!(["A.test.", "x.b.test", "c.test"].map(|name| host(name).unwrap()), ["a.test", "x.b.test", "c.test"]);
         for name in ["x.a.test", "b.test", "x.c.test", "d.test/.b.test", "d.test@a.test", "a.test:81", ""] {
             assert_eq!(host(name), None, "{name}");

@@ -1,7 +1,9 @@
 //! Why a guest may not use a path, and the mount that would let it.
 
+use std::path::Path;
+
 use super::Refusal;
-use crate::config::{ModuleConfig, Mount};
+use crate::config::{Folder, ModuleConfig, Mount};
 
 /// Libraries look here for what a system may or may not have, and do well without.
 const SYSTEM_FOLDERS: [&str; 10] = ["bin", "dev", "etc", "lib", "lib64", "opt", "proc", "sbin", "sys", "usr"];
@@ -22,6 +24,9 @@ pub enum PathUse {
 pub fn outside_refusal(config: &ModuleConfig, path: &str, used: PathUse) -> Option<Refusal> {
     let names = Vec::from_iter(path.split('/').filter(|name| !matches!(*name, "" | ".")));
     let (path, first) = (format!("/{}", names.join("/")), *names.first()?);
+    if let Some(absent) = config.mounts.iter().find(|mount| Path::new(&path).starts_with(&mount.guest)) {
+        return Some(absence(config, absent));
+    }
     let leads_to_a_mount = config.mounts.iter().any(|mount| mount.guest.starts_with(&format!("{path}/")));
     // The runtimes look for their own folders, and libraries for `/.env` or `/.dockerenv`.
     let is_a_probe = leads_to_a_mount
@@ -41,7 +46,7 @@ pub fn outside_refusal(config: &ModuleConfig, path: &str, used: PathUse) -> Opti
         return Some(Refusal(format!("module \"{name}\" may not {what}: /home, /tmp, /app and its mounts")));
     }
     let guest = format!("/{}", folder.join("/"));
-    let added = Mount { host: guest.clone().into(), guest, write: used == PathUse::Change };
+    let added = Mount::fixed(guest.clone().into(), guest, used == PathUse::Change);
     Some(with_mounts(config, &what, config.mounts.iter().cloned().chain([added])))
 }
 
@@ -64,16 +69,21 @@ pub fn special_file_refusal(config: &ModuleConfig, path: &str) -> Refusal {
     Refusal(format!("module \"{name}\" may not open {path:?}, which is a FIFO, a socket or a device"))
 }
 
+fn absence(config: &ModuleConfig, Mount { folder, guest, .. }: &Mount) -> Refusal {
+    let why = match folder {
+        Folder::Setting(name) => format!("the call has no value for the setting {name}"),
+        _ => format!("the optional folder {folder} was missing when its instance started"),
+    };
+    Refusal(format!("module \"{}\" has no {guest}, as {why}", config.name))
+}
+
 /// Where Python's library and our runtime lay while its snapshot was made. Imports and tracebacks still look there.
 fn is_pythons_own(folder: &str) -> bool {
     folder == "python" || folder.len() == 1 && folder.starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn with_mounts(config: &ModuleConfig, what: &str, mounts: impl Iterator<Item = Mount>) -> Refusal {
-    let tables = mounts.map(|Mount { host, guest, write }| {
-        let (host, guest) = (serde_json::Value::from(host.to_string_lossy()), serde_json::Value::from(guest));
-        format!("{{ host = {host}, guest = {guest}{} }}", if write { ", write = true" } else { "" })
-    });
+    let tables = mounts.map(|mount| mount.to_string());
     Refusal::with_line(config, what, &format!("mounts = [{}]", Vec::from_iter(tables).join(", ")))
 }
 

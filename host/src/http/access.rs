@@ -21,7 +21,7 @@ use super::tap::Tap;
 use super::traffic::Traffic;
 use super::upload;
 use crate::config::{ModuleConfig, Origin};
-use crate::grants::{Route, Secret, origin_to_look_up};
+use crate::grants::{Allowance, Chosen, Route, Secret, origin_to_look_up};
 use crate::lock;
 use crate::log::InstanceLog;
 
@@ -96,8 +96,8 @@ impl Access {
         })
     }
 
-    pub fn begin_invoke(&self, invoke_id: &str, secrets: Vec<Secret>) -> Arc<Permit> {
-        let permit = Arc::new(Permit::new(invoke_id.into(), secrets));
+    pub fn begin_invoke(&self, invoke_id: &str, secrets: Vec<Secret>, chosen: Option<Arc<Chosen>>) -> Arc<Permit> {
+        let permit = Arc::new(Permit::new(invoke_id.into(), secrets, chosen));
         let mut permits = lock(&self.permits);
         permits.retain(|permit| permit.strong_count() > 0);
         permits.push(Arc::downgrade(&permit));
@@ -132,8 +132,8 @@ impl Access {
         if permits.is_empty() {
             return Err(self.logged_refusal("may look up names only during an invoke"));
         }
-        let tickets = Vec::from_iter(permits.iter().flat_map(|permit| permit.tickets()));
-        let origin = origin_to_look_up(&self.config, name, &tickets).inspect_err(|why| self.log.refuse(&why.0))?;
+        let allowed = Vec::from_iter(permits.iter().flat_map(|permit| permit.origins()));
+        let origin = origin_to_look_up(&self.config, name, &allowed).inspect_err(|why| self.log.refuse(&why.0))?;
         if !origin.is_localhost() && self.interceptor.as_ref().is_some_and(|it| it.claims_name(name)) {
             return Ok(vec![made_up_address(name)]);
         }
@@ -222,8 +222,8 @@ impl Access {
         }
         let url =
             Url::parse(url).map_err(|error| self.refusal(&format!("asked for something that is no URL: {error}")))?;
-        let has_ticket = permits.iter().any(|permit| permit.has_ticket(request.method(), &url));
-        let route = Route::for_guest(&self.config, &url, has_ticket)?;
+        let allowance = permits.iter().map(|permit| permit.allowance(request.method(), &url)).max();
+        let route = Route::for_guest(&self.config, &url, allowance.unwrap_or(Allowance::None))?;
         self.tidy_headers(request.headers_mut(), route.origin())?;
         Ok((url, route))
     }

@@ -25,6 +25,8 @@ pub struct Connections {
 
 struct Kept {
     origin: Origin,
+    /// A setting may lead to an address that the config would not allow another invoke.
+    is_chosen: bool,
     channel: Arc<Channel>,
     used: Instant,
 }
@@ -35,20 +37,21 @@ impl Connections {
     }
 
     pub(super) fn channel(&self, route: Route) -> Result<Arc<Channel>, HttpError> {
-        if !route.is_listed() {
+        let is_chosen = route.is_chosen();
+        if !route.is_listed() && !is_chosen {
             // It may lead to an address that the config would not allow.
             return Ok(Channel::new(Dialer::new(route, self.lookups.clone())?, 0));
         }
         let (mut kept, origin) = (lock(&self.kept), route.origin().clone());
         let was_empty = kept.is_empty();
-        let channel = match kept.iter().position(|kept| kept.origin == origin) {
+        let channel = match kept.iter().position(|kept| kept.origin == origin && kept.is_chosen == is_chosen) {
             Some(position) => kept.remove(position).channel,
             None => Channel::new(Dialer::new(route, self.lookups.clone())?, MAX_IDLE_PER_ORIGIN),
         };
         if kept.len() == MAX_ORIGINS {
             kept.remove(0);
         }
-        kept.push(Kept { origin, channel: channel.clone(), used: Instant::now() });
+        kept.push(Kept { origin, is_chosen, channel: channel.clone(), used: Instant::now() });
         if was_empty {
             tokio::spawn(close_idle(Arc::downgrade(&self.kept)));
         }

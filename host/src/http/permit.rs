@@ -1,13 +1,14 @@
 //! What one invoke adds to its instance's access.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use http::Method;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::grants::{Secret, Ticket};
+use crate::config::Origin;
+use crate::grants::{Allowance, Chosen, Secret, Ticket};
 use crate::lock;
 
 /// An invoke keeps this many of the URLs that Anna returned to it, newest first.
@@ -16,16 +17,18 @@ const MAX_TICKETS: usize = 1024;
 pub struct Permit {
     invoke_id: String,
     secrets: Vec<Secret>,
+    chosen: Option<Arc<Chosen>>,
     tickets: Mutex<Vec<Ticket>>,
     last_traffic: Mutex<Option<Instant>>,
     ended: CancellationToken,
 }
 
 impl Permit {
-    pub(super) fn new(invoke_id: String, secrets: Vec<Secret>) -> Self {
+    pub(super) fn new(invoke_id: String, secrets: Vec<Secret>, chosen: Option<Arc<Chosen>>) -> Self {
         Self {
             invoke_id,
             secrets,
+            chosen,
             tickets: Mutex::default(),
             last_traffic: Mutex::default(),
             ended: CancellationToken::new(),
@@ -55,12 +58,23 @@ impl Permit {
         &self.secrets
     }
 
-    pub(super) fn tickets(&self) -> Vec<Ticket> {
-        lock(&self.tickets).clone()
+    /// Those of its settings and its tickets.
+    pub(super) fn origins(&self) -> Vec<Origin> {
+        self.chosen_origins().cloned().chain(lock(&self.tickets).iter().filter_map(Ticket::origin)).collect()
     }
 
-    pub(super) fn has_ticket(&self, verb: &Method, url: &Url) -> bool {
-        lock(&self.tickets).iter().any(|ticket| ticket.covers(verb.as_str(), url))
+    pub(super) fn allowance(&self, verb: &Method, url: &Url) -> Allowance {
+        if lock(&self.tickets).iter().any(|ticket| ticket.covers(verb.as_str(), url)) {
+            Allowance::Ticket
+        } else if self.chosen_origins().any(|origin| Origin::of(url).as_ref() == Ok(origin)) {
+            Allowance::Setting
+        } else {
+            Allowance::None
+        }
+    }
+
+    fn chosen_origins(&self) -> impl Iterator<Item = &Origin> {
+        self.chosen.iter().flat_map(|chosen| chosen.origins())
     }
 
     pub(super) fn note_traffic(&self, now: Instant) {

@@ -111,7 +111,10 @@ impl Swap {
                 continue;
             }
             if !vault.may_send(secret) {
-                self.kept_back.push(secret.name.clone());
+                // Another invoke's settings may bind its own value to this origin.
+                if vault.sendable(&secret.name).next().is_none() {
+                    self.kept_back.push(secret.name.clone());
+                }
                 continue;
             }
             let (value, mut next, mut done) = (spell(vault.agreed_value(secret)?), Vec::new(), 0);
@@ -146,9 +149,13 @@ impl Vault<'_> {
         secret.origins.iter().any(|pattern| pattern.matches(self.origin))
     }
 
+    fn sendable(&self, name: &str) -> impl Iterator<Item = &&Secret> {
+        self.secrets.iter().filter(move |secret| secret.name == name && self.may_send(secret))
+    }
+
     fn agreed_value<'a>(&self, secret: &'a Secret) -> Result<&'a str, &'static str> {
         let value = secret.value.trim();
-        if self.secrets.iter().any(|other| other.name == secret.name && other.value.trim() != value) {
+        if self.sendable(&secret.name).any(|other| other.value.trim() != value) {
             return Err(
                 "holds invokes with different values for one secret; name the invoke in sandbox/http, or set another `mode`",
             );

@@ -33,10 +33,23 @@ const MAX_MESSAGE_BYTES: usize = 8 << 10;
 const MAX_DISTINCT_WARNINGS: usize = 256;
 
 static SECRETS: LazyLock<Mutex<Secrets>> = LazyLock::new(Mutex::default);
+static SETTINGS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 /// From now on, `value` is masked in the log and by [`clean`]. Each use of it should say so again.
 pub fn hide(value: &str) {
     crate::lock(&SECRETS).note_use(value);
+}
+
+/// Likewise, unless the credential is a setting.
+pub fn hide_credential(name: &str, value: &str) {
+    if !crate::lock(&SETTINGS).contains(name) {
+        hide(value);
+    }
+}
+
+/// Anna's form says that these credentials are not secret, and an error must be able to name their folders.
+pub fn show_settings<'a>(names: impl Iterator<Item = &'a str>) {
+    crate::lock(&SETTINGS).extend(names.map(str::to_owned));
 }
 
 /// Text that is safe to show: masked, of bounded length, on one line, and unable to drive a terminal.

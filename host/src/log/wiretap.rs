@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use bytes::Bytes;
 
 use super::trace::{self, Subject};
-use super::{MASK, hide};
+use super::{MASK, hide, hide_credential};
 use crate::lock;
 use crate::protocol::{Frame, Json, Line, Object, Wire, methods};
 
@@ -117,8 +117,8 @@ fn hide_credentials(body: &mut Object) {
     }
     body.retain(|key, value| {
         match value.open().filter(|_| key == "credentials") {
-            Some(credentials) => credentials.retain(|_, value| {
-                value.decode::<String>().inspect(|value| hide(value));
+            Some(credentials) => credentials.retain(|name, value| {
+                value.decode::<String>().inspect(|value| hide_credential(name, value));
                 *value = MASK.into();
                 true
             }),

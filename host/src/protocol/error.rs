@@ -64,6 +64,7 @@ pub enum ErrorCode {
     ResultTooLarge,
     ModuleUnavailable,
     HostBusy,
+    BadSetting,
 }
 
 impl ErrorCode {
@@ -78,6 +79,7 @@ impl ErrorCode {
             Self::ResultTooLarge => "RESULT_TOO_LARGE",
             Self::ModuleUnavailable => "MODULE_UNAVAILABLE",
             Self::HostBusy => "HOST_BUSY",
+            Self::BadSetting => "BAD_SETTING",
         }
     }
 }

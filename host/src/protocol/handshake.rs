@@ -53,6 +53,8 @@ pub fn initialize_result(params: &Object, name: &str, version: &str, uses: impl 
 fn capability_keys(uses: impl Fn(&str) -> bool) -> Value {
     const PLAIN_KEYS: &[(&str, &[&str])] = &[
         ("sampling", &["llm.sample", "llm.complete"]),
+        // Anna's pages have the one, and its examples the other.
+        ("embed", &["llm.embed"]),
         ("embeddings", &["llm.embed"]),
         ("web", &["web.search", "web.fetch", "web.image_search", "web.image_fetch"]),
         ("image", &["llm.image", "llm.image.edit"]),

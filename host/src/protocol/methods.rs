@@ -58,6 +58,10 @@ pub fn find(method: &str) -> Option<&'static Method> {
     family(method)?.methods.iter().find(|method| method.name == name)
 }
 
+pub fn names() -> impl Iterator<Item = String> {
+    FAMILIES.iter().flat_map(|family| family.methods.iter().map(|method| format!("{}/{}", family.name, method.name)))
+}
+
 const fn inside(name: &'static str, code: i32, error: &'static str, methods: &'static [Method]) -> Family {
     Family { name, not_granted: code, not_granted_name: error, leaves_sandbox: false, methods }
 }
@@ -115,6 +119,7 @@ pub const FAMILIES: &[Family] = &[
         method("set", &["aps.kv"], &[]),
         method("delete", &["aps.kv"], &[]),
         method("list", &["aps.kv"], &[]),
+        method("quota_status", &["aps.kv", "aps.files"], &[]),
     ]),
     inside("files", -32021, "STORAGE_NOT_GRANTED", &[
         method("upload_begin", &["aps.files"], &[put(&["put_url"]), put(&["presigned_url"])]),

@@ -7,6 +7,7 @@ use wasmtime::component::ResourceTableError;
 use wasmtime_wasi::I32Exit;
 
 use super::limits::HANDLES;
+use crate::grants::BadSetting;
 use crate::log::LastWords;
 
 /// How the guest ended by itself, or why it was stopped.
@@ -26,6 +27,8 @@ pub enum Cause {
     Trapped(String),
     /// It never ran: `/app` could not be filled, a folder could not be opened, or its mounts hang.
     NoFiles(std::io::Error),
+    /// It never ran, as the folder that a setting names is refused.
+    BadSetting(BadSetting),
     MemoryLimit,
     DiskLimit,
     HandleLimit(usize),
@@ -57,6 +60,7 @@ impl fmt::Display for Cause {
             Self::Exited(status) => write!(formatter, "exited with status {status}"),
             Self::Trapped(why) => write!(formatter, "trapped: {why}"),
             Self::NoFiles(error) => write!(formatter, "could not have its files at /app: {error}"),
+            Self::BadSetting(setting) => write!(formatter, "did not start: {setting}"),
             Self::MemoryLimit => formatter.write_str("passed its `memory` limit"),
             Self::DiskLimit => formatter.write_str("passed its `disk` limit"),
             Self::HandleLimit(limit) => write!(formatter, "opened over {limit} handles"),
@@ -75,6 +79,9 @@ impl Cause {
         tracing::debug!("a guest ended with: {error:?}");
         if let Some(NoFolders(why)) = error.downcast_ref() {
             return Self::NoFiles(std::io::Error::other(why.clone()));
+        }
+        if let Some(setting) = error.downcast_ref::<BadSetting>() {
+            return Self::BadSetting(setting.clone());
         }
         match (error.downcast_ref::<I32Exit>(), error.downcast_ref::<Trap>()) {
             (Some(I32Exit(0)), _) => Self::Exited(0),

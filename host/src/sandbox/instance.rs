@@ -15,14 +15,14 @@ use futures::FutureExt;
 
 use super::disk::{Ledger, Quota};
 use super::driver::{self, Guest, Pace};
-use super::end::{NoFolders, Outcome};
+use super::end::Outcome;
 use super::files::{Files, open_regular};
 use super::guest_paths::{HOME, TMP};
 use super::limits::MemoryLimit;
 use super::parts::Parts;
 use super::pipes::{Output, Pipes};
 use super::program::{Code, Program};
-use super::setup::{Folders, Instruments, Setup};
+use super::setup::{Folders, Instruments, Setup, Tenant};
 use super::{Cause, End, preview1, preview2, stack, ticker};
 use crate::http::Access;
 use crate::lock;
@@ -57,15 +57,17 @@ pub enum TakeError {
 impl Instance {
     /// Starts the guest as a task of the current runtime. With no `home` it can change nothing
     /// that lasts: scratch folders stand in for `/home`, `/app` and writable mounts.
+    /// With no `tenant`, its mounts are not judged.
     /// `on_output` is called, on any thread, when [`Self::collect`] has something new.
     pub fn start(
         program: &Program,
         setup: &Arc<Setup>,
         home: Option<&Path>,
+        tenant: Option<Tenant>,
         on_output: impl Fn() + Send + Sync + 'static,
     ) -> anyhow::Result<Self> {
         let folders = setup
-            .folders(program, home)
+            .folders(program, home, tenant)
             .context("its folders cannot be made; set EXECUTA_WASM_STATE_DIR to a writable folder")?;
         let (log, symbols) = (InstanceLog::new(setup.log.clone()), program.symbols.clone());
         let Instruments { interceptor, sampler, .. } = setup.instruments.clone();
@@ -193,7 +195,7 @@ impl Instance {
         Box::pin(async move {
             setup.abandoned.check().await?;
             let (has_mounts, streams) = (!setup.config.mounts.is_empty(), pipes.clone());
-            let open = move || setup.wasi(&folders, &streams).map_err(|error| NoFolders(format!("{error:#}")));
+            let open = move || setup.wasi(&folders, &streams);
             let wasi = if has_mounts { files.jobs.run(open).await } else { open() }?;
             let parts = Parts { wasi, limit, pipes, pace, files, http, log };
             match &*code {

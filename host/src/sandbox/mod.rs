@@ -40,6 +40,6 @@ pub use instance::{Instance, TakeError};
 pub use pipes::Output;
 pub use program::{Haste, Program};
 pub use sampler::{Sample, Sampler, Timeline};
-pub use setup::{Instruments, Setup};
+pub use setup::{Instruments, Setup, Tenant};
 pub use symbols::{Place, Symbols};
 pub use trim::{share_one_heap, trim_memory};

@@ -45,5 +45,5 @@ fn a_file_that_is_no_module_is_named_with_its_fault() {
     project.write("damaged.wasm", b"\0asm\x01\0\0\0\x02\x01\x05");
     assert_contains(&project.run(&["inspect", "text.wasm"]).failed(1), "text.wasm: it is not WebAssembly");
     assert_contains(&project.run(&["inspect", "damaged.wasm"]).failed(1), "cannot inspect damaged.wasm");
-    assert_contains(&project.run(&["inspect", "."]).failed(1), "is a folder; name the .wasm file");
+    assert_contains(&project.run(&["inspect", "."]).failed(2), "give a .wasm file, a config file, or a folder");
 }

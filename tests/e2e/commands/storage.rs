@@ -18,6 +18,20 @@ fn reverse(project: &Project, method: &str, params: Value) -> Value {
 }
 
 #[test]
+fn the_quota_counts_every_scope_and_either_storage_grant_allows_it() {
+    let project = puppet();
+    for scope in ["tool", "user"] {
+        reverse(&project, "storage/set", json!({ "key": "k", "value": "abc", "scope": scope }));
+    }
+    for (grant, expected) in [("'aps.kv'", json!([10, 2])), ("'aps.files'", json!([10, 2])), ("", json!([null, null]))]
+    {
+        project.configure(&format!("capabilities = [{grant}]"));
+        let quota = reverse(&project, "storage/quota_status", json!({}));
+        assert_eq!(json!([quota["used_bytes"], quota["entries_count"]]), expected, "{quota}");
+    }
+}
+
+#[test]
 fn values_last_from_call_to_call_within_their_scope_and_project() {
     let project = puppet();
     let etag =

@@ -20,6 +20,27 @@ fn example() -> Project {
     project
 }
 
+/// Makes it an App of an older schema, whose page may call these tools.
+fn offer(project: &Project, schema: u32, tools: &[&str]) {
+    edit_json(project, "manifest.json", "/schema", json!(schema));
+    edit_json(project, "manifest.json", "/permissions", json!(["tools.invoke"]));
+    edit_json(project, "manifest.json", "/ui/host_api", json!({ "tools": tools }));
+}
+
+#[test]
+fn schemas_1_to_4_pass_each_with_its_own_keys() {
+    let project = example();
+    edit_json(&project, "manifest.json", "/storage", json!({ "scopes": { "user": "rw" } }));
+    edit_json(&project, "manifest.json", "/ui/host_api", json!({ "share": true, "agent": { "tools": ["*"] } }));
+    for schema in (1..=4).rev() {
+        if schema < 4 {
+            offer(&project, schema, &["required:bundled:quote"]);
+        }
+        let report = Report::of(&project, &[]);
+        assert!(report.rules("FAIL").is_empty() && report.about("app.schema").ends_with(&format!("schema {schema}")));
+    }
+}
+
 #[test]
 fn the_example_passes_and_its_tool_is_checked_too() {
     let project = example();
@@ -34,11 +55,24 @@ fn the_example_passes_and_its_tool_is_checked_too() {
 #[test]
 fn each_mistake_fails_its_rule() {
     type Mistake = fn(&Project);
-    let cases: [(&str, &str, Mistake); 12] = [
+    let cases: [(&str, &str, Mistake); 19] = [
         ("app.files", "app.json: line 10: JSON allows no trailing comma", |p| {
             p.edit("app.json", "quote\" }", "quote\" },")
         }),
         ("app.files", "create the file", |p| fs::remove_file(p.path("manifest.json")).unwrap()),
+        ("app.schema", "`schema` is 5", |p| edit_json(p, "manifest.json", "/schema", json!(5))),
+        ("app.schema", "no `permissions`", |p| edit_json(p, "manifest.json", "/permissions", json!([]))),
+        ("app.schema", "no `host_capabilities`", |p| edit_json(p, "manifest.json", "/host_capabilities", json!([]))),
+        ("app.schema", "no `ui.host_api.tools`", |p| {
+            edit_json(p, "manifest.json", "/ui/host_api", json!({ "tools": [] }))
+        }),
+        ("app.schema", "did you mean `storage`", |p| edit_json(p, "manifest.json", "/storge", json!({}))),
+        ("app.schema", "`storage.scopes`", |p| {
+            edit_json(p, "manifest.json", "/storage", json!({ "scopes": { "user": "read" } }))
+        }),
+        ("app.executas", "listed twice", |p| {
+            edit_json(p, "manifest.json", "/optional_executas", json!([{ "tool_id": "bundled:quote" }]));
+        }),
         ("app.folders", "executas/qoute", |p| p.edit("app.json", "executas/quote", "executas/qoute")),
         ("app.executas", "needs `bundled:other`", |p| {
             edit_json(p, "manifest.json", "/optional_executas", json!([{ "tool_id": "bundled:other" }]));
@@ -46,13 +80,11 @@ fn each_mistake_fails_its_rule() {
         ("app.executas", "bundles `other`", |p| {
             edit_json(p, "app.json", "/bundled_executas/other", json!({ "path": "executas/quote" }));
         }),
-        ("app.host-api", "required:bundled:qoute", |p| {
-            edit_json(p, "manifest.json", "/ui/host_api/tools", json!(["required:*", "required:bundled:qoute"]));
-        }),
+        ("app.host-api", "required:bundled:qoute", |p| offer(p, 3, &["required:*", "required:bundled:qoute"])),
         ("app.entry", "main.html", |p| p.edit("manifest.json", "index.html", "main.html")),
         ("app.entry", "../app.json", |p| edit_json(p, "manifest.json", "/ui/views/0/entry", json!("../app.json"))),
         ("app.page", "app.js looks up `Quote`", |p| p.edit("bundle/app.js", "[\"quote\"]", "[\"Quote\"]")),
-        ("app.page", "may not call", |p| edit_json(p, "manifest.json", "/ui/host_api/tools", json!(["optional:*"]))),
+        ("app.page", "may not call", |p| offer(p, 3, &["optional:*"])),
         ("app.page", "no entry page loads", |p| p.edit("bundle/index.html", "anna-tool-ids.js", "ids.js")),
         ("app.page", "never reads", |p| p.edit("bundle/app.js", "window.__ANNA_TOOL_IDS__?.[\"quote\"] ?? ", "")),
     ];

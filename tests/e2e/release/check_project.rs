@@ -32,9 +32,21 @@ fn each_mistake_fails_its_rule() {
     const TWINS: &str =
         "[modules.twin]\npath = 'tool.wasm'\n[executa]\nname = 'a'\nversion = '1.0.0'\ndescription = 'A'";
     type Mistake = fn(&Project);
-    let cases: [(&str, &str, Mistake); 15] = [
+    let cases: [(&str, &str, Mistake); 19] = [
         ("project.config", "line 3", |p| p.configure("memroy = '1GiB'")),
         ("project.mounts", "only on this machine", |p| p.configure("mounts = [{ host = '../hosts', guest = '/h' }]")),
+        ("project.settings", "from a connected account", |p| {
+            p.configure("http = [{ setting = 'GITHUB_TOKEN' }]");
+            p.run(&PACK_FOR_WINDOWS).ok();
+        }),
+        ("publish.runtime", "on an Agent without node", |p| {
+            list(p, "/runtime", json!({ "requires": { "node": ">=22 <23 || ^24.1" } }));
+            assert_contains(&p.run(&PACK_FOR_WINDOWS).stderr, "warning: `runtime.requires` fails the install");
+        }),
+        ("publish.runtime", "\"lts\"", |p| {
+            list(p, "/runtime", json!({ "requires": { "node": "lts" }, "fallback": "bundled" }))
+        }),
+        ("publish.runtime", "`runtime.fallback`", |p| list(p, "/runtime", json!({ "fallback": "warn" }))),
         ("project.describe", "twin", |p| p.configure(TWINS)),
         ("module.loads", "not WebAssembly", |p| drop(p.write("tool.wasm", "fn main() {}"))),
         ("module.loads", "not under [trust]", |p| {

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::support::{Finished, Flavour, Project, puppet_variant};
+use crate::support::{Finished, Flavour, Project, Server, puppet_variant, repository};
 
 pub const PLATFORMS: [&str; 5] = ["darwin-arm64", "darwin-x86_64", "linux-aarch64", "linux-x86_64", "windows-x86_64"];
 pub const PACK_FOR_WINDOWS: [&str; 5] = ["pack", "--hosts", "../hosts", "--platform", "windows-x86_64"];
@@ -63,6 +63,22 @@ pub fn put_host(project: &Project, platform: &str, bytes: &[u8]) {
     };
     let sums: String = fs::read_dir(&folder).unwrap().map(Result::unwrap).map(line).collect();
     fs::write(folder.join("SHA256SUMS"), sums).unwrap();
+}
+
+/// Serves the files of a folder under /release/.
+pub fn serve(folder: PathBuf) -> Server {
+    Server::start(move |request, stream| {
+        match request.line.strip_prefix("GET /release/").and_then(|name| fs::read(folder.join(name)).ok()) {
+            Some(bytes) => Server::respond(stream, "200 OK", bytes),
+            None => Server::respond(stream, "404 Not Found", ""),
+        }
+    })
+}
+
+/// Runs a script of `release/` on `../hosts`.
+pub fn release_script(project: &Project, program: &str, script: &str, arguments: &[&str]) -> String {
+    let script = repository().join("release").join(script);
+    Finished::of(project.program(program).arg(script).arg("../hosts").args(arguments)).ok()
 }
 
 /// Just enough of an executable to show its format and CPU. `make dist-test` covers real ones.

@@ -1,50 +1,14 @@
 //! An archive of the real binary, installed, started and upgraded as the Agent does it.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::agent::Agent;
 use super::fixtures::{own_platform, packable, release};
 use super::report::Report;
-use crate::support::{BINARY, Finished, Host, Project, assert_contains, shared_folder, symlink};
-
-struct Agent {
-    home: PathBuf,
-}
-
-impl Agent {
-    fn tool(&self, id: &str) -> PathBuf {
-        self.home.join(".anna/executa/tools").join(id)
-    }
-
-    fn launcher(&self, id: &str) -> PathBuf {
-        self.home.join(".anna/executa/bin").join(id)
-    }
-
-    fn install(&self, id: &str, version: &str, archive: &Path) {
-        let (tool, launcher) = (self.tool(id), self.launcher(id));
-        let folder = tool.join(format!("v{version}"));
-        fs::create_dir_all(&folder).unwrap();
-        Finished::of(Command::new("tar").arg("-xzf").arg(archive).current_dir(&folder)).ok();
-        fs::write(folder.join("INSTALL.json"), "{}").unwrap();
-        symlink(folder.file_name().unwrap(), tool.join("next")).unwrap();
-        fs::rename(tool.join("next"), tool.join("current")).unwrap();
-        if !launcher.is_symlink() {
-            fs::create_dir_all(launcher.parent().unwrap()).unwrap();
-            symlink(tool.join("current/bin/notes"), launcher).unwrap();
-        }
-    }
-
-    fn start(&self, id: &str) -> Host {
-        let mut command = Command::new(self.launcher(id));
-        command.env_clear().env("HOME", &self.home).env("EXECUTA_WASM_CACHE_DIR", shared_folder("cache"));
-        let mut host = Host::start(command.current_dir("/"));
-        assert_eq!(host.request("initialize", json!({ "protocolVersion": "2.0" }))["result"]["protocolVersion"], "2.0");
-        host
-    }
-}
+use crate::support::{BINARY, Project, assert_contains};
 
 fn pack(project: &Project, version: &str, words: &str) -> (PathBuf, String) {
     release(project, version);

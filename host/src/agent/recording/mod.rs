@@ -50,15 +50,19 @@ impl Recording {
         }
     }
 
-    /// `response` has the invoke's `result` or `error`.
-    pub fn into_case(mut self, invoke: &Invoke, response: &Object) -> Result<Json> {
+    /// `response` has the invoke's `result` or `error`. `settings` are written as they are, beside its credentials.
+    pub fn into_case(mut self, invoke: &Invoke, mut settings: Object, response: &Object) -> Result<Json> {
         let limit = MAX_RECORDED_BYTES >> 20;
         ensure!(
             self.bytes <= MAX_RECORDED_BYTES,
             "its requests and answers come to over {limit} MiB; record a smaller call"
         );
         self.steps.sort_by_key(|(began, _)| *began);
-        let (mut disguise, credentials) = Disguise::of(invoke);
+        let (mut disguise, mut credentials) = Disguise::of(invoke);
+        settings.retain(|name, value| {
+            credentials.set(name, disguise.json(value));
+            true
+        });
         for (_, step) in &self.steps {
             match step {
                 Step::Call { method, reply, .. } if method == methods::GET_TOKEN => disguise.add_token(reply),

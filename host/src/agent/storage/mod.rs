@@ -45,6 +45,7 @@ impl Storage {
             "files/download_url" => |files, scope, params| files.link(scope, decode(params)?),
             "files/list" => |_, scope, params| files::list(scope, decode(params)?),
             "files/delete" => |_, scope, params| files::delete(scope, decode(params)?),
+            "storage/quota_status" => return Some(scope::quota_status(&self.folder).map_err(RpcError::from)),
             "host/uploadFile" => {
                 let outcome = decode(params).and_then(|request| self.uploads.serve(&mut self.files.links, request));
                 return Some(outcome.map_err(RpcError::from));

@@ -17,6 +17,7 @@ use crate::protocol::Object;
 const SCOPES: [&str; 3] = ["app", "tool", "user"];
 const INDEX_FILE: &str = "index.json";
 const DEFAULT_PAGE_SIZE: usize = 100;
+const QUOTA_BYTES: u64 = 5 << 30;
 
 /// An open scope, which other processes wait for until it is dropped.
 pub(super) struct Scope {
@@ -88,6 +89,27 @@ impl Scope {
     pub(super) fn save(&self) -> io::Result<()> {
         replace_file(&self.folder.join(INDEX_FILE), &serde_json::to_vec_pretty(&self.index)?)
     }
+}
+
+/// The use of all scopes together, against Anna's default quota, which is not enforced here.
+pub(super) fn quota_status(storage: &Path) -> Outcome {
+    let mut sizes = Vec::new();
+    for name in SCOPES {
+        let Index { keys, files, .. } = Scope::open(storage, &Object::default().with("scope", name))?.index;
+        sizes.extend(
+            keys.values().map(|it| &it.revision).chain(files.values().map(|it| &it.revision)).map(|it| it.size_bytes),
+        );
+    }
+    let used: u64 = sizes.iter().sum();
+    let status = json!({
+        "used_bytes": used,
+        "quota_bytes": QUOTA_BYTES,
+        "entries_count": sizes.len(),
+        "percent": used as f64 / QUOTA_BYTES as f64,
+        "plan_name": "local",
+        "plan_label": "Local",
+    });
+    Ok(status.into())
 }
 
 fn read_index(path: &Path) -> io::Result<Index> {

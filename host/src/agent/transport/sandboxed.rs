@@ -12,12 +12,16 @@ use super::interface::{Ending, Event, Transport};
 use super::runtime::runtime_for_guests;
 use crate::artifact::Artifact;
 use crate::config::{ModuleConfig, Places};
+use crate::grants::{Chosen, Grants, MountRules, Secret};
 use crate::http::Permit;
-use crate::protocol::Wire;
-use crate::sandbox::{Instance, Instruments, Output, Program, Scratch, Setup};
+use crate::log;
+use crate::protocol::{Object, Wire};
+use crate::sandbox::{Instance, Instruments, Output, Program, Scratch, Setup, Tenant};
 
 pub struct Sandboxed {
     permit: Option<Arc<Permit>>,
+    secrets: Vec<Secret>,
+    chosen: Arc<Chosen>,
     // Before the runtime, which waits for a busy guest unless that was stopped first.
     instance: Instance,
     _runtime: Runtime,
@@ -26,16 +30,32 @@ pub struct Sandboxed {
 }
 
 impl Sandboxed {
-    pub fn start(module: &Arc<ModuleConfig>, artifact: Artifact) -> Result<Self> {
-        let places = Places::from_environment();
+    /// Also gives `credentials` as the module may see them. Every invoke has what they grant.
+    pub fn start(
+        module: &Arc<ModuleConfig>,
+        artifact: Artifact,
+        rules: Arc<MountRules>,
+        credentials: Object,
+    ) -> Result<(Self, Object)> {
+        let (places, chosen) = (Places::from_environment(), Arc::new(Chosen::read(module, &credentials)?));
+        // Here a refusal has its own words, and is not taken for the guest's exit.
+        rules.open(module, &chosen.folders)?;
+        let tenant = Tenant { rules, folders: chosen.folders.clone() };
+        let mut params = Object::default().with("credentials", credentials);
+        let grants = Grants::new(module.clone(), artifact.manifest.as_ref(), true);
+        let disclosure = grants.filter_invoke(&mut params, Some(&chosen));
+        disclosure.values.iter().for_each(|(name, value)| log::hide_credential(name, value));
+
         let program = Program::compile(artifact, module, &places.cache, Default::default(), &Default::default())?;
         let setup = Setup::new(Arc::clone(module), Scratch::new(places.scratch()), Instruments::default());
         let runtime = runtime_for_guests()?;
         let has_output = Arc::new(Notify::new());
         let signal = Arc::clone(&has_output);
-        let instance =
-            runtime.block_on(async { Instance::start(&program, &setup, None, move || signal.notify_one()) })?;
-        Ok(Self { permit: None, instance, _runtime: runtime, has_output, collected: VecDeque::new() })
+        let instance = runtime
+            .block_on(async { Instance::start(&program, &setup, None, Some(tenant), move || signal.notify_one()) })?;
+        let (secrets, collected) = (disclosure.secrets, VecDeque::new());
+        let sandboxed = Self { permit: None, secrets, chosen, instance, _runtime: runtime, has_output, collected };
+        Ok((sandboxed, params.open("credentials").cloned().unwrap_or_default()))
     }
 }
 
@@ -65,6 +85,8 @@ impl Transport for Sandboxed {
     }
 
     fn allow_invokes(&mut self) {
-        self.permit.get_or_insert_with(|| self.instance.http.begin_invoke("", Vec::new()));
+        self.permit.get_or_insert_with(|| {
+            self.instance.http.begin_invoke("", self.secrets.clone(), Some(self.chosen.clone()))
+        });
     }
 }

@@ -72,7 +72,7 @@ impl Inputs {
         let output = module.source.build.as_ref().map(|build| paths::follow(&dir, &build.output));
         let mounts = config.modules.iter().flat_map(|module| &module.mounts).filter(|mount| mount.write);
         let written = [cache, state, manifest_path.into(), module.path.clone()].into_iter();
-        let written = written.chain(mounts.map(|mount| mount.host.clone())).chain(output);
+        let written = written.chain(mounts.filter_map(|mount| mount.host().map(Into::into))).chain(output);
         let written =
             written.map(|path| path.canonicalize().unwrap_or(path)).filter(|path| !dir.starts_with(path)).collect();
         let receipt = fs::read(&receipt_path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());

@@ -83,7 +83,9 @@ pub fn build(dir: &Path, wanted: Wanted<'_>, until: &Until) -> Result<()> {
     let built = build.each(&modules)?;
     let manifest = match (&build.config.modules[..], &built[..]) {
         (_, []) => return Ok(()),
-        ([only], [built]) if only.tool_prefix.is_empty() => Ok(built.manifest.clone()),
+        ([only], [built]) if only.tool_prefix.is_empty() && only.settings().next().is_none() => {
+            Ok(built.manifest.clone())
+        }
         // What was just built is not signed yet, and nothing here runs a call.
         _ => agent::describe(Config { trust: None, ..build.config.clone() }),
     };
@@ -110,6 +112,16 @@ pub fn inputs(dir: &Path) -> Result<Vec<Inputs>> {
 pub fn inputs_of(config: &Config) -> Result<Vec<Inputs>> {
     let manifest_path = outputs::manifest_path(config.folder()).unwrap_or_default();
     Ok(modules::with_sources(config)?.iter().map(|module| Inputs::of(config, module, &manifest_path)).collect())
+}
+
+/// That of each module with a source, or `None` where the config names the compiler.
+pub fn languages(config: &Config) -> Result<Vec<Option<Language>>> {
+    let manifest_path = outputs::manifest_path(config.folder())?;
+    let language = |module| match discovery::find(config.folder(), &module, &manifest_path, false)?.compiler {
+        Compiler::For(language) => Ok(Some(language)),
+        Compiler::Custom(_) => Ok(None),
+    };
+    modules::with_sources(config)?.into_iter().map(language).collect()
 }
 
 /// A shell completes a path from where the command is typed, and an entry's starts at the project.

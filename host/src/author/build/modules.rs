@@ -38,12 +38,9 @@ pub(super) fn with_sources(config: &Config) -> Result<Vec<ModuleConfig>> {
 pub(super) fn chosen(config: &Config, name: Option<&str>, has_entry: bool) -> Result<Vec<ModuleConfig>> {
     let mut modules = with_sources(config)?;
     if let Some(name) = name {
-        let Some(named) = config.modules.iter().find(|module| module.name == name) else {
-            let names = Vec::from_iter(config.modules.iter().map(|module| module.name.as_str()));
-            bail!("the config has no module {name:?}; its modules are {}", names.join(", "));
-        };
+        let named = config.module(name).map_err(anyhow::Error::msg)?;
         modules.retain(|module| module.name == name);
-        modules.extend(modules.is_empty().then(|| (**named).clone()));
+        modules.extend(modules.is_empty().then(|| named.clone()));
     }
     match modules.len() {
         0 => bail!(

@@ -124,6 +124,7 @@ pub(super) fn print_lacking(module: &ModuleConfig, start: &Start, needs: &Needs,
 pub(super) fn granting_lines(module: &ModuleConfig, manifest: &Manifest, is_lone: bool) -> Vec<String> {
     let mut credentials = credentials_to_grant(manifest);
     credentials.retain(|name| module.secrets.iter().all(|(secret, _)| secret != name));
+    credentials.retain(|name| module.settings().all(|setting| setting != name));
     let lists = [
         ("capabilities", &module.capabilities, capabilities_to_grant(manifest)),
         ("credentials", &module.credentials, credentials),

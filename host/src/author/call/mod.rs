@@ -5,7 +5,6 @@ mod mock_file;
 mod profile;
 mod record;
 
-use std::env;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +12,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use super::json_text::{explain, read_text};
-use super::{UsageError, build, naming, test};
+use super::{UsageError, build, naming, settings, test};
 use crate::agent::{self, Client, Gap, Hosted, Invoke, Recording, Script, Services, Setting, Until};
 use crate::bridge::Purpose;
 use crate::config::{Config, Places};
@@ -72,7 +71,8 @@ pub fn warn_if_stale(config: &Config, target: &Path) {
 /// Prints the result, and fails if the call did. Once `until` comes, it stops the tool and removes its temporary files.
 pub fn call(config: &Config, call: &Call, extras: &Extras, until: &Until) -> Result<()> {
     let mocks = mock_file::read(&call.mocks).map_err(UsageError)?;
-    let credentials = credentials(&call.credentials).map_err(UsageError)?;
+    let mut credentials = settings::from_arguments(&call.credentials).map_err(UsageError)?;
+    settings::anchor_folders(config, &mut credentials, Path::new("."));
     let mut arguments =
         call.arguments.as_deref().map(given_arguments).transpose().map_err(UsageError)?.unwrap_or_default();
     extras.record.as_deref().map(record::check_place).transpose().map_err(UsageError)?;
@@ -103,7 +103,7 @@ pub fn call(config: &Config, call: &Call, extras: &Extras, until: &Until) -> Res
     writeln!(io::stdout(), "{}", json.pretty())?;
     profiled.transpose()?;
     if let Some(file) = extras.record.as_deref().filter(|_| tool.is_some() || failure.is_none()) {
-        record::write(file, &script, &invoke, &response, config, until)?;
+        record::write(file, &script, invoke, &response, config, until)?;
     }
     match (failure, tool) {
         (None, _) => Ok(()),
@@ -139,20 +139,4 @@ fn given_arguments(given: &str) -> Result<Object> {
     let text = text.trim_start_matches('\u{feff}');
     let json = Json::parse(text).map_err(|error| explain(error, text)).context("--args is not valid JSON")?;
     json.to_object().context(r#"--args must be one JSON object, such as '{"name":"Ada"}'"#)
-}
-
-fn credentials(given: &[String]) -> Result<Object> {
-    let mut credentials = Object::default();
-    for (position, credential) in (1..).zip(given) {
-        // The message leaves the text out: what lacks a name may well be the secret itself.
-        let (name, value) = match credential.split_once('=') {
-            Some((name, value)) => (name, Some(value.to_owned())),
-            None => (credential.as_str(), env::var(credential).ok()),
-        };
-        let value = value.filter(|_| !name.is_empty()).with_context(|| {
-            format!("--credential number {position} is neither NAME=VALUE nor the name of a variable that is set")
-        })?;
-        credentials.set(name, value.as_str());
-    }
-    Ok(credentials)
 }

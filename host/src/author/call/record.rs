@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use crate::agent::{Invoke, Script, Until};
 use crate::author::build::outputs;
 use crate::author::cases::{self, CaseFile};
+use crate::author::settings;
 use crate::author::test::{self, Replay};
 use crate::config::Config;
 use crate::protocol::{Json, Object};
@@ -22,14 +23,15 @@ pub(super) fn check_place(file: &Path) -> Result<()> {
 pub(super) fn write(
     file: &Path,
     script: &Script,
-    invoke: &Invoke,
+    mut invoke: Invoke,
     response: &Object,
     config: &Config,
     until: &Until,
 ) -> Result<()> {
     let (recording, (_, gaps)) = (script.take_recording().unwrap_or_default(), script.end());
     ensure!(gaps.is_empty(), "nothing was recorded, as the call lacked a mock; add it as shown above");
-    let case = recording.into_case(invoke, response).context("nothing was recorded")?;
+    let settings = settings::take_for_a_case(config, &mut invoke.credentials);
+    let case = recording.into_case(&invoke, settings, response).context("nothing was recorded")?;
     let mut members = case.to_object().unwrap_or_default();
     let mut lines = Vec::new();
     members.retain(|key, value| {

@@ -8,14 +8,16 @@ mod json;
 mod project;
 mod publication;
 mod report;
+mod runtime;
 
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
 
+pub(super) use self::archive::{Unpacked, is_archive};
 pub use self::behaviour::Invocation;
 pub use self::report::Report;
-use super::{UsageError, listing};
+use super::{UsageError, listing, settings};
 use crate::config;
 use crate::protocol::finding::{Findings, Rule};
 use crate::protocol::manifest_rules;
@@ -23,7 +25,7 @@ use crate::protocol::manifest_rules;
 const MANIFEST_FILE: Rule = Rule("manifest.file");
 
 /// Runs real tools only for `invocations`.
-pub fn check(path: &Path, invocations: Vec<Invocation>) -> Result<Report> {
+pub fn check(path: &Path, invocations: Vec<Invocation>, credentials: &[String]) -> Result<Report> {
     let unusable = |why: String| {
         let kinds = "a module, a project's folder, an archive, an Anna App's folder or a manifest";
         UsageError(anyhow!("{} {why}; give {kinds}", path.display()))
@@ -32,7 +34,8 @@ pub fn check(path: &Path, invocations: Vec<Invocation>) -> Result<Report> {
     let holds = |name: &str| path.join(name).is_file();
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let mut report = Report::default();
-    let mut invocations = behaviour::Invocations::new(invocations);
+    let mut invocations =
+        behaviour::Invocations::new(invocations, settings::from_arguments(credentials).map_err(UsageError)?);
 
     if holds(app::FILE_NAME) || path.ends_with(app::FILE_NAME) {
         let root = if path.is_dir() { path } else { folder };

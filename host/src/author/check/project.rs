@@ -5,22 +5,27 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::behaviour::{self, Invocations, Judge, Plan};
+use super::behaviour::{self, Calling, Invocations, Judge, Plan};
 use super::json::difference;
 use super::publication;
 use super::report::Report;
 use crate::agent::{Client, Sandboxed};
-use crate::author::releasable;
-use crate::config::{self, Config, ModuleConfig, Places};
-use crate::grants;
+use crate::artifact;
+use crate::author::{releasable, settings};
+use crate::config::{self, Config, Folder, ModuleConfig, Places};
+use crate::grants::{BadSetting, Form, MountError, MountRules};
 use crate::protocol::finding::{Findings, Rule};
 use crate::protocol::manifest_rules;
 
 const CONFIG: Rule = Rule("project.config");
 const MOUNTS: Rule = Rule("project.mounts");
+const SETTINGS: Rule = Rule("project.settings");
 const DESCRIBE: Rule = Rule("project.describe");
 const LOADS: Rule = Rule("module.loads");
 const SEAL: Rule = Rule("module.seal");
+
+/// Every name that Anna fills from a connected account ends so.
+const ACCOUNT_ENDINGS: [&str; 2] = ["_TOKEN", "_API_KEY"];
 
 pub fn examine(target: &Path, invocations: &mut Invocations, report: &mut Report) {
     let mut found = Findings::default();
@@ -31,10 +36,12 @@ pub fn examine(target: &Path, invocations: &mut Invocations, report: &mut Report
         return publication::examine(target, None, report);
     }
     // No guest may run with a mount that the host would refuse.
-    let loaded = Config::load(target)
-        .and_then(|config| grants::check_mounts(&config, &Places::from_environment()).map(|()| config));
-    let config = match loaded {
-        Ok(config) => config,
+    let loaded = Config::load(target).and_then(|written| {
+        let config = Arc::new(written.for_any_user());
+        Ok((MountRules::new(config.clone(), Places::from_environment())?, config, written))
+    });
+    let (rules, config, written) = match loaded {
+        Ok(loaded) => loaded,
         Err(error) => {
             found.add(CONFIG.fail(error.to_string(), "correct the config"));
             found.block_rest(&[MOUNTS, LOADS, DESCRIBE], "the config does not load");
@@ -46,7 +53,7 @@ pub fn examine(target: &Path, invocations: &mut Invocations, report: &mut Report
     let mut all_answer = true;
     for module in &config.modules {
         let shown = folder.join(module.path.strip_prefix(config.folder()).unwrap_or(&module.path));
-        let (answers, found) = examine_module(&config, module, invocations);
+        let (answers, found) = examine_module(&config, module, &rules, invocations);
         report.add(shown.display(), found);
         all_answer &= answers;
     }
@@ -55,7 +62,8 @@ pub fn examine(target: &Path, invocations: &mut Invocations, report: &mut Report
     }
 
     found.add(CONFIG.pass("every key is known and valid"));
-    mounts(&config, &mut found);
+    mounts(&written, &mut found);
+    form(&config, &mut found);
     let manifest = all_answer.then(|| releasable::describe(&config).map(|(_, manifest)| manifest));
     match &manifest {
         Some(Ok(_)) => found.add(DESCRIBE.pass("the host answers `describe` for this config")),
@@ -69,23 +77,63 @@ pub fn examine(target: &Path, invocations: &mut Invocations, report: &mut Report
 fn mounts(config: &Config, found: &mut Findings) {
     for mount in config.modules.iter().flat_map(|module| &module.mounts) {
         if let Err(error) = releasable::mount(config, mount) {
-            found.add(MOUNTS.fail(format!("{error:#}"), "mount only read-only folders of the project"));
+            let fix = "mount a read-only folder of the project, or let the user name one in a `setting`";
+            found.add(MOUNTS.fail(format!("{error:#}"), fix));
+        } else if matches!(mount.folder, Folder::Expanded { .. }) && !mount.optional {
+            let evidence = format!("the tool will not start for a user who has no {}", mount.folder);
+            found.add(MOUNTS.note(evidence, "add optional = true"));
         }
     }
     found.otherwise_pass(MOUNTS, "no mount exists only on this machine");
 }
 
+/// Only for a config that has settings.
+fn form(config: &Config, found: &mut Findings) {
+    let form = Form::of(config);
+    for name in form.names().filter(|name| ACCOUNT_ENDINGS.iter().any(|ending| name.ends_with(ending))) {
+        let evidence = format!("Anna may fill {name} from a connected account, in place of what the user typed");
+        found.add(SETTINGS.fail(evidence, "give the setting another name"));
+    }
+    let manifests =
+        config.modules.iter().filter_map(|module| artifact::peek_manifest(&module.path).ok()??.json.to_object());
+    for entry in manifests.flat_map(|manifest| manifest.objects("credentials")) {
+        if let Some(name) = entry.decode::<String>("name").filter(|name| form.has(name))
+            && entry.get("default").is_some_and(|default| !default.is_null())
+        {
+            let evidence = format!("the `default` of {name} is left out, as only the user may choose a setting");
+            found.add(SETTINGS.note(evidence, "remove it from the module's manifest"));
+        }
+    }
+    if !form.is_empty() {
+        found.otherwise_pass(SETTINGS, format!("Anna's form asks for {}", Vec::from_iter(form.names()).join(", ")));
+    }
+}
+
 /// Also says whether the module gave a manifest with no failure.
-fn examine_module(config: &Config, module: &Arc<ModuleConfig>, invocations: &mut Invocations) -> (bool, Findings) {
-    let mut found = Findings::default();
+fn examine_module(
+    config: &Config,
+    module: &Arc<ModuleConfig>,
+    rules: &Arc<MountRules>,
+    invocations: &mut Invocations,
+) -> (bool, Findings) {
+    let (mut found, mut credentials) = (Findings::default(), invocations.credentials.clone());
+    settings::anchor_folders(config, &mut credentials, Path::new("."));
     let started = releasable::trusted(config, module).and_then(|artifact| {
         let sealed = artifact.manifest.as_ref().and_then(|manifest| manifest.json.decode::<Value>());
-        Ok((Client::new(Sandboxed::start(module, artifact)?, Judge::default())?, sealed))
+        let (sandboxed, credentials) = Sandboxed::start(module, artifact, rules.clone(), credentials)?;
+        Ok((Client::new(sandboxed, Judge::default())?, sealed, credentials))
     });
-    let (plugin, sealed) = match started {
+    let (plugin, sealed, credentials) = match started {
         Ok(started) => started,
         Err(error) => {
-            found.add(LOADS.fail(format!("{error:#}"), "build the module, and sign it if the config has [trust]"));
+            let is_a_settings =
+                error.is::<BadSetting>() || matches!(error.downcast_ref(), Some(MountError::Setting(_)));
+            let fix = if is_a_settings {
+                "correct --setting"
+            } else {
+                "build the module, and sign it if the config has [trust]"
+            };
+            found.add(LOADS.fail(format!("{error:#}"), fix));
             found.block_rest(&behaviour::RULES, "the module does not load");
             found.0.extend(manifest_rules::verdicts(None).0);
             return (false, found);
@@ -96,7 +144,9 @@ fn examine_module(config: &Config, module: &Arc<ModuleConfig>, invocations: &mut
     } else {
         "it compiles"
     }));
-    let plan = Plan { awaits_health: false, invocations: Some(invocations), tool_prefix: &module.tool_prefix };
+    let unset_setting = module.settings().find(|name| credentials.get(name).is_none());
+    let calling = Calling { invocations, tool_prefix: &module.tool_prefix, credentials, unset_setting };
+    let plan = Plan { awaits_health: false, calling: Some(calling) };
     let (behaviour, answered) = behaviour::probe(plugin, plan);
 
     let build = "run `executa-wasm build`";

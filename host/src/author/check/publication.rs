@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use super::archive::{self, Listed};
 use super::json::{difference, read_any_json, read_json};
 use super::report::Report;
+use super::runtime;
 use crate::author::listing::{self, Listing};
 use crate::author::platform::Platform;
 use crate::protocol::finding::{Findings, Rule, quote, quote_field};
@@ -35,6 +36,7 @@ pub fn examine(folder: &Path, described: Option<&Value>, report: &mut Report) {
             return report.add(path.display(), found);
         }
         fields(&listing, &mut found);
+        runtime::examine(&listing, &mut found);
         published = manifest(&listing, described, &mut found);
         if let Some(manifest) = described.or(published.as_ref()) {
             version(&listing, manifest, &mut found);
@@ -78,7 +80,7 @@ fn manifest(listing: &Listing, described: Option<&Value>, found: &mut Findings) 
     let name = path.strip_prefix(&listing.folder).unwrap_or(&path).display();
     let build = "save the answer to `describe` there, as `executa-wasm build` and `executa-wasm pack` do";
     if !path.exists() {
-        found.add(MANIFEST.fail(format!("there is no {name}, so users get no permission controls"), build));
+        found.add(MANIFEST.fail(format!("there is no {name}, which Anna's CLI publishes"), build));
         return None;
     }
     let published = read_any_json(&path, MANIFEST, found)?;

@@ -1,12 +1,13 @@
 //! The files of a new project.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use crate::author::language::Language;
 use crate::author::{cases, listing, starters};
+use crate::config::{self, Config, ConfigError};
 
 pub(super) const GITIGNORE: &str = ".gitignore";
 
@@ -25,7 +26,7 @@ pub(super) struct StarterFile {
 /// `name` must come from [`crate::author::naming`], since it goes into source code unescaped.
 pub(super) fn files(name: &str, language: Language) -> Vec<StarterFile> {
     let mut texts = vec![
-        (crate::config::FILE_NAME.to_owned(), CONFIG.to_owned()),
+        (config::FILE_NAME.to_owned(), CONFIG.to_owned()),
         (listing::FILE_NAME.to_owned(), listing(name)),
         (GITIGNORE.to_owned(), format!("*.wasm\n*.key\n/dist/\n{}", ignored(language))),
     ];
@@ -39,6 +40,11 @@ pub(super) fn files(name: &str, language: Language) -> Vec<StarterFile> {
         text: if starters::is_sdk(path) { text.clone() } else { text.replace(PLACEHOLDER, name) },
     });
     filled.collect()
+}
+
+/// The config among [`files`].
+pub(super) fn config(name: &str) -> Result<Config, ConfigError> {
+    Config::parse(CONFIG.replace(PLACEHOLDER, name).as_bytes(), &Path::new("project").join(config::FILE_NAME))
 }
 
 fn listing(name: &str) -> String {

@@ -26,7 +26,9 @@ impl<'a> Layout<'a> {
         let mut base = config.folder().join(FOLDER);
         for module in &config.modules {
             for mount in &module.mounts {
-                let folder = releasable::mount(config, mount).with_context(|| module.table())?;
+                let Some(folder) = releasable::mount(config, mount).with_context(|| module.table())? else {
+                    continue;
+                };
                 ensure!(
                     !out.starts_with(&folder),
                     "the archives would be written into the mount {}; give another --out",
@@ -40,9 +42,11 @@ impl<'a> Layout<'a> {
         Ok(Self { config, base })
     }
 
-    /// Adds a mount's files, and gives its path in the archive.
-    pub fn add(&self, mount: &Mount, contents: &mut Contents) -> Result<String> {
-        let root = releasable::mount(self.config, mount)?;
+    /// Adds a mount's files, and gives its path in the archive, unless the user's machine supplies it.
+    pub fn add(&self, mount: &Mount, contents: &mut Contents) -> Result<Option<String>> {
+        let Some(root) = releasable::mount(self.config, mount)? else {
+            return Ok(None);
+        };
         let place = |path: &Path| with_slashes(&Path::new(FOLDER).join(path.strip_prefix(&self.base)?));
         // Links become copies, since a zip file on Windows cannot hold one.
         for entry in WalkDir::new(&root).follow_links(true) {
@@ -62,6 +66,6 @@ impl<'a> Layout<'a> {
                 contents.add_file(&path, bytes, source)?;
             }
         }
-        place(&root)
+        place(&root).map(Some)
     }
 }

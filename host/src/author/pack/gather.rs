@@ -30,7 +30,9 @@ pub fn contents(config: &Config, out: &Path, warnings: &mut Vec<String>) -> Resu
         permissions::spell_out(config, module, artifact.manifest.as_ref(), table, warnings);
         let mounts = table.get_mut("mounts").and_then(toml::Value::as_array_mut);
         for (entry, mount) in mounts.into_iter().flatten().zip(&module.mounts) {
-            entry["host"] = places.add(mount, &mut contents)?.into();
+            if let Some(path) = places.add(mount, &mut contents)? {
+                entry["host"] = path.into();
+            }
         }
     }
     contents.add_file(config::FILE_NAME, shipped.to_string().into_bytes(), &config.target)?;

@@ -18,26 +18,33 @@ use serde_json::{Value, json};
 
 pub use self::archive::{ARCHIVE_MANIFEST, MAX_UNPACKED_BYTES};
 use self::contents::Contents;
+use self::hosts::Release;
 use self::publication::Publication;
 use super::platform::Platform;
-use super::releasable;
+use super::{UsageError, releasable, rights};
 use crate::config::{self, Config};
 use crate::protocol::manifest_rules;
 
 pub struct Request {
     pub project: PathBuf,
     pub platforms: Vec<Platform>,
+    /// A release's folder or URL.
     pub hosts: Option<PathBuf>,
+    pub hosts_key: Option<String>,
     pub out: Option<PathBuf>,
 }
 
 pub struct Packed {
     pub archives: Vec<PathBuf>,
     pub warnings: Vec<String>,
+    /// What the packed modules may do.
+    pub rights: String,
 }
 
 /// Everything that can be refused is looked at before the first file is replaced.
 pub fn pack(request: &Request) -> Result<Packed> {
+    let release = request.hosts.as_deref().map(|place| Release::new(place, request.hosts_key.as_deref()));
+    let release = release.transpose().map_err(UsageError)?;
     let config = Config::load(&request.project)?;
     ensure!(
         !config.is_bare,
@@ -52,7 +59,7 @@ pub fn pack(request: &Request) -> Result<Packed> {
     ensure_acceptable(&manifest)?;
     let mut publication = Publication::read(&config, &manifest, &mut warnings)?;
     let platforms = platforms(request, &mut warnings)?;
-    let hosts = hosts::load(&platforms, request.hosts.as_deref(), &mut warnings)?;
+    let hosts = hosts::load(&platforms, release, &mut warnings)?;
 
     fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
     let write = |(platform, host): &(Platform, Vec<u8>)| {
@@ -79,7 +86,7 @@ pub fn pack(request: &Request) -> Result<Packed> {
         archives.push(path);
     }
     publication.write(&described, &platforms, &mut warnings)?;
-    Ok(Packed { archives, warnings })
+    Ok(Packed { archives, warnings, rights: rights::describe(&config) })
 }
 
 fn ensure_acceptable(manifest: &Value) -> Result<()> {

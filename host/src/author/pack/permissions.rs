@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use crate::config::{Config, ModuleConfig};
 use crate::grants::Grants;
-use crate::protocol::methods::FAMILIES;
-use crate::protocol::{Manifest, Object};
+use crate::protocol::{Manifest, Object, methods};
 
 pub fn spell_out(
     config: &Config,
@@ -40,8 +39,5 @@ pub fn spell_out(
 }
 
 fn methods_of(capability: &str) -> impl Iterator<Item = String> {
-    FAMILIES.iter().flat_map(move |family| {
-        let methods = family.methods.iter().filter(move |method| method.capabilities.contains(&capability));
-        methods.map(|method| format!("{}/{}", family.name, method.name))
-    })
+    methods::names().filter(move |name| methods::find(name).is_some_and(|it| it.capabilities.contains(&capability)))
 }

@@ -54,6 +54,8 @@ impl Publication {
         if listing.text("version") != Some(&version) {
             warnings.push(format!("the tool is version {version}; set `version` in {} to that", listing::FILE_NAME));
         }
+        let remove = |why| format!("{why}; remove it from {}", listing::FILE_NAME);
+        warnings.extend(listing.needless_requirement().map(remove));
         Ok(Self { name, version, listing, distribution })
     }
 

@@ -10,12 +10,14 @@ use tempfile::TempDir;
 
 use crate::agent::{self, Client, Gap, Hosted, Mocks, Script, Services, Setting, Until, pattern};
 use crate::author::cases::{Case, Outcome};
+use crate::author::settings;
 use crate::bridge::Purpose;
 use crate::config::{Config, Mode};
 use crate::protocol::{Object, code};
 use crate::sandbox::{Haste, Instruments};
 
 pub struct Replay<'a> {
+    config: Config,
     client: Client<Services>,
     script: Arc<Script>,
     until: &'a Until,
@@ -36,14 +38,14 @@ pub(super) struct Mismatch {
 
 impl<'a> Replay<'a> {
     pub fn start(config: &Config, until: &'a Until) -> Result<Self> {
-        let mut config = config.as_built();
+        let mut config = config.as_built().for_any_user();
         config.modules.iter_mut().for_each(|module| Arc::make_mut(module).mode = Mode::Fresh);
         let script = Script::new(Setting::Test);
         let instruments = Instruments { interceptor: Some(script.clone()), sampler: None, haste: Haste::Always };
         let services = Services::new(script.clone(), PathBuf::new(), |_| {});
-        let mut client = Client::new(Hosted::start(config, Purpose::Test, &instruments)?, services)?;
+        let mut client = Client::new(Hosted::start(config.clone(), Purpose::Test, &instruments)?, services)?;
         agent::greet(&mut client, until)?;
-        Ok(Self { client, script, until })
+        Ok(Self { config, client, script, until })
     }
 
     /// It takes the case's mocks.
@@ -51,6 +53,7 @@ impl<'a> Replay<'a> {
         let storage = TempDir::with_prefix("executa-wasm-").context("cannot create a temporary folder")?;
         self.client.role = Services::new(self.script.clone(), storage.path().join("storage"), |_| {});
         self.script.begin(Mocks::of_case(mem::take(&mut case.mocks)), None);
+        settings::anchor_folders(&self.config, &mut case.invoke.credentials, self.config.folder());
         let invoke = self.client.send("invoke", Some(case.invoke.params()));
         let response = self.client.wait(invoke, self.until)?.to_object().unwrap_or_default();
         let (mocks, gaps) = self.script.end();

@@ -64,12 +64,12 @@ impl Gate {
         let mut request = call.request.clone();
         // Only what has been through the filter is put back.
         let mut params = request.body.open("params").map(std::mem::take).unwrap_or_default();
-        let disclosure = self.version.grants().filter_invoke(&mut params);
-        disclosure.values.iter().for_each(|value| log::hide(value));
+        let disclosure = self.version.grants().filter_invoke(&mut params, call.chosen.as_deref());
+        disclosure.values.iter().for_each(|(name, value)| log::hide_credential(name, value));
         let named = Json::from(name.as_str());
         params.open("context").into_iter().for_each(|context| context.set("invoke_id", named.clone()));
         request.body.set("params", params.with("invoke_id", named));
-        let permit = guest.instance().http.begin_invoke(name.as_str(), disclosure.secrets);
+        let permit = guest.instance().http.begin_invoke(name.as_str(), disclosure.secrets, call.chosen.clone());
         self.invokes.begin(turn, name, permit);
         guest.invoke(turn, &request);
         self.note_withheld(&disclosure.withheld);
@@ -85,6 +85,11 @@ impl Gate {
     pub fn forget(&mut self, turn: Turn, guest: &mut Guest) {
         self.invokes.forget(turn);
         self.abandon_orphans(turn, guest);
+    }
+
+    /// Whether the invoke may be waiting for Anna's reply.
+    pub fn awaits_anna(&self, turn: Turn) -> bool {
+        self.pending.of(turn).any(|pending| pending.target.replier() == Replier::Anna)
     }
 
     pub fn signs_of_life(&self) -> impl Iterator<Item = (Turn, Instant)> {

@@ -59,6 +59,11 @@ impl PendingCalls {
         self.by_invoke.get(&id.call)?.get(&id.number)
     }
 
+    /// The invoke's own calls, and those that name none.
+    pub fn of(&self, turn: Turn) -> impl Iterator<Item = &Pending> {
+        [Some(turn), None].into_iter().filter_map(|owner| self.by_invoke.get(&owner)).flat_map(BTreeMap::values)
+    }
+
     pub fn take(&mut self, id: ReverseId, replier: Replier) -> Option<Pending> {
         self.get(id).filter(|pending| pending.target.replier() == replier)?;
         self.by_invoke.get_mut(&id.call)?.remove(&id.number)

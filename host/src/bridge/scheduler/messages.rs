@@ -3,6 +3,7 @@
 use super::queue::Job;
 use crate::bridge::explain::Limit;
 use crate::bridge::ids::Turn;
+use crate::grants::ChosenFolders;
 use crate::protocol::Failure;
 
 /// How a worker stands.
@@ -29,6 +30,7 @@ pub enum Action<Call, Version> {
     Start {
         worker: u64,
         version: Version,
+        folders: ChosenFolders,
     },
     /// Send it the call that the scheduler holds under this turn.
     Run {

@@ -23,11 +23,12 @@ use queue::MAX_HELD_BYTES;
 pub use queue::{Job, Queue};
 use seat::Seat;
 pub use seat::start_limit;
-use seats::Seats;
+use seats::{Next, Seats};
 
 use super::explain::{self, Stage};
 use super::ids::Turn;
 use crate::config::{Mode, ModuleConfig};
+use crate::grants::ChosenFolders;
 use crate::protocol::{Failure, Manifest};
 
 /// A call that waits this long in `serial` mode earns the log a hint.
@@ -97,9 +98,8 @@ impl<Call, Version: Clone> Scheduler<Call, Version> {
     }
 
     /// The worker whose status decides where a new call goes.
-    pub fn next_in_line(&self) -> Option<u64> {
-        let is_next = |seat: &&Seat<Call>| seat.is_current() && seat.accepts_a_call();
-        self.seats.iter().find(is_next).map(Seat::number)
+    pub fn next_in_line(&self, folders: &ChosenFolders) -> Option<u64> {
+        self.seats.free(folders).find(|seat| seat.is_current()).map(Seat::number)
     }
 
     /// When the worker that is to give the manifest was started.
@@ -240,12 +240,21 @@ impl<Call, Version: Clone> Scheduler<Call, Version> {
         if farewell == Farewell::FailedStart {
             let cause = cause();
             self.seeks_manifest = false;
-            if !self.seats.any_serves() {
-                self.handle_unavailable(&cause);
+            if !self.seats.iter().any(|other| other.is_serving() && other.folders() == seat.folders()) {
+                self.fail_those_for(seat.folders(), &cause);
             }
             self.backoff.note_failure(cause, now);
         }
         Remains { lost, farewell }
+    }
+
+    /// It ended before it ran, as its folders are refused. That says nothing of the module.
+    pub fn handle_refusal(&mut self, worker: u64, failure: &Failure) {
+        self.seats.remove(worker).inspect(|seat| self.fail_those_for(seat.folders(), failure));
+    }
+
+    fn fail_those_for(&mut self, folders: &ChosenFolders, failure: &Failure) {
+        self.queue.take_those_for(folders).into_iter().for_each(|job| self.agenda.fail(job, failure.clone()));
     }
 
     fn review(&mut self, worker: u64, now: Instant) {
@@ -338,36 +347,45 @@ impl<Call, Version: Clone> Scheduler<Call, Version> {
 impl<Call, Version: Clone> Scheduler<Call, Version> {
     /// To be called after every `handle_*`, until it gives `None`.
     pub fn poll_action(&mut self, now: Instant) -> Option<Action<Call, Version>> {
-        self.agenda.pop().or_else(|| self.hand_over(now)).or_else(|| self.start_worker(now))
+        self.agenda.pop().or_else(|| match self.seats.next(&self.queue) {
+            Some(Next::Run { place, worker }) => self.hand_over(place, worker, now),
+            Some(Next::Seat(folders)) => self.start_worker(folders, now),
+            None if self.seeks_manifest => self.start_worker(ChosenFolders::default(), now),
+            None => None,
+        })
     }
 
-    fn hand_over(&mut self, now: Instant) -> Option<Action<Call, Version>> {
-        let next = self.queue.front()?;
-        let seat = self.seats.iter_mut().find(|seat| seat.accepts_a_call())?;
-        if let Some(end) = seat.drain_end(next).filter(|&end| now < end) {
+    fn hand_over(&mut self, place: usize, worker: u64, now: Instant) -> Option<Action<Call, Version>> {
+        let seat = self.seats.get_mut(worker)?;
+        if let Some(end) = seat.drain_end(self.queue.iter().nth(place)?).filter(|&end| now < end) {
             self.agenda.wake_at(Some(end));
             return None;
         }
-        let job = self.queue.pop()?;
+        let job = self.queue.remove(place)?;
         self.running_weight += job.weight();
-        Some(Action::Run { worker: seat.number(), turn: seat.give(job, now) })
+        Some(Action::Run { worker, turn: seat.give(job, now) })
     }
 
-    fn start_worker(&mut self, now: Instant) -> Option<Action<Call, Version>> {
-        let wanted = self.queue.len().max(self.seeks_manifest.into());
-        let version = self.version().filter(|_| wanted > 0)?.clone();
+    fn start_worker(&mut self, folders: ChosenFolders, now: Instant) -> Option<Action<Call, Version>> {
+        let version = self.version()?.clone();
         if let Some(end) = self.backoff.end(now) {
             self.agenda.wake_at(Some(end));
             return None;
         }
         // One instance finds out whether the version starts at all, and what its manifest is.
         let is_proven = self.backoff.cause().is_none() && matches!(self.code, Code::Described(..));
-        if !self.seats.have_room(&self.config, if is_proven { wanted } else { 1 }) {
+        if !is_proven && self.seats.any_starts() {
             return None;
         }
-        let seat = self.seats.add(&self.config, now);
+        if self.seats.are_full(&self.config) {
+            let seat = self.seats.longest_idle(&folders)?;
+            seat.outdate(now);
+            self.agenda.close(seat, now);
+            return self.agenda.pop();
+        }
+        let seat = self.seats.add(&self.config, folders.clone(), now);
         self.agenda.wake_at(seat.stop_due(None).map(|(at, _)| at));
-        Some(Action::Start { worker: seat.number(), version })
+        Some(Action::Start { worker: seat.number(), version, folders })
     }
 }
 

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::deadline::Deadline;
 use crate::bridge::explain::Limit;
+use crate::grants::ChosenFolders;
 
 /// The requests that one module may hold, waiting or running.
 pub const MAX_HELD_BYTES: usize = 64 << 20;
@@ -17,6 +18,8 @@ pub struct Job<Call> {
     pub call: Call,
     pub tool: String,
     pub bytes: usize,
+    /// It runs only in an instance that has the same.
+    pub folders: ChosenFolders,
     pub(super) arrived: Instant,
     pub(super) deadline: Deadline,
 }
@@ -29,7 +32,14 @@ pub struct Queue<Call> {
 impl<Call> Job<Call> {
     /// `time_left` is what Anna allows, if it says.
     pub fn new(call: Call, tool: String, bytes: usize, time_left: Option<Duration>, now: Instant) -> Self {
-        Self { call, tool, bytes, arrived: now, deadline: Deadline::new(time_left, now) }
+        Self {
+            call,
+            tool,
+            bytes,
+            folders: ChosenFolders::default(),
+            arrived: now,
+            deadline: Deadline::new(time_left, now),
+        }
     }
 
     pub fn expiry(&self) -> Option<Instant> {
@@ -65,8 +75,8 @@ impl<Call> Queue<Call> {
         self.jobs.push_front(job);
     }
 
-    pub fn pop(&mut self) -> Option<Job<Call>> {
-        self.jobs.pop_front().inspect(|job| self.weight -= job.weight())
+    pub(super) fn remove(&mut self, place: usize) -> Option<Job<Call>> {
+        self.jobs.remove(place).inspect(|job| self.weight -= job.weight())
     }
 
     pub(super) fn front(&self) -> Option<&Job<Call>> {
@@ -81,12 +91,22 @@ impl<Call> Queue<Call> {
         self.jobs.is_empty()
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Job<Call>> {
+        self.jobs.iter()
+    }
+
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Job<Call>> {
         self.jobs.iter_mut()
     }
 
     pub fn take_all(&mut self) -> VecDeque<Job<Call>> {
         std::mem::take(self).jobs
+    }
+
+    pub(super) fn take_those_for(&mut self, folders: &ChosenFolders) -> VecDeque<Job<Call>> {
+        let (taken, kept): (VecDeque<_>, _) = self.take_all().into_iter().partition(|job| job.folders == *folders);
+        (self.weight, self.jobs) = (kept.iter().map(Job::weight).sum(), kept);
+        taken
     }
 
     pub fn take_expired(&mut self, now: Instant) -> Vec<(Job<Call>, Limit)> {

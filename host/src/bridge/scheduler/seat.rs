@@ -8,6 +8,7 @@ use super::queue::Job;
 use crate::bridge::explain::Limit;
 use crate::bridge::ids::Turn;
 use crate::config::{Mode, ModuleConfig};
+use crate::grants::ChosenFolders;
 
 /// How long a new instance has for its handshake, unless the config's `timeout` is longer.
 const START_LIMIT: Duration = Duration::from_secs(10);
@@ -28,6 +29,7 @@ const MAX_OVERDUE: usize = 1024;
 pub struct Seat<Call> {
     number: u64,
     mode: Mode,
+    folders: ChosenFolders,
     phase: Phase,
     /// Since when a new instance would serve better.
     outdated: Option<Instant>,
@@ -55,10 +57,11 @@ pub fn start_limit(config: &ModuleConfig) -> Duration {
 }
 
 impl<Call> Seat<Call> {
-    pub fn new(number: u64, config: &ModuleConfig, now: Instant) -> Self {
+    pub fn new(number: u64, config: &ModuleConfig, folders: ChosenFolders, now: Instant) -> Self {
         Self {
             number,
             mode: config.mode,
+            folders,
             phase: Phase::Starting { until: now + start_limit(config) },
             outdated: None,
             calls: BTreeMap::new(),
@@ -72,6 +75,10 @@ impl<Call> Seat<Call> {
 
     pub fn number(&self) -> u64 {
         self.number
+    }
+
+    pub fn folders(&self) -> &ChosenFolders {
+        &self.folders
     }
 
     /// When it was started, if it has yet to finish its handshake.

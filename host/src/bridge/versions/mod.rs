@@ -16,6 +16,7 @@ use super::launcher::Launcher;
 use super::loader::{Incumbent, Load, Loaded, Loader, Setback, Source};
 use super::version::Version;
 use super::{catalog, explain};
+use crate::artifact::Rollback;
 use crate::config::ModuleConfig;
 use crate::protocol::{Failure, Manifest};
 
@@ -151,6 +152,19 @@ impl Versions {
         self.begin_waiting();
     }
 
+    /// Bars the version that serves. It goes on until the one before it has loaded.
+    pub fn roll_back(&mut self, reason: String) {
+        let Some((updates, bad)) = self.loader.updates().zip(self.current()) else {
+            return;
+        };
+        if let Err(error) =
+            updates.roll_back(Rollback { version: bad.number().into(), digest: bad.digest().into(), reason })
+        {
+            tracing::warn!("the rollback of module \"{}\" will not survive a restart: {error}", self.config.name);
+        }
+        self.on_file_changed();
+    }
+
     pub fn retry_if_due(&mut self, now: Instant) {
         if self.change.is_none() && self.retry.is_some_and(|retry| retry.is_due(now)) {
             self.begin(None);
@@ -225,7 +239,8 @@ impl Versions {
             Some(download) => self.keep(download),
             None => self.retry = None,
         }
-        let promise = self.promised.as_ref().zip(version.manifest());
+        // A tool that only the bad version had is a smaller loss than those that it broke.
+        let promise = self.promised.as_ref().zip(version.manifest()).filter(|_| !version.standing().is_return);
         let outcome = match promise.and_then(|(old, new)| catalog::broken_promise(old, new)) {
             Some(why) => self.refuse(&why),
             None => {
@@ -279,7 +294,9 @@ impl Versions {
     fn check_manifest(&self, version: &Version) -> Result<(), Setback> {
         let flaw = match version.description() {
             Some(Err(undescribed)) => Some(undescribed.why.clone()),
-            Some(Ok(new)) if self.failure().is_none() => catalog::new_flaw(self.manifest().map(Arc::as_ref), new),
+            Some(Ok(new)) if self.failure().is_none() && !version.standing().is_return => {
+                catalog::new_flaw(self.manifest().map(Arc::as_ref), new)
+            }
             // A flawed version is better than none, and a restart would load it too.
             _ => None,
         };
@@ -325,7 +342,11 @@ impl Versions {
     }
 
     fn keep(&self, download: Download) {
-        if let Some(Err(error)) = self.loader.kept_download().map(|path| download.keep(path)) {
+        let Some(updates) = self.loader.updates() else {
+            return;
+        };
+        let serving = self.current().filter(|it| it.is_download() && !updates.is_rolled_back(it.digest()));
+        if let Err(error) = download.keep(updates, serving.and_then(|it| it.manifest()?.number())) {
             tracing::warn!("the update of module \"{}\" will not survive a restart: {error}", self.config.name);
         }
     }

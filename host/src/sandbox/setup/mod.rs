@@ -2,6 +2,7 @@
 
 mod go;
 mod landmark;
+mod mounts;
 mod tenancy;
 
 use std::collections::BTreeMap;
@@ -9,14 +10,16 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Context;
 use landmark::Landmark;
+use mounts::Mounts;
+pub use mounts::Tenant;
 use tenancy::Tenancy;
 use wasmtime_wasi::{FsPerms, WasiCtxBuilder};
 
 use super::app::App;
 use super::blocking::Abandoned;
 use super::disk::Ledger;
+use super::end::NoFolders;
 use super::folders::{Scratch, TempFolder};
 use super::guest_paths::{APP, DISPLACED_APP, HOME, OUTSIDE, OUTSIDE_FOR_NODE, TMP};
 use super::pipes::Pipes;
@@ -61,8 +64,7 @@ pub struct Folders {
     is_for_go: bool,
     is_for_node: bool,
     read_only: Arc<[Unpacked]>,
-    /// The folder behind each of the config's mounts.
-    mounts: Vec<PathBuf>,
+    mounts: Mounts,
     /// Those of the folders that the host made, as they were at the start.
     own: Vec<Landmark>,
     _stand_ins: Vec<TempFolder>,
@@ -83,9 +85,9 @@ impl Folders {
         tokio::task::spawn_blocking(fill).await?
     }
 
-    /// One of the host's own folders that has been removed, as cleaners do. The guest cannot get it back.
+    /// One that has been removed, as cleaners do with the host's own. The guest cannot get it back.
     pub fn lost(&self) -> Option<&Path> {
-        self.own.iter().find(|folder| folder.is_lost()).map(Landmark::path)
+        self.own.iter().find(|folder| folder.is_lost()).map(Landmark::path).or_else(|| self.mounts.lost())
     }
 
     /// `/home` and `/app`.
@@ -115,13 +117,16 @@ impl Setup {
         })
     }
 
-    pub(super) fn folders(&self, program: &Program, home: Option<&Path>) -> io::Result<Folders> {
+    pub(super) fn folders(
+        &self,
+        program: &Program,
+        home: Option<&Path>,
+        tenant: Option<Tenant>,
+    ) -> io::Result<Folders> {
         let mut stand_ins = Vec::new();
         let mut stand_in = || self.scratch.folder().map(|folder| stand_ins.push_mut(folder).path.clone());
-        let mounts = self.config.mounts.iter();
-        let mounts =
-            mounts.map(|mount| if mount.write && home.is_none() { stand_in() } else { Ok(mount.host.clone()) });
-        let mounts = mounts.collect::<io::Result<_>>()?;
+        let mounts = self.config.mounts.iter().map(|it| (it.write && home.is_none()).then(&mut stand_in).transpose());
+        let mounts = Mounts::new(tenant, mounts.collect::<io::Result<_>>()?);
         let app = match (program.app.clone(), home) {
             (Some(app), Some(home)) => {
                 let folder = home.with_file_name(APP_FOLDER);
@@ -168,7 +173,7 @@ impl Setup {
         Ok(home.into())
     }
 
-    pub(super) fn wasi(&self, folders: &Folders, pipes: &Arc<Pipes>) -> anyhow::Result<WasiCtxBuilder> {
+    pub(super) fn wasi(&self, folders: &Folders, pipes: &Arc<Pipes>) -> wasmtime::Result<WasiCtxBuilder> {
         let config = &self.config;
         let mut wasi = WasiCtxBuilder::new();
         wasi.stdin(Reader(pipes.clone())).stdout(Writer::stdout(pipes.clone())).stderr(Writer::stderr(pipes.clone()));
@@ -192,8 +197,8 @@ impl Setup {
         }
 
         let own = [(&folders.home, HOME, true), (&folders.tmp.path, TMP, true)];
-        let mounted =
-            folders.mounts.iter().zip(&config.mounts).map(|(host, mount)| (host, mount.guest.as_str(), mount.write));
+        let mounts = folders.mounts.open(config)?;
+        let mounted = mounts.iter().map(|(host, mount)| (host, mount.guest.as_str(), mount.write));
         let app = folders.app.as_ref().map(|(_, folder)| (folder, app_root, true));
         let tree_paths = Vec::from_iter(folders.read_only.iter().map(|tree| format!("/.{}", tree.name)));
         let trees = folders.read_only.iter().zip(&tree_paths).map(|(tree, guest)| (&tree.folder, &**guest, false));
@@ -201,9 +206,7 @@ impl Setup {
         let outside = (&folders.tmp.path, if folders.is_for_node { OUTSIDE_FOR_NODE } else { OUTSIDE }, false);
         for (host, guest, write) in own.into_iter().chain(mounted).chain(app).chain(trees).chain([outside]) {
             let opened = wasi.preopened_dir(host, guest, if write { FsPerms::ReadWrite } else { FsPerms::ReadOnly });
-            opened
-                .map_err(anyhow::Error::from)
-                .with_context(|| format!("{} cannot be opened as {guest}", host.display()))?;
+            opened.map_err(|error| NoFolders(format!("{} cannot be opened as {guest}: {error:#}", host.display())))?;
         }
         Ok(wasi)
     }

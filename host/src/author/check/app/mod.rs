@@ -1,6 +1,7 @@
-//! An Anna App: whether its files name each bundled tool by the same handle.
+//! An Anna App: whether its manifest fits its schema, and its files name each bundled tool by the same handle.
 
 mod page;
+mod schema;
 
 use std::path::{Component, Path, PathBuf};
 
@@ -8,6 +9,7 @@ use serde_json::Value;
 
 pub use self::page::FILE_NAME;
 use self::page::PAGE;
+use self::schema::SCHEMA;
 use super::json::read_json;
 use crate::author::listing;
 use crate::protocol::finding::{Findings, Rule, quote, quote_field};
@@ -31,6 +33,7 @@ pub fn examine(root: &Path) -> (Findings, Vec<PathBuf>) {
     found.otherwise_pass(FILES, format!("{FILE_NAME} and {MANIFEST} are JSON objects"));
     let mut folders = Vec::new();
     if let (Some(app), Some(manifest)) = (app, manifest) {
+        schema::examine(&manifest, &mut found);
         let handles = bundled(root, &app, &mut folders, &mut found);
         let declared = executas(&manifest, &handles, &mut found);
         host_api(&manifest, &declared, &mut found);
@@ -40,7 +43,7 @@ pub fn examine(root: &Path) -> (Findings, Vec<PathBuf>) {
             page::examine(&root.join(BUNDLE), &pages, &handles, allowed, &mut found);
         }
     }
-    found.block_rest(&[FOLDERS, EXECUTAS, HOST_API, ENTRY, PAGE], "a file that it needs is unusable");
+    found.block_rest(&[SCHEMA, FOLDERS, EXECUTAS, HOST_API, ENTRY, PAGE], "a file that it needs is unusable");
     (found, folders)
 }
 
@@ -85,6 +88,9 @@ fn executas<'a>(manifest: &'a Value, handles: &[String], found: &mut Findings) -
         let key = format!("{need}_executas");
         for entry in list(&manifest[&key], &key, EXECUTAS, found) {
             match entry["tool_id"].as_str() {
+                Some(id) if declared.iter().any(|tool: &Declared<'_>| tool.id == id) => {
+                    found.add(EXECUTAS.fail(format!("{} is listed twice", quote(&entry["tool_id"])), "keep one entry"));
+                }
                 Some(id) => declared.push(Declared { need, id }),
                 None => found.add(EXECUTAS.fail(
                     format!("an entry of `{key}` is {}", quote(entry)),
@@ -122,7 +128,7 @@ fn host_api(manifest: &Value, declared: &[Declared<'_>], found: &mut Findings) {
             ));
         }
     }
-    found.otherwise_pass(HOST_API, format!("`{key}` names only tools that the App depends on"));
+    found.otherwise_pass(HOST_API, "the page is offered only tools that the App depends on");
 }
 
 impl Declared<'_> {

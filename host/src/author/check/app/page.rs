@@ -41,7 +41,7 @@ pub fn examine(
             found.add(PAGE.fail(evidence, "spell the handle the same in both files"));
         } else if !is_allowed(handle) {
             let evidence = format!("{file} looks up `{handle}`, which the page may not call");
-            found.add(PAGE.fail(evidence, format!("add \"required:bundled:{handle}\" to `ui.host_api.tools`")));
+            found.add(PAGE.fail(evidence, "remove `ui.host_api.tools`, which only older hosts read"));
         }
     }
     let loads_ids = |page: &PathBuf| read_code(page).is_ok_and(|code| code.contains(IDS_SCRIPT));

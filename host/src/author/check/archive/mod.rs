@@ -10,9 +10,8 @@ use std::process::Command;
 use serde_json::Value;
 
 use self::layout::{ENTRYPOINT, LAYOUT, MODES, PLATFORM};
-pub use self::unpack::Format;
-use self::unpack::Unpacked;
-use super::behaviour::{self, Invocations, Judge, Plan};
+pub use self::unpack::{Format, Unpacked};
+use super::behaviour::{self, Calling, Invocations, Judge, Plan};
 use super::json::difference;
 use super::report::Report;
 use crate::agent::{Client, Process};
@@ -123,17 +122,14 @@ fn examine_unpacked(
 /// An archive with no config is some other kind of Executa, and the rule does not apply.
 fn modules(unpacked: &Unpacked, found: &mut Findings) -> Option<Value> {
     let has_modules = unpacked.files.keys().any(|path| path.starts_with("modules/") && path.ends_with(".wasm"));
-    let path = [config::FILE_NAME.to_owned(), format!("bin/{}", config::FILE_NAME)]
-        .into_iter()
-        .find(|path| unpacked.file(path).is_some());
-    let Some(path) = path else {
+    let Some(path) = unpacked.config() else {
         if has_modules {
             found.add(MODULES.fail(format!("there are modules but no {}", config::FILE_NAME), PACK_AGAIN));
         }
         return None;
     };
     let describe = || {
-        let config = Config::load(&unpacked.root().join(path))?;
+        let config = Config::load(&path)?;
         let root = unpacked.root().canonicalize()?;
         for module in &config.modules {
             let is_packed = module.path.canonicalize().is_ok_and(|real| real.starts_with(&root));
@@ -171,7 +167,11 @@ fn start(
             }
         };
     let shows_invokes = invocations.is_some();
-    let (behaviour, described) = behaviour::probe(process, Plan { awaits_health: true, invocations, tool_prefix: "" });
+    let calling = invocations.map(|invocations| {
+        let credentials = invocations.credentials.clone();
+        Calling { invocations, tool_prefix: "", credentials, unset_setting: None }
+    });
+    let (behaviour, described) = behaviour::probe(process, Plan { awaits_health: true, calling });
     for finding in behaviour.0 {
         if finding.rule == behaviour::INVOKE && shows_invokes {
             found.add(finding);

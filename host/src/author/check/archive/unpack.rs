@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cap_std::fs::Dir;
@@ -12,6 +12,7 @@ use tempfile::TempDir;
 
 use crate::author::pack::MAX_UNPACKED_BYTES;
 use crate::author::platform::Platform;
+use crate::config;
 use crate::protocol::{PathError, RelativePath};
 
 const MAX_LINK_BYTES: u64 = 4096;
@@ -89,6 +90,12 @@ impl Unpacked {
 
     pub fn root(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// The config that its host would serve.
+    pub fn config(&self) -> Option<PathBuf> {
+        let places = [config::FILE_NAME.to_owned(), format!("bin/{}", config::FILE_NAME)];
+        places.into_iter().rfind(|path| self.file(path).is_some()).map(|path| self.root().join(path))
     }
 
     /// The entry of `files` that a path of the archive leads to.

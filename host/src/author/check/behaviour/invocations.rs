@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 
 use super::conversation::Conversation;
 use super::rules::INVOKE;
-use crate::protocol::FILE_TRANSPORT;
 use crate::protocol::finding::{Finding, Findings, quote, quote_field};
+use crate::protocol::{FILE_TRANSPORT, Json, Object};
 
 /// The longest that an App's synchronous call may take.
 const INVOKE_WITHIN: Duration = Duration::from_secs(90);
@@ -20,8 +20,22 @@ pub struct Invocation {
     arguments: Map<String, Value>,
 }
 
-/// Those that no plugin has been found for yet.
-pub struct Invocations(Vec<Invocation>);
+pub struct Invocations {
+    /// Those that no plugin has been found for yet.
+    wanted: Vec<Invocation>,
+    /// As the user gave them.
+    pub credentials: Object,
+}
+
+/// How one plugin is called.
+pub struct Calling<'a> {
+    pub invocations: &'a mut Invocations,
+    pub tool_prefix: &'a str,
+    /// As this plugin is to see them.
+    pub credentials: Object,
+    /// One that it has, and was given no value for.
+    pub unset_setting: Option<&'a str>,
+}
 
 impl FromStr for Invocation {
     type Err = String;
@@ -36,30 +50,8 @@ impl FromStr for Invocation {
 }
 
 impl Invocations {
-    pub fn new(wanted: Vec<Invocation>) -> Self {
-        Self(wanted)
-    }
-
-    /// Calls those of them that this plugin has.
-    pub(super) fn run(&mut self, talk: &mut Conversation, manifest: &Value, prefix: &str) {
-        let tools = manifest["tools"].as_array().map_or(&[][..], Vec::as_slice);
-        let has = |name: &str| tools.iter().any(|tool| tool["name"] == name);
-        let own: Vec<_> = self.0.extract_if(.., |wanted| wanted.tool.strip_prefix(prefix).is_some_and(has)).collect();
-        if own.is_empty() {
-            let fix = "name one with --invoke TOOL, or --invoke TOOL=JSON with its arguments";
-            return talk.found().add(INVOKE.blocked("no tool is called unless you ask", fix));
-        }
-        for (number, Invocation { tool, arguments }) in own.into_iter().enumerate() {
-            let id = format!("{number:032x}");
-            let params = json!({"tool": tool[prefix.len()..], "arguments": arguments, "invoke_id": id, "context": {"invoke_id": id}});
-            let refused = talk.refused();
-            if let Some(response) =
-                talk.ask(json!(format!("check-invoke-{number}")), "invoke", Some(params), INVOKE_WITHIN)
-            {
-                let needed_anna = talk.refused() > refused;
-                talk.found().add(judge(&tool, &response, needed_anna));
-            }
-        }
+    pub fn new(wanted: Vec<Invocation>, credentials: Object) -> Self {
+        Self { wanted, credentials }
     }
 
     pub fn leftovers(self) -> Findings {
@@ -67,11 +59,40 @@ impl Invocations {
             let evidence = format!("nothing that was run here has a tool `{}`", wanted.tool);
             INVOKE.fail(evidence, "name a tool that `executa-wasm describe` lists")
         };
-        Findings(self.0.into_iter().map(missing).collect())
+        Findings(self.wanted.into_iter().map(missing).collect())
     }
 }
 
-fn judge(tool: &str, response: &Value, needed_anna: bool) -> Finding {
+impl Calling<'_> {
+    /// Calls those of the wanted tools that this plugin has.
+    pub(super) fn run(self, talk: &mut Conversation, manifest: &Value) {
+        let Self { invocations, tool_prefix: prefix, credentials, unset_setting } = self;
+        let credentials: Option<Value> = Json::from(credentials).decode();
+        let tools = manifest["tools"].as_array().map_or(&[][..], Vec::as_slice);
+        let has = |name: &str| tools.iter().any(|tool| tool["name"] == name);
+        let own: Vec<_> =
+            invocations.wanted.extract_if(.., |wanted| wanted.tool.strip_prefix(prefix).is_some_and(has)).collect();
+        if own.is_empty() {
+            let fix = "name one with --invoke TOOL, or --invoke TOOL=JSON with its arguments";
+            return talk.found().add(INVOKE.blocked("no tool is called unless you ask", fix));
+        }
+        for (number, Invocation { tool, arguments }) in own.into_iter().enumerate() {
+            let id = format!("{number:032x}");
+            let context = json!({"invoke_id": id, "credentials": credentials});
+            let params =
+                json!({"tool": tool[prefix.len()..], "arguments": arguments, "invoke_id": id, "context": context});
+            let refused = talk.refused();
+            if let Some(response) =
+                talk.ask(json!(format!("check-invoke-{number}")), "invoke", Some(params), INVOKE_WITHIN)
+            {
+                let needed_anna = talk.refused() > refused;
+                talk.found().add(judge(&tool, &response, needed_anna, unset_setting));
+            }
+        }
+    }
+}
+
+fn judge(tool: &str, response: &Value, needed_anna: bool, unset_setting: Option<&str>) -> Finding {
     let result = &response["result"];
     let error = response.get("error").or(result.get("error").filter(|_| result["success"] == false));
     let use_call = "try it with `executa-wasm call`";
@@ -82,6 +103,10 @@ fn judge(tool: &str, response: &Value, needed_anna: bool) -> Finding {
         Some(error) if needed_anna => {
             INVOKE.blocked(format!("`{tool}` needs reverse calls, and without them gave {}", quote(error)), use_call)
         }
+        Some(error) if let Some(name) = unset_setting => INVOKE.blocked(
+            format!("`{tool}` had no value for the setting {name}, and gave {}", quote(error)),
+            format!("add --setting {name}=VALUE"),
+        ),
         Some(error) => {
             INVOKE.fail(format!("`{tool}` failed with {}", quote(error)), "correct the arguments or the tool")
         }

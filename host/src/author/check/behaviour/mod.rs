@@ -11,7 +11,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use self::conversation::Conversation;
-pub use self::invocations::{Invocation, Invocations};
+pub use self::invocations::{Calling, Invocation, Invocations};
 pub use self::judge::Judge;
 use self::rules::{ANSWERS, LARGE_ID, PATIENCE, UNKNOWN_METHOD};
 pub use self::rules::{INVOKE, RULES};
@@ -23,11 +23,9 @@ use crate::protocol::{code, default_initialize_params};
 const READY_WITHIN: Duration = Duration::from_secs(300);
 
 /// What else to ask of a plugin.
-#[derive(Default)]
 pub struct Plan<'a> {
     pub awaits_health: bool,
-    pub invocations: Option<&'a mut Invocations>,
-    pub tool_prefix: &'a str,
+    pub calling: Option<Calling<'a>>,
 }
 
 /// A verdict for each rule, and the result of `describe`.
@@ -40,8 +38,8 @@ pub fn probe(plugin: Client<Judge>, plan: Plan<'_>) -> (Findings, Option<Value>)
     if plan.awaits_health {
         health(&mut talk);
     }
-    if let (Some(invocations), Some(manifest)) = (plan.invocations, &manifest) {
-        invocations.run(&mut talk, manifest, plan.tool_prefix);
+    if let (Some(calling), Some(manifest)) = (plan.calling, &manifest) {
+        calling.run(&mut talk, manifest);
     }
     let mut found = talk.finish();
     found.block_rest(&RULES, "an earlier failure ended the run");

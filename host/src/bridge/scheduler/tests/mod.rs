@@ -1,3 +1,4 @@
 mod cases;
+mod folders;
 mod properties;
 mod rig;

@@ -10,6 +10,7 @@ use crate::config::Mode;
 enum Step {
     Call { tool: &'static str, bytes: usize, time_left: Option<u64> },
     Swap { is_sealed: bool },
+    Choose(&'static str),
     SeekManifest,
     Wait(u64),
     Freeze(u64),
@@ -23,6 +24,7 @@ enum Deed {
     Progress(Index),
     Read,
     GoStale,
+    RefuseFolder,
     End,
 }
 
@@ -34,11 +36,13 @@ fn step() -> impl Strategy<Value = Step> {
         1 => any::<Index>().prop_map(Deed::Progress),
         2 => Just(Deed::Read),
         1 => Just(Deed::GoStale),
+        1 => Just(Deed::RefuseFolder),
         3 => Just(Deed::End),
     ];
     prop_oneof![
         10 => call.prop_map(|(tool, bytes, time_left)| Step::Call { tool, bytes, time_left }),
         2 => any::<bool>().prop_map(|is_sealed| Step::Swap { is_sealed }),
+        3 => select(&["", "/a", "/b"][..]).prop_map(Step::Choose),
         1 => Just(Step::SeekManifest),
         5 => millis().prop_map(Step::Wait),
         1 => millis().prop_map(Step::Freeze),
@@ -50,6 +54,7 @@ fn take(rig: &mut Rig, step: Step) {
     match step {
         Step::Call { tool, bytes, time_left } => rig.call_with(tool, bytes, time_left),
         Step::Swap { is_sealed } => rig.swap(is_sealed),
+        Step::Choose(folder) => rig.choose(folder),
         Step::SeekManifest => rig.seek_manifest(),
         Step::Wait(millis) => rig.wait(millis),
         Step::Freeze(millis) => rig.freeze(millis),
@@ -64,6 +69,7 @@ fn take(rig: &mut Rig, step: Step) {
                 Deed::Advance(_) if !worker.is_ready => rig.ready(number),
                 Deed::Advance(which) if let Some(turn) = owed(which) => rig.answer(number, turn),
                 Deed::Progress(which) if let Some(turn) = owed(which) => rig.progress(number, turn),
+                Deed::RefuseFolder if !worker.is_ready => rig.refuse_folder(number),
                 Deed::GoStale => rig.go_stale(number),
                 _ => rig.read(number),
             }

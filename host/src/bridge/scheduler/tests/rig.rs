@@ -10,6 +10,7 @@ use serde_json::json;
 use crate::bridge::ids::Turn;
 use crate::bridge::scheduler::{Action, Condition, Job, Scheduler, Status};
 use crate::config::{Mode, ModuleConfig};
+use crate::grants::ChosenFolders;
 use crate::protocol::{ErrorCode, Failure, Manifest};
 
 /// Calls and versions are numbers, counted from 1.
@@ -20,6 +21,8 @@ pub struct Rig {
     epoch: Instant,
     now: Instant,
     version: u32,
+    /// Those of the calls to come.
+    folders: ChosenFolders,
     calls: Vec<Call>,
     log: Vec<String>,
 }
@@ -32,6 +35,7 @@ pub struct Worker {
     /// The calls that it has yet to answer, overdue ones too.
     pub owed: BTreeMap<Turn, usize>,
     version: u32,
+    folders: ChosenFolders,
     given: Turn,
     read: Turn,
     unread_bytes: usize,
@@ -39,6 +43,7 @@ pub struct Worker {
 
 #[derive(Default)]
 struct Call {
+    folders: ChosenFolders,
     bytes: usize,
     deadline: Option<Instant>,
     was_read: bool,
@@ -60,6 +65,7 @@ impl Rig {
             epoch: now,
             now,
             version: 0,
+            folders: ChosenFolders::default(),
             calls: Vec::new(),
             log: Vec::new(),
         }
@@ -104,6 +110,18 @@ impl Rig {
         self.settle()
     }
 
+    /// Later calls name this folder in a setting, or none if it is empty.
+    pub fn choose(&mut self, folder: &str) -> &mut Self {
+        self.folders = [Some(folder.into()).filter(|_| !folder.is_empty())].into_iter().collect();
+        self
+    }
+
+    pub fn refuse_folder(&mut self, number: u64) -> &mut Self {
+        assert!(!self.workers.remove(&number).unwrap().is_ready);
+        self.scheduler.handle_refusal(number, &Failure { code: ErrorCode::BadSetting, message: "no folder".into() });
+        self.settle()
+    }
+
     pub fn call(&mut self, time_left_ms: Option<u64>) -> &mut Self {
         self.call_with("do", 100, time_left_ms)
     }
@@ -111,8 +129,10 @@ impl Rig {
     /// The tool `hasty` has a timeout of 2 s.
     pub fn call_with(&mut self, tool: &str, bytes: usize, time_left_ms: Option<u64>) -> &mut Self {
         let time_left = time_left_ms.map(Duration::from_millis);
-        self.calls.push(Call { bytes, deadline: time_left.map(|left| self.now + left), ..Call::default() });
-        self.scheduler.handle_call(Job::new(self.calls.len(), tool.into(), bytes, time_left, self.now), self.now);
+        let (folders, deadline) = (self.folders.clone(), time_left.map(|left| self.now + left));
+        self.calls.push(Call { folders, bytes, deadline, ..Call::default() });
+        let job = Job::new(self.calls.len(), tool.into(), bytes, time_left, self.now);
+        self.scheduler.handle_call(Job { folders: self.folders.clone(), ..job }, self.now);
         self.settle()
     }
 
@@ -203,7 +223,7 @@ impl Rig {
     fn settle(&mut self) -> &mut Self {
         while let Some(action) = self.scheduler.poll_action(self.now) {
             let entry = match action {
-                Action::Start { worker, version } => self.start(worker, version),
+                Action::Start { worker, version, folders } => self.start(worker, version, folders),
                 Action::Run { worker, turn } => self.run(worker, turn),
                 Action::Fail { call, failure } => {
                     self.resolve(call, failure.message);
@@ -227,12 +247,12 @@ impl Rig {
         self
     }
 
-    fn start(&mut self, number: u64, version: u32) -> String {
+    fn start(&mut self, number: u64, version: u32, folders: ChosenFolders) -> String {
         assert_eq!(version, self.version);
         let staying = self.workers.values().filter(|worker| worker.version == version && !worker.is_leaving);
         assert!(staying.filter(|worker| worker.owed.is_empty()).count() < self.config.instances);
         assert!(self.workers.is_empty() || !self.config.mode.has_one_instance(), "two would share /home");
-        assert!(self.workers.insert(number, Worker { version, ..Worker::default() }).is_none());
+        assert!(self.workers.insert(number, Worker { version, folders, ..Worker::default() }).is_none());
         format!("start {number}")
     }
 
@@ -241,6 +261,7 @@ impl Rig {
         let worker = self.workers.get_mut(&number).unwrap();
         assert!(worker.is_ready && !worker.is_leaving && turn == worker.given + 1);
         assert!(mode == Mode::Shared || (worker.owed.is_empty() && worker.version == self.version));
+        assert_eq!(worker.folders, self.calls[call - 1].folders, "call {call} would see another's folder");
         assert!(mode != Mode::Fresh || turn == 1);
         assert!(!self.calls[call - 1].was_read, "call {call} would run twice");
         worker.owed.insert(turn, call);

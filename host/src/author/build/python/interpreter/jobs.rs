@@ -31,11 +31,7 @@ pub(in super::super) fn run_job<Reply: DeserializeOwned>(
     let config = Arc::new(ModuleConfig {
         memory: MEMORY_BYTES,
         env: vec![(JOB_VARIABLE.into(), name.into())],
-        mounts: Vec::from_iter(packages.map(|host| Mount {
-            host: host.into(),
-            guest: "/.packages".into(),
-            write: false,
-        })),
+        mounts: Vec::from_iter(packages.map(|host| Mount::fixed(host.into(), "/.packages".into(), false))),
         ..ModuleConfig::with_defaults(job.name.clone(), PathBuf::new())
     });
     let program =
@@ -51,7 +47,7 @@ pub(in super::super) fn run_job<Reply: DeserializeOwned>(
 async fn run(program: &Program, setup: &Arc<Setup>, home: &Path) -> Result<End> {
     let has_output = Arc::new(Notify::new());
     let signal = has_output.clone();
-    let instance = Instance::start(program, setup, Some(home), move || signal.notify_one())?;
+    let instance = Instance::start(program, setup, Some(home), None, move || signal.notify_one())?;
     instance.close_stdin();
     loop {
         has_output.notified().await;

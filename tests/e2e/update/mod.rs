@@ -1,5 +1,7 @@
 //! `update`, against the test's own server.
 
+mod rollback;
+
 use std::sync::{Arc, Mutex};
 
 use serde_json::json;
