@@ -50,7 +50,7 @@ lint-release: venv rust-targets actionlint
 	shellcheck release/*.sh
 	ruff format --check --line-length 100 release
 	ruff check release
-	mypy --strict release
+	mypy --strict --follow-untyped-imports --untyped-calls-exclude wheel release
 	cargo clippy --locked --target wasm32-wasip1 -p smoke-guest -- -D warnings
 
 # Nothing is linked, so `true` can stand in for the C compilers of those systems.

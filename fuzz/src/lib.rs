@@ -9,3 +9,7 @@ pub mod artifact;
 pub mod config;
 #[path = "../../host/src/protocol/mod.rs"]
 pub mod protocol;
+
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap()
+}

@@ -71,3 +71,24 @@ async fn close_idle(kept: Weak<Mutex<Vec<Kept>>>) {
         sleep_until(next).await;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::{ModuleConfig, OriginPattern};
+    use crate::grants::Allowance;
+
+    #[tokio::test]
+    async fn a_setting_opens_a_private_address_to_no_other_invoke() {
+        let http = OriginPattern::parse("http://shop.test").into_iter().collect();
+        let config = Arc::new(ModuleConfig { http, ..ModuleConfig::with_defaults("m".into(), "m.wasm".into()) });
+        let route = |allowance| Route::for_guest(&config, &"http://shop.test".parse().unwrap(), allowance).unwrap();
+        let both = [Allowance::Setting, Allowance::None];
+        assert_eq!(both.map(|it| route(it).check_addresses(vec![[10, 0, 0, 5].into()]).is_ok()), [true, false]);
+
+        let connections = Connections::default();
+        let channel = |allowance| connections.channel(route(allowance)).unwrap();
+        let chosen = channel(Allowance::Setting);
+        assert_eq!(both.map(|it| Arc::ptr_eq(&channel(it), &chosen)), [true, false]);
+    }
+}
