@@ -26,7 +26,7 @@ fn a_whole_session_follows_the_protocol(flavour: Flavour) {
     assert_eq!(result["serverInfo"], result["server_info"]);
     assert_eq!(result["capabilities"], result["client_capabilities"]);
     // The manifest is not known yet, so everything is advertised.
-    assert_eq!(result["capabilities"].as_object().unwrap().len(), 12);
+    assert_eq!(result["capabilities"].as_object().unwrap().len(), 13);
     assert_eq!(result["capabilities"]["storage"], json!({ "kv": true, "files": true }));
 
     let described = host.request("describe", json!({}))["result"].take();

@@ -1,7 +1,7 @@
 //! `inspect`: what a project or an archive may do, and what a module's file says about itself. Nothing is compiled or run.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use indicatif::HumanBytes;
@@ -18,7 +18,15 @@ const LABEL_WIDTH: usize = 10;
 
 pub fn report(path: &Path) -> Result<String> {
     let unusable = || format!("cannot inspect {}", path.display());
-    if path.is_dir() || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+    if let Some(tools) = check::tools_of_app(path).filter(|tools| !tools.is_empty()) {
+        let tool = |folder: &PathBuf| match folder.join(config::FILE_NAME).exists() {
+            true => {
+                Ok(format!("{}\n{}", clean(&folder.display().to_string()), rights::describe(&Config::load(folder)?)))
+            }
+            false => Ok(format!("{}: {}", clean(&folder.display().to_string()), native())),
+        };
+        Ok(tools.iter().map(tool).collect::<Result<Vec<_>>>()?.join("\n\n"))
+    } else if path.is_dir() || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         Ok(rights::describe(&Config::load(path)?))
     } else if check::is_archive(path) {
         archive(path).with_context(unusable)
@@ -29,9 +37,12 @@ pub fn report(path: &Path) -> Result<String> {
 
 fn archive(path: &Path) -> Result<String> {
     let unpacked = Unpacked::from(path, None)?;
-    let native = format!("it has no {}, so it is a native program, with all of your rights", config::FILE_NAME);
-    let rights = rights::describe(&Config::load(&unpacked.config().context(native)?)?);
+    let rights = rights::describe(&Config::load(&unpacked.config().with_context(native)?)?);
     Ok(format!("{rights}\nThat holds if the program in bin/ is an unchanged executa-wasm, which was not checked."))
+}
+
+fn native() -> String {
+    format!("it has no {}, so it is a native program, with all of your rights", config::FILE_NAME)
 }
 
 fn module(path: &Path) -> Result<String> {

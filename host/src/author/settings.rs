@@ -1,13 +1,14 @@
 //! Credentials and settings as an author gives them, on a command line or in a case.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use crate::config::Config;
-use crate::grants;
 use crate::protocol::Object;
+use crate::protocol::spelling::slip_for;
+use crate::{grants, log};
 
 /// Each is `NAME=VALUE`, or the `NAME` of an environment variable.
 pub fn from_arguments(given: &[String]) -> Result<Object> {
@@ -19,7 +20,7 @@ pub fn from_arguments(given: &[String]) -> Result<Object> {
             None => (credential.as_str(), env::var(credential).ok()),
         };
         let value = value.filter(|_| !name.is_empty()).with_context(|| {
-            format!("--credential number {position} is neither NAME=VALUE nor the name of a variable that is set")
+            format!("--credential or --setting number {position} is neither NAME=VALUE nor the name of a variable that is set")
         })?;
         credentials.set(name, value.as_str());
     }
@@ -50,6 +51,26 @@ pub fn take_for_a_case(config: &Config, credentials: &mut Object) -> Object {
         inside.map(|path| if path.is_empty() { ".".into() } else { path.replace('\\', "/") })
     });
     settings
+}
+
+/// The real folders that these arguments let a tool change.
+pub fn writable_folders(config: &Config, given: &[String]) -> Vec<PathBuf> {
+    let credentials = from_arguments(given).unwrap_or_default();
+    let mounts = config.modules.iter().flat_map(|module| &module.mounts).filter(|mount| mount.write);
+    let typed = mounts.filter_map(|mount| credentials.decode::<String>(mount.setting()?));
+    typed.filter_map(|typed| Path::new(grants::bare(&typed)).canonicalize().ok()).collect()
+}
+
+/// For each name that looks like a slip for a setting's.
+pub fn warn_of_slips(config: &Config, credentials: &Object, declared: &[String]) {
+    let settings = Vec::from_iter(config.modules.iter().flat_map(|module| module.settings()));
+    credentials.clone().retain(|name, _| {
+        let is_near = |setting: &&&str| slip_for(name, &[&setting.to_lowercase()]).is_some();
+        if let Some(meant) = settings.iter().find(is_near).filter(|_| !declared.iter().any(|known| known == name)) {
+            note!("warning: the tool has no setting {}; did you mean {meant}?", log::clean(name));
+        }
+        true
+    });
 }
 
 fn edit_folders(config: &Config, credentials: &mut Object, edit: impl Fn(&str) -> Option<String>) {

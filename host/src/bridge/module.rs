@@ -17,7 +17,7 @@ use super::scheduler::Job;
 use super::version::{Undescribed, Version};
 use super::versions::{Outcome, Versions};
 use super::worker::Worker;
-use crate::config::ModuleConfig;
+use crate::config::{Config, ModuleConfig};
 use crate::grants::Chooser;
 use crate::log::trace::{self, Subject};
 use crate::protocol::{Failure, Json, Manifest, Object};
@@ -41,9 +41,10 @@ pub enum Listing<'a> {
 
 /// Questions.
 impl Module {
-    pub fn new(versions: Versions, launcher: Launcher, record: Record, conduct: Option<Conduct>) -> Self {
+    pub fn new(versions: Versions, launcher: Launcher, record: Record, conduct: Option<Conduct>, all: &Config) -> Self {
         let config = launcher.setup().config.clone();
-        Self { versions, pool: Pool::new(config.clone(), conduct), launcher, record, chooser: Chooser::new(config) }
+        let chooser = config.settings().next().map(|_| Chooser::new(all, config.clone()));
+        Self { versions, pool: Pool::new(config, conduct), launcher, record, chooser }
     }
 
     pub fn config(&self) -> &ModuleConfig {

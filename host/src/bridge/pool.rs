@@ -11,7 +11,7 @@ use super::explain::{self, Stage};
 use super::ids::Turn;
 use super::launcher::Launcher;
 use super::record::Record;
-use super::scheduler::{self, Action, Farewell, Job, Remains, Scheduler, StopReason};
+use super::scheduler::{self, Action, Farewell, Job, Remains, Scheduler, StopReason, Timing};
 use super::version::Version;
 use super::worker::{Report, Worker};
 use crate::config::ModuleConfig;
@@ -109,10 +109,13 @@ impl Pool {
             }
             Report::Answer(turn, response) => {
                 let name = &self.config.name;
+                let watched = watched.as_mut().and_then(|it| Some((it, self.scheduler.timing(number, turn)?)));
                 let Some(call) = self.scheduler.handle_answer(number, turn, now) else {
                     return tracing::debug!("module \"{name}\" answered a call after its deadline");
                 };
-                watched.iter_mut().for_each(|(it, version)| it.on_calls(version, [&call], response.as_ref().err()));
+                if let Some(((conduct, version), timing)) = watched {
+                    conduct.on_answer(version, &call, response.as_ref().err(), timing, now);
+                }
                 let too_large = |size| explain::too_large(name, Some(size as u64));
                 if let Err(failure) = response.and_then(|body| anna.respond(&call.id, body).map_err(too_large)) {
                     fail(call, failure, anna, record);
@@ -168,11 +171,11 @@ impl Pool {
                     both.into_iter().for_each(|(worker, call)| worker.run(turn, call));
                 }
                 Action::Fail { call, failure } => fail(call, failure, anna, record),
-                Action::Expire { worker, turn, call, limit, was_read } => {
+                Action::Expire { worker, turn, call, limit, was_read, timing } => {
                     let printed_strays = self.worker(worker).is_some_and(|worker| worker.printed_strays());
                     let stage = if was_read { Stage::Running { printed_strays } } else { Stage::Unread };
                     let failure = explain::timeout(&self.config, limit, stage);
-                    self.expire(worker, turn, &call, &failure);
+                    self.expire(worker, turn, &call, &failure, timing, now);
                     fail(call, failure, anna, record);
                 }
                 Action::Forget { worker, turn } => self.worker(worker).into_iter().for_each(|it| it.forget(turn)),
@@ -187,11 +190,12 @@ impl Pool {
         }
     }
 
-    fn expire(&mut self, number: u64, turn: Turn, call: &Call, failure: &Failure) {
+    fn expire(&mut self, number: u64, turn: Turn, call: &Call, failure: &Failure, timing: Timing, now: Instant) {
         if let Some(worker) = self.workers.get_mut(&number) {
-            // No version can hurry Anna.
-            let conduct = self.conduct.as_mut().filter(|_| !worker.awaits_anna(turn));
-            conduct.into_iter().for_each(|conduct| conduct.on_calls(worker.version(), [call], Some(failure)));
+            // An outage is no fault of the version's.
+            if let Some(conduct) = self.conduct.as_mut().filter(|_| !worker.waits_for_others(turn)) {
+                conduct.on_timeout(worker.version(), call, failure, timing, now);
+            }
             worker.expire(turn);
         }
     }
@@ -218,7 +222,7 @@ impl Pool {
             let (version, failure) = (worker.version(), worker.cause(end, None));
             match farewell {
                 Farewell::FailedStart => conduct.on_start(version, Some(&failure)),
-                _ => conduct.on_calls(version, lost.iter().map(|job| &job.call), Some(&failure)),
+                _ => conduct.on_lost(version, lost.iter().map(|job| &job.call), &failure),
             }
         }
         let is_untold = farewell == Farewell::Unexpected && lost.is_empty() && !end.is_clean_exit();

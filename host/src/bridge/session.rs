@@ -67,6 +67,7 @@ impl Session {
                 Launcher::new(module, setup, rules.clone(), home, runs.clone(), events.clone()),
                 Record::new(purpose),
                 conduct,
+                &config,
             )
         });
         let modules = Vec::from_iter(modules);

@@ -48,8 +48,9 @@ impl Worker {
         self.guest.printed_strays()
     }
 
-    pub fn awaits_anna(&self, turn: Turn) -> bool {
-        self.gate.awaits_anna(turn)
+    /// Whether the call may be waiting for Anna or for a server.
+    pub fn waits_for_others(&self, turn: Turn) -> bool {
+        self.gate.awaits_anna(turn) || self.guest.instance().http.has_requests()
     }
 
     pub fn signs_of_life(&self) -> impl Iterator<Item = (Turn, Instant)> {

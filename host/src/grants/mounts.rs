@@ -56,8 +56,7 @@ impl MountRules {
     /// It waits for as long as their file systems do.
     pub fn open(&self, module: &ModuleConfig, chosen: &ChosenFolders) -> Result<Vec<Option<PathBuf>>, MountError> {
         let with_choices = || module.mounts.iter().enumerate().map(|(index, mount)| (mount, chosen.get(index)));
-        let writable = with_choices().filter_map(|(mount, path)| path.filter(|_| mount.write)?.canonicalize().ok());
-        let writable = Vec::from_iter(writable);
+        let writable = Vec::from_iter(chosen.writable().iter().filter_map(|path| path.canonicalize().ok()));
         let open = |(mount, choice): (&Mount, Option<&Path>)| match (mount.setting(), choice) {
             (Some(_), None) => Ok(None),
             (Some(name), Some(path)) => self.chosen(path, mount.write, &writable).map(Some).map_err(|flaw| {
@@ -70,8 +69,9 @@ impl MountRules {
             (None, _) if mount.optional => self.configured(mount).map_err(MountError::Config),
             (None, _) => Ok(mount.host().map(Into::into)),
         };
-        let folders = with_choices().map(open).collect::<Result<_, _>>()?;
-        lock(&self.written).extend(writable);
+        let folders: Vec<_> = with_choices().map(open).collect::<Result<_, _>>()?;
+        let opened = module.mounts.iter().zip(&folders).filter(|(mount, _)| mount.write && mount.setting().is_some());
+        lock(&self.written).extend(opened.filter_map(|(_, real)| real.clone()));
         Ok(folders)
     }
 

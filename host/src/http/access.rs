@@ -110,6 +110,10 @@ impl Access {
         lock(&self.permits).iter().filter_map(Weak::upgrade).filter(fits).collect()
     }
 
+    pub fn has_requests(&self) -> bool {
+        self.turns.available_permits() < MAX_REQUESTS
+    }
+
     /// Dropping the future, or the response's body, cancels the request.
     pub async fn send(&self, outgoing: Outgoing) -> Result<Response<Body>, HttpError> {
         let traffic = Traffic::new(outgoing.permits.clone());

@@ -41,6 +41,23 @@ fn it_repeats_the_call_after_each_edit_and_outlives_a_failed_build() {
 }
 
 #[test]
+fn a_change_in_a_folder_that_the_tool_may_write_is_no_edit() {
+    let project = new_project("c");
+    project.write(
+        "executa-wasm.toml",
+        project.read("executa-wasm.toml") + "mounts = [{ setting = 'OUT', guest = '/out', write = true }]",
+    );
+    project.write("out/result.txt", "");
+    let mut dev = dev(&project, &["greet", "name=Ada", "--setting", "OUT=out"]);
+    dev.round();
+    project.replace("out/result.txt", "written");
+    edit(&project, "main.c", "Hello", "Hi");
+    let round = dev.round();
+    assert!(round.stderr.contains("main.c") && !round.stderr.contains("result.txt"), "{}", round.stderr);
+    assert!(!round.stderr.contains("more changed"), "{}", round.stderr);
+}
+
+#[test]
 fn with_no_tool_it_runs_the_tests_and_watches_them_too() {
     let project = Project::new();
     project.run(&["new", "hello", "--lang", "python"]).ok();

@@ -59,7 +59,7 @@ fn a_mistake_on_the_command_line_exits_with_2_and_calls_nothing() {
         (&["--args", "@absent.json"], "cannot read absent.json"),
         (&["--mock", "typo.jsonl"], "typo.jsonl: the mock on line 2: unknown key `reslut`"),
         (&["--mock", "latin-1.jsonl"], "save it as UTF-8"),
-        (&["--credential", "a-secret-with-no-name"], "--credential number 1 is neither"),
+        (&["--credential", "a-secret-with-no-name"], "--credential or --setting number 1 is neither"),
     ] {
         let finished = project.run(&[&["call", ".", "echo"], arguments].concat());
         assert_eq!(finished.stdout, "");

@@ -97,6 +97,14 @@ fn each_mistake_fails_its_rule() {
 }
 
 #[test]
+fn inspect_tells_what_each_bundled_tool_may_do() {
+    let project = example();
+    assert_contains(&project.run(&["inspect"]).ok(), "executas/quote: it has no executa-wasm.toml, so it is a native");
+    project.write("executas/quote/executa-wasm.toml", "[modules.quote]\npath = 'quote.wasm'");
+    assert_contains(&project.run(&["inspect"]).ok(), "executas/quote\nModule \"quote\" may:");
+}
+
+#[test]
 fn a_computed_handle_is_blocked() {
     let project = example();
     project.edit("bundle/app.js", "[\"quote\"]", "[location.hash]");

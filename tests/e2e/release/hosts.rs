@@ -73,12 +73,16 @@ fn the_hosts_are_fetched_once_verified_and_kept() {
 #[test]
 fn a_wrong_signature_or_checksum_writes_nothing() {
     type Fault = fn(&Project);
-    let faults: [(&str, Fault); 5] = [
+    let faults: [(&str, Fault); 6] = [
         ("has the checksum", |p| {
             fs::write(p.outside(LINUX), [header_of_executable("linux-x86_64"), vec![1]].concat()).unwrap()
         }),
         ("does not match its signature", |p| {
             put_host(p, "linux-x86_64", &[header_of_executable("linux-x86_64"), vec![1]].concat())
+        }),
+        ("no host for linux-x86_64", |p| {
+            fs::remove_file(p.outside(LINUX)).unwrap();
+            sign(p);
         }),
         ("is not a minisign signature", |p| {
             fs::write(p.outside("hosts/SHA256SUMS.minisig"), "untrusted comment").unwrap()

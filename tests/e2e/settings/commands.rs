@@ -33,17 +33,18 @@ fn the_author_is_told_of_a_folder_that_is_missing_or_would_not_travel() {
         &call_steps(&project, read_owner(), &["--setting", "NOTES=gone"]).failed(1),
         "gone, which does not exist",
     );
+    assert_contains(&call_steps(&project, read_owner(), &["--setting", "NOTEZ=."]).stderr, "did you mean NOTES?");
     users_folder(&project, "ada");
     let recorded = call_steps(&project, read_owner(), &["--setting", "NOTES=../ada", "--record", "tests/case.json"]);
     assert_contains(&recorded.stderr, "For other machines, record with one in the project");
 }
 
 #[test]
-fn a_case_cannot_change_its_folder() {
+fn a_case_changes_only_a_copy_of_its_folder() {
     let project = Project::with_puppet(Flavour::Preview1, &NOTES.replace(" }", ", write = true }"));
     project.write("tests/notes/owner", "fixture");
-    let steps = json!([["write_file", "/notes/owner", "changed"], ["read_file", "/notes/owner"]]);
-    let data = json!({ "$more": true, "out": [null, "changed"] });
+    let steps = json!([["read_file", "/notes/owner"], ["write_file", "/notes/owner", "changed"]]);
+    let data = json!({ "$more": true, "out": ["fixture", null] });
     let case = json!({ "tool": "do", "arguments": { "steps": steps }, "credentials": { "NOTES": "tests/notes" }, "data": data });
     project.write("tests/case.json", case.to_string());
     project.run(&["test"]).ok();

@@ -110,6 +110,18 @@ fn a_folder_that_is_refused_fails_that_call_in_words_for_the_user() {
     assert_eq!(outputs(&with(&mut host, notes(&ada), read_owner())), json!(["ada"]));
 }
 
+#[test]
+fn one_modules_folder_may_not_lie_inside_one_that_another_may_change() {
+    let other = "[modules.other]\npath = 'tool.wasm'\ntool_prefix = 'other_'\n\
+                 mounts = [{ setting = 'OUT', guest = '/out', write = true }]\n\
+                 [executa]\nname = 'all'\nversion = '1.0.0'\ndescription = 'All.'";
+    let project = Project::with_puppet(Flavour::Preview1, &format!("{NOTES}\n{other}"));
+    let ([outer, inner, apart], mut host) = (["a", "a/b", "c"].map(|it| users_folder(&project, it)), project.host());
+    assert_eq!(outputs(&with(&mut host, json!({ "NOTES": inner, "OUT": apart }), read_owner())), json!(["a/b"]));
+    let refusal = failure(&with(&mut host, json!({ "NOTES": inner, "OUT": outer }), read_owner()), "BAD_SETTING");
+    assert_contains(&refusal, "a folder that the tool may change");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_folder_that_goes_or_is_replaced_is_looked_at_anew() {

@@ -2,11 +2,14 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
 
 use super::{Offer, Scene};
-use crate::support::{Flavour, Host, assert_contains, failure, in_millis, manifest, puppet, puppet_variant, sealed};
+use crate::support::{
+    Flavour, Host, Server, assert_contains, failure, in_millis, manifest, puppet, puppet_variant, sealed,
+};
 use crate::trust::{keygen, signed};
 
 impl Scene {
@@ -77,17 +80,19 @@ fn an_update_that_keeps_trapping_exiting_or_timing_out_is_undone_and_never_taken
 }
 
 #[test]
-fn a_tools_own_failures_and_a_wait_for_anna_never_count() {
-    let scene = Scene::new();
-    scene.project.edit("executa-wasm.toml", "update =", "capabilities = ['aps.kv']\nupdate =");
+fn a_tools_own_failures_and_a_wait_for_anna_or_a_server_never_count() {
+    let (scene, silent) = (Scene::new(), Server::start(|_, stream| stream.read(&mut [0]).map(drop)));
+    let grants = format!("capabilities = ['aps.kv']\nhttp = ['{}']\nupdate =", silent.origin());
+    scene.project.edit("executa-wasm.toml", "update =", &grants);
     let mut host = scene.project.host();
     scene.update(&mut host, "3.0.0");
     let answers = [r#""result":{"success":false,"error":"no"}"#, r#""error":{"code":-32603,"message":"no"}"#];
     for answer in answers.repeat(6) {
         host.try_steps(json!([["print", format!("{{\"jsonrpc\":\"2.0\",\"id\":$ID,{answer}}}\n")], ["no_answer"]]));
     }
-    for _ in 0..6 {
-        let id = host.begin_steps(json!([["call", "storage/get", {}]]), in_millis(400));
+    let request = json!({ "method": "GET", "url": silent.origin() });
+    for step in [json!(["call", "storage/get", {}]), json!(["stream_http", request])].iter().cycle().take(12) {
+        let id = host.begin_steps(json!([step]), in_millis(400));
         failure(&host.response(id), "GUEST_TIMEOUT");
     }
     assert_stays(&scene, "3.0.0");
@@ -116,10 +121,11 @@ fn an_update_that_cannot_start_in_the_real_home_is_undone() {
 }
 
 #[test]
-fn breakdowns_add_up_across_kills_and_lead_back_one_step_only() {
+fn breakdowns_add_up_across_kills_and_lead_back_no_further_than_a_version_that_worked() {
     let scene = Scene::new();
     let mut host = scene.project.host();
     scene.update(&mut host, "3.0.0");
+    host.steps(json!([]));
     scene.update(&mut host, "4.0.0");
     drop(host);
     for _ in 0..3 {
@@ -130,6 +136,27 @@ fn breakdowns_add_up_across_kills_and_lead_back_one_step_only() {
     let mut host = scene.project.host();
     serves(&mut host, "3.0.0");
     trap(&mut host, 12);
+    assert_stays(&scene, "3.0.0");
+}
+
+#[test]
+fn a_mend_that_is_no_better_is_undone_too() {
+    let scene = Scene::new();
+    for version in ["3.0.0", "3.0.1"] {
+        scene.update(&mut scene.project.host(), version);
+        trap(&mut scene.project.host(), 3);
+        assert_stays(&scene, "2.0.0");
+    }
+}
+
+#[test]
+fn an_update_stays_if_there_is_nothing_to_return_to() {
+    let scene = Scene::new();
+    let mut host = scene.project.host();
+    scene.update(&mut host, "3.0.0");
+    scene.project.replace("tool.wasm", "damaged");
+    trap(&mut host, 3);
+    host.await_log("is not rolled back, as");
     assert_stays(&scene, "3.0.0");
 }
 
@@ -210,11 +237,13 @@ fn the_state_opens_whole_whatever_step_was_the_last() {
     let assert_opens = |version| {
         let mut host = scene.project.host();
         assert_eq!(host.steps(json!([["read_file", "/home/a"]])), json!(["kept"]));
-        serves(&mut host, version);
+        serves(&mut host, version)
     };
     ["conduct.json", "installed-version"].iter().for_each(|file| fs::remove_file(scene.state(file)).unwrap());
     write("update.wasm", &third);
-    assert_opens("3.0.0");
+    // One that has long served is past its probation.
+    fs::File::options().write(true).open(scene.state("update.wasm")).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    assert_eq!(assert_opens("3.0.0")["on_probation"], false);
     fs::rename(scene.state("update.wasm"), scene.state("previous.wasm")).unwrap();
     assert_opens("3.0.0");
     write("update.wasm", &fourth);

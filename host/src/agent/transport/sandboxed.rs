@@ -11,8 +11,8 @@ use tokio::sync::Notify;
 use super::interface::{Ending, Event, Transport};
 use super::runtime::runtime_for_guests;
 use crate::artifact::Artifact;
-use crate::config::{ModuleConfig, Places};
-use crate::grants::{Chosen, Grants, MountRules, Secret};
+use crate::config::{Config, ModuleConfig, Places};
+use crate::grants::{Chooser, Chosen, Grants, MountRules, Secret};
 use crate::http::Permit;
 use crate::log;
 use crate::protocol::{Object, Wire};
@@ -32,17 +32,18 @@ pub struct Sandboxed {
 impl Sandboxed {
     /// Also gives `credentials` as the module may see them. Every invoke has what they grant.
     pub fn start(
+        config: &Config,
         module: &Arc<ModuleConfig>,
         artifact: Artifact,
         rules: Arc<MountRules>,
         credentials: Object,
     ) -> Result<(Self, Object)> {
-        let (places, chosen) = (Places::from_environment(), Arc::new(Chosen::read(module, &credentials)?));
+        let mut params = Object::default().with("context", Object::default().with("credentials", credentials));
+        let (places, chosen) = (Places::from_environment(), Chooser::new(config, module.clone()).choose(&mut params)?);
         // Here a refusal has its own words, and is not taken for the guest's exit.
         rules.open(module, &chosen.folders)?;
         let tenant = Tenant { rules, folders: chosen.folders.clone() };
-        let mut params = Object::default().with("credentials", credentials);
-        let grants = Grants::new(module.clone(), artifact.manifest.as_ref(), true);
+        let grants = Grants::new(module.clone(), artifact.manifest.as_ref(), config.modules.len() == 1);
         let disclosure = grants.filter_invoke(&mut params, Some(&chosen));
         disclosure.values.iter().for_each(|(name, value)| log::hide_credential(name, value));
 
@@ -55,7 +56,7 @@ impl Sandboxed {
             .block_on(async { Instance::start(&program, &setup, None, Some(tenant), move || signal.notify_one()) })?;
         let (secrets, collected) = (disclosure.secrets, VecDeque::new());
         let sandboxed = Self { permit: None, secrets, chosen, instance, _runtime: runtime, has_output, collected };
-        Ok((sandboxed, params.open("credentials").cloned().unwrap_or_default()))
+        Ok((sandboxed, params.open("context").and_then(|it| it.open("credentials")).cloned().unwrap_or_default()))
     }
 }
 

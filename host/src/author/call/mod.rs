@@ -87,6 +87,7 @@ pub fn call(config: &Config, call: &Call, extras: &Extras, until: &Until) -> Res
     let mut client = Client::new(Hosted::start(config.clone(), Purpose::Call, &instruments)?, services)?;
 
     let manifest = Manifest::parse(&agent::greet(&mut client, until)?.to_bytes())?;
+    settings::warn_of_slips(config, &credentials, &manifest.credentials);
     let tool = manifest.tool(&call.tool);
     arguments::add_pairs(&mut arguments, &call.pairs, tool.map(|tool| &tool.entry)).map_err(UsageError)?;
 

@@ -10,7 +10,7 @@ mod publication;
 mod report;
 mod runtime;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 
@@ -23,6 +23,11 @@ use crate::protocol::finding::{Findings, Rule};
 use crate::protocol::manifest_rules;
 
 const MANIFEST_FILE: Rule = Rule("manifest.file");
+
+/// The folders of the tools that an App bundles. `None` for any other path.
+pub(super) fn tools_of_app(path: &Path) -> Option<Vec<PathBuf>> {
+    path.join(app::FILE_NAME).is_file().then(|| app::examine(path).1)
+}
 
 /// Runs real tools only for `invocations`.
 pub fn check(path: &Path, invocations: Vec<Invocation>, credentials: &[String]) -> Result<Report> {

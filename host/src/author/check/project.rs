@@ -120,7 +120,7 @@ fn examine_module(
     settings::anchor_folders(config, &mut credentials, Path::new("."));
     let started = releasable::trusted(config, module).and_then(|artifact| {
         let sealed = artifact.manifest.as_ref().and_then(|manifest| manifest.json.decode::<Value>());
-        let (sandboxed, credentials) = Sandboxed::start(module, artifact, rules.clone(), credentials)?;
+        let (sandboxed, credentials) = Sandboxed::start(config, module, artifact, rules.clone(), credentials)?;
         Ok((Client::new(sandboxed, Judge::default())?, sealed, credentials))
     });
     let (plugin, sealed, credentials) = match started {

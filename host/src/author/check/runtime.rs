@@ -46,7 +46,8 @@ pub fn examine(listing: &Listing, found: &mut Findings) {
 fn is_range(range: &Value) -> bool {
     let is_comparison = |word: &str| {
         let version = OPERATORS.iter().find_map(|operator| word.strip_prefix(operator)).unwrap_or(word);
-        version.split('.').all(|part| part.parse::<u32>().is_ok())
+        // Anna's page shows neither wildcards nor a space after an operator, and forbids neither.
+        version.is_empty() || version.split('.').all(|part| part.parse::<u32>().is_ok() || ["x", "*"].contains(&part))
     };
     let is_conjunction = |text: &str| !text.trim().is_empty() && text.split_whitespace().all(is_comparison);
     range.as_str().is_some_and(|text| text.split("||").all(is_conjunction))

@@ -14,7 +14,7 @@ use self::own_writes::{OwnWrites, Phase};
 use self::watch::Watch;
 use super::build::{self, Inputs, Wanted};
 use super::call::{self, Call, Extras};
-use super::{UsageError, cases, listing, test};
+use super::{UsageError, cases, listing, settings, test};
 use crate::agent::Until;
 use crate::config::{self, Config};
 use crate::log;
@@ -100,8 +100,15 @@ impl Dev<'_> {
         // A first build writes the config.
         passed_over
             .extend(Some(folder.join(config::FILE_NAME)).filter(|file| phase == Phase::Building && !file.exists()));
-        let is_passed_over =
-            move |file: &Path| passed_over.contains(file) || phase == Phase::Building && Inputs::is_lock_file(file);
+        let both = self.call.zip(Config::load(self.dir).ok());
+        let mut written =
+            both.map(|(call, config)| settings::writable_folders(&config, &call.credentials)).unwrap_or_default();
+        written.retain(|written| !folder.starts_with(written));
+        let is_passed_over = move |file: &Path| {
+            passed_over.contains(file)
+                || phase == Phase::Building && Inputs::is_lock_file(file)
+                || written.iter().any(|folder| file.starts_with(folder))
+        };
         let files = move || {
             let cases = is_testing.then(|| cases::files_in(&folder).ok()).flatten().unwrap_or_default();
             let files = inputs.iter().flat_map(Inputs::files).chain(cases).chain(named.iter().cloned());

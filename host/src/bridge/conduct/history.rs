@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::artifact::Provenance;
+
 /// How many of a tool's calls are remembered.
 const WINDOW: usize = 10;
-/// An update is condemned when at least this many, and at least half, of a tool's remembered calls broke down,
+/// An update is condemned when at least this many and at least half of a tool's remembered calls broke down,
+/// unless either held in the version before.
 const MIN_BREAKDOWNS: usize = 3;
-/// unless one in this many did so in the version before.
-const EXCUSING_ODDS: usize = 4;
 /// After this, a whole window of answers ends the probation. Without an end, any outage would undo an old update.
-const PROBATION_SECONDS: u64 = 24 * 3600;
+pub const PROBATION_SECONDS: u64 = 24 * 3600;
 
 /// Stands for an instance's start among the tools' names.
 pub const START: &str = "";
@@ -32,6 +33,8 @@ struct Probation {
     /// In Unix seconds.
     since: u64,
     before: Windows,
+    /// The version before is an update that never answered a call, so a return to it resumes its probation.
+    follows_untried: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -41,13 +44,36 @@ pub struct Tally {
 }
 
 impl History {
-    /// Only the latest update is on probation, so one rollback never leads to the next.
-    pub fn followed_by(self, digest: &str, is_latest_update: bool, now: u64) -> Self {
+    pub fn followed_by(self, digest: &str, provenance: Provenance, now: u64) -> Self {
         if self.digest == digest {
-            return Self { probation: self.probation.filter(|_| is_latest_update), ..self };
+            return Self { probation: self.probation.filter(|_| provenance != Provenance::Installed), ..self };
         }
-        let probation = is_latest_update.then_some(Probation { since: now, before: self.tools });
-        Self { digest: digest.into(), tools: Windows::new(), probation }
+        let Self { tools, probation, .. } = self;
+        let is_untried = !tools.iter().any(|(tool, window)| tool != START && window.contains(&false));
+        let (tools, probation) = match (provenance, probation) {
+            (Provenance::LatestUpdate, None) => {
+                (Windows::new(), Some(Probation { since: now, before: tools, follows_untried: false }))
+            }
+            // A version that is still under suspicion excuses no other, or two bad releases in a row would stay.
+            (Provenance::LatestUpdate, Some(Probation { mut before, .. })) => {
+                before.extend(tools.clone().into_iter().filter(|(tool, _)| !tally(&tools, tool).excuses()));
+                (Windows::new(), Some(Probation { since: now, before, follows_untried: is_untried }))
+            }
+            (Provenance::EarlierUpdate, Some(Probation { before, follows_untried: true, .. })) => {
+                (Windows::new(), Some(Probation { since: now, before, follows_untried: false }))
+            }
+            (_, probation) => (probation.map(|it| it.before).unwrap_or_default(), None),
+        };
+        Self { digest: digest.into(), tools, probation }
+    }
+
+    /// For a version that served before any history was kept.
+    pub fn established(digest: &str) -> Self {
+        Self { digest: digest.into(), ..Self::default() }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.digest.is_empty()
     }
 
     pub fn is_of(&self, digest: &str) -> bool {
@@ -73,9 +99,21 @@ impl History {
     /// The evidence, if this tool's calls condemn the version.
     pub fn verdict(&self, tool: &str) -> Option<Tally> {
         let (now, before) = (tally(&self.tools, tool), tally(&self.probation.as_ref()?.before, tool));
-        let is_failing = now.breakdowns >= MIN_BREAKDOWNS && now.breakdowns * 2 >= now.calls;
-        let is_excused = before.breakdowns > 0 && before.breakdowns * EXCUSING_ODDS >= before.calls;
-        (is_failing && !is_excused).then_some(now)
+        (now.has_many() && now.has_half() && !before.excuses()).then_some(now)
+    }
+}
+
+impl Tally {
+    fn has_many(&self) -> bool {
+        self.breakdowns >= MIN_BREAKDOWNS
+    }
+
+    fn has_half(&self) -> bool {
+        self.breakdowns > 0 && self.breakdowns * 2 >= self.calls
+    }
+
+    fn excuses(&self) -> bool {
+        self.has_many() || self.has_half()
     }
 }
 
@@ -86,6 +124,7 @@ fn tally(windows: &Windows, tool: &str) -> Tally {
 
 #[cfg(test)]
 mod tests {
+    use super::Provenance::{EarlierUpdate, Installed, LatestUpdate};
     use super::*;
 
     /// `x` is a breakdown of the tool `a`, and any other mark an answer. Gives the first call that condemns.
@@ -97,9 +136,9 @@ mod tests {
     }
 
     fn updated_after(calls: &str) -> History {
-        let mut history = History::default().followed_by("old", false, 0);
+        let mut history = History::default().followed_by("old", Installed, 0);
         assert_eq!(condemning_call(&mut history, calls, 0), None);
-        history.followed_by("new", true, 0)
+        history.followed_by("new", LatestUpdate, 0)
     }
 
     #[test]
@@ -118,9 +157,7 @@ mod tests {
 
     #[test]
     fn a_tool_that_failed_before_the_update_does_not_count_against_it() {
-        for (before, is_excused) in
-            [("x", true), ("xxx.......", true), ("xx........", false), ("xxxx..........", false)]
-        {
+        for (before, is_excused) in [("x", true), ("xxx.......", true), ("x...", false), ("xxxx..........", false)] {
             assert_eq!(condemning_call(&mut updated_after(before), "xxxxxxxxxx", 0).is_none(), is_excused, "{before}");
         }
         let mut history = updated_after("xxx");
@@ -139,8 +176,21 @@ mod tests {
         }
     }
 
+    /// Whether the second of two updates is condemned, and then the first once it has been returned to.
+    fn two_updates(installed: &str, first: &str) -> [bool; 2] {
+        let mut history = updated_after(installed);
+        condemning_call(&mut history, first, 0);
+        let mut history = history.followed_by("newer", LatestUpdate, 0);
+        let second = condemning_call(&mut history, "xxx", 0).is_some();
+        [second, condemning_call(&mut history.followed_by("new", EarlierUpdate, 0), "xxxxxx", 0).is_some()]
+    }
+
     #[test]
-    fn the_version_that_was_returned_to_is_not_on_probation() {
-        assert_eq!(condemning_call(&mut updated_after("").followed_by("old", false, 0), "xxxxxx", 0), None);
+    fn an_update_that_has_not_proved_itself_excuses_no_other_and_is_no_safe_return() {
+        assert_eq!(two_updates("....", "...."), [true, false]);
+        assert_eq!(two_updates("....", ""), [true, true]);
+        assert_eq!(two_updates("....", "xx"), [true, true]);
+        assert_eq!(two_updates("xxx", "xx"), [false, false]);
+        assert_eq!(two_updates("xxx", "...."), [true, false]);
     }
 }

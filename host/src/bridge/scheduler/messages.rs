@@ -1,5 +1,7 @@
 //! What the scheduler is told of a worker, and what it has done in return. A `worker` is a number within its module.
 
+use std::time::Instant;
+
 use super::queue::Job;
 use crate::bridge::explain::Limit;
 use crate::bridge::ids::Turn;
@@ -49,6 +51,7 @@ pub enum Action<Call, Version> {
         call: Call,
         limit: Limit,
         was_read: bool,
+        timing: Timing,
     },
     /// Await that late answer no longer.
     Forget {
@@ -65,6 +68,13 @@ pub enum Action<Call, Version> {
     },
     /// Tell the author that a long call is blocking the others.
     SuggestPool,
+}
+
+/// When a call came, and when its worker was given it.
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub arrived: Instant,
+    pub began: Instant,
 }
 
 /// The time that a worker has overrun.

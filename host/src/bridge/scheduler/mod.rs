@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 
 use agenda::Agenda;
 use backoff::Backoff;
-pub use messages::{Action, Condition, Farewell, Remains, Status, StopReason};
+pub use messages::{Action, Condition, Farewell, Remains, Status, StopReason, Timing};
 use queue::MAX_HELD_BYTES;
 pub use queue::{Job, Queue};
 use seat::Seat;
@@ -95,6 +95,10 @@ impl<Call, Version: Clone> Scheduler<Call, Version> {
 
     pub fn call(&self, worker: u64, turn: Turn) -> Option<&Call> {
         self.seats.get(worker)?.job(turn).map(|job| &job.call)
+    }
+
+    pub fn timing(&self, worker: u64, turn: Turn) -> Option<Timing> {
+        self.seats.get(worker)?.timing(turn)
     }
 
     /// The worker whose status decides where a new call goes.
@@ -312,9 +316,16 @@ impl<Call, Version: Clone> Scheduler<Call, Version> {
     fn expire_running(&mut self, now: Instant) {
         for seat in self.seats.iter_mut() {
             let worker = seat.number();
-            for (turn, job, limit) in seat.take_expired(now) {
+            for (turn, timing, job, limit) in seat.take_expired(now) {
                 self.running_weight -= job.weight();
-                self.agenda.push(Action::Expire { worker, turn, call: job.call, limit, was_read: seat.has_read(turn) });
+                self.agenda.push(Action::Expire {
+                    worker,
+                    turn,
+                    call: job.call,
+                    limit,
+                    was_read: seat.has_read(turn),
+                    timing,
+                });
             }
             while let Some(turn) = seat.forget_one() {
                 self.agenda.push(Action::Forget { worker, turn });

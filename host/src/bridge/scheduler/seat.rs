@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use super::messages::{Condition, Farewell, Status, StopReason};
+use super::messages::{Condition, Farewell, Status, StopReason, Timing};
 use super::queue::Job;
 use crate::bridge::explain::Limit;
 use crate::bridge::ids::Turn;
@@ -108,6 +108,10 @@ impl<Call> Seat<Call> {
 
     pub fn job(&self, turn: Turn) -> Option<&Job<Call>> {
         self.calls.get(&turn).map(|(job, _)| job)
+    }
+
+    pub fn timing(&self, turn: Turn) -> Option<Timing> {
+        self.calls.get(&turn).map(|(job, began)| Timing { arrived: job.arrived, began: *began })
     }
 
     pub fn oldest_call(&self) -> Option<Instant> {
@@ -217,11 +221,14 @@ impl<Call> Seat<Call> {
         std::mem::take(&mut self.calls).into_iter().map(|(turn, (job, _))| (turn, job))
     }
 
-    pub fn take_expired(&mut self, now: Instant) -> Vec<(Turn, Job<Call>, Limit)> {
+    pub fn take_expired(&mut self, now: Instant) -> Vec<(Turn, Timing, Job<Call>, Limit)> {
         let passed = self.calls.iter().filter_map(|(&turn, (job, _))| Some((turn, job.deadline.passed(now)?)));
         let passed = Vec::from_iter(passed);
         self.overdue.extend(passed.iter().map(|&(turn, _)| (turn, now)));
-        passed.into_iter().filter_map(|(turn, limit)| Some((turn, self.calls.remove(&turn)?.0, limit))).collect()
+        passed
+            .into_iter()
+            .filter_map(|(turn, limit)| Some((turn, self.timing(turn)?, self.calls.remove(&turn)?.0, limit)))
+            .collect()
     }
 
     /// Gives up on the oldest overdue call, if there are too many.

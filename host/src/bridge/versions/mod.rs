@@ -16,7 +16,7 @@ use super::launcher::Launcher;
 use super::loader::{Incumbent, Load, Loaded, Loader, Setback, Source};
 use super::version::Version;
 use super::{catalog, explain};
-use crate::artifact::Rollback;
+use crate::artifact::{self, Provenance, Rollback};
 use crate::config::ModuleConfig;
 use crate::protocol::{Failure, Manifest};
 
@@ -157,6 +157,11 @@ impl Versions {
         let Some((updates, bad)) = self.loader.updates().zip(self.current()) else {
             return;
         };
+        let has_previous = bad.standing().provenance == Provenance::LatestUpdate && updates.downloads().count() > 1;
+        if !has_previous && !artifact::peek_manifest(&self.config.path).is_ok_and(|sealed| sealed.is_some()) {
+            let (name, path) = (&self.config.name, self.config.path.display());
+            return tracing::warn!("module \"{name}\" is not rolled back, as {path} cannot be read, though {reason}");
+        }
         if let Err(error) =
             updates.roll_back(Rollback { version: bad.number().into(), digest: bad.digest().into(), reason })
         {

@@ -10,7 +10,7 @@ use bytes::Bytes;
 pub use form::Form;
 pub use typed::bare;
 
-use crate::config::{ModuleConfig, Origin};
+use crate::config::{Config, ModuleConfig, Origin};
 use crate::protocol::{ErrorCode, Failure, Json, Object};
 
 /// What one invoke's settings grant.
@@ -23,15 +23,25 @@ pub struct Chosen {
     shown: Vec<(String, Json)>,
 }
 
-/// The folders that settings name, by their mounts' places in the config. An instance serves only calls with its own.
+/// The folders that settings name. An instance serves only calls with its own.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct ChosenFolders(Option<Arc<[Option<PathBuf>]>>);
+pub struct ChosenFolders(Option<Arc<Folders>>);
+
+#[derive(Debug, PartialEq, Eq)]
+struct Folders {
+    /// By their mounts' places in the config.
+    own: Vec<Option<PathBuf>>,
+    /// Those that the same invoke lets any module change, which its own must not lie inside.
+    writable: Vec<PathBuf>,
+}
 
 /// Reads one module's settings from its invokes.
 pub struct Chooser {
     config: Arc<ModuleConfig>,
+    /// The writable folder settings of all modules.
+    writable: Vec<String>,
     /// The last values as they arrived, and what they grant. Nearly every call has the same again.
-    last: (Vec<Option<Bytes>>, Arc<Chosen>),
+    last: Option<(Vec<Option<Bytes>>, Arc<Chosen>)>,
 }
 
 /// In words for the end user.
@@ -54,57 +64,64 @@ impl Chosen {
     pub(super) fn shown(&self, setting: &str) -> Option<&Json> {
         self.shown.iter().find(|(name, _)| name == setting).map(|(_, value)| value)
     }
-
-    /// Looks at no file: a folder is judged when an instance opens it.
-    pub fn read(config: &ModuleConfig, credentials: &Object) -> Result<Self, BadSetting> {
-        let (mut chosen, mut folders) = (Self::default(), vec![None; config.mounts.len()]);
-        for (mount, folder) in config.mounts.iter().zip(&mut folders) {
-            if let Some(name) = mount.setting() {
-                *folder = value(credentials, name, typed::folder)?;
-                chosen.shown.extend(folder.as_ref().map(|_| (name.to_owned(), mount.guest.as_str().into())));
-            }
-        }
-        for name in &config.http.settings {
-            if let Some((origin, url)) = value(credentials, name, typed::server)? {
-                chosen.origins.push((name.clone(), origin));
-                chosen.shown.push((name.clone(), url.as_str().into()));
-            }
-        }
-        Ok(Self { folders: folders.into_iter().collect(), ..chosen })
-    }
 }
 
 impl ChosenFolders {
+    pub fn new(own: Vec<Option<PathBuf>>, writable: Vec<PathBuf>) -> Self {
+        Self(own.iter().any(Option::is_some).then(|| Folders { own, writable }.into()))
+    }
+
     /// For the mount at this place in the config.
     pub fn get(&self, mount: usize) -> Option<&Path> {
-        self.0.as_ref()?.get(mount)?.as_deref()
+        self.0.as_ref()?.own.get(mount)?.as_deref()
     }
-}
 
-impl FromIterator<Option<PathBuf>> for ChosenFolders {
-    fn from_iter<T: IntoIterator<Item = Option<PathBuf>>>(folders: T) -> Self {
-        Self(Some(Arc::from_iter(folders)).filter(|folders| folders.iter().any(Option::is_some)))
+    pub(super) fn writable(&self) -> &[PathBuf] {
+        self.0.as_ref().map_or(&[], |folders| &folders.writable)
     }
 }
 
 impl Chooser {
-    /// `None` for a module with no settings.
-    pub fn new(config: Arc<ModuleConfig>) -> Option<Self> {
-        let unset = Vec::from_iter(config.settings().map(|_| None));
-        (!unset.is_empty()).then(|| Self { config, last: (unset, Arc::default()) })
+    pub fn new(config: &Config, module: Arc<ModuleConfig>) -> Self {
+        let mounts = config.modules.iter().flat_map(|module| &module.mounts);
+        let writable = mounts.filter(|mount| mount.write).filter_map(|mount| Some(mount.setting()?.into())).collect();
+        Self { config: module, writable, last: None }
     }
 
     /// Only `context.credentials` counts, which nobody but Anna writes.
     pub fn choose(&mut self, params: &mut Object) -> Result<Arc<Chosen>, BadSetting> {
         let none = Object::default();
         let credentials = params.open("context").and_then(|context| context.open("credentials")).map_or(&none, |it| it);
-        let values = || self.config.settings().map(|name| credentials.get(name).map(Json::to_bytes));
-        if !values().zip(&self.last.0).all(|(value, last)| value == *last) {
-            // Copies, as a slice would keep the whole line alive.
-            let copies = values().map(|value| value.as_deref().map(Bytes::copy_from_slice)).collect();
-            self.last = (copies, Chosen::read(&self.config, credentials)?.into());
+        let names = || self.config.settings().chain(self.writable.iter().map(String::as_str));
+        let values = || names().map(|name| credentials.get(name).map(Json::to_bytes));
+        match &self.last {
+            Some((last, chosen)) if values().zip(last).all(|(value, last)| value == *last) => Ok(chosen.clone()),
+            _ => {
+                // Copies, as a slice would keep the whole line alive.
+                let copies = values().map(|value| value.as_deref().map(Bytes::copy_from_slice)).collect();
+                let chosen = Arc::new(self.read(credentials)?);
+                Ok(self.last.insert((copies, chosen)).1.clone())
+            }
         }
-        Ok(self.last.1.clone())
+    }
+
+    /// Looks at no file: a folder is judged when an instance opens it.
+    fn read(&self, credentials: &Object) -> Result<Chosen, BadSetting> {
+        let (mut chosen, mut own) = (Chosen::default(), vec![None; self.config.mounts.len()]);
+        for (mount, folder) in self.config.mounts.iter().zip(&mut own) {
+            if let Some(name) = mount.setting() {
+                *folder = value(credentials, name, typed::folder)?;
+                chosen.shown.extend(folder.as_ref().map(|_| (name.to_owned(), mount.guest.as_str().into())));
+            }
+        }
+        for name in &self.config.http.settings {
+            if let Some((origin, url)) = value(credentials, name, typed::server)? {
+                chosen.origins.push((name.clone(), origin));
+                chosen.shown.push((name.clone(), url.as_str().into()));
+            }
+        }
+        let writable = self.writable.iter().filter_map(|name| value(credentials, name, typed::folder).ok()?);
+        Ok(Chosen { folders: ChosenFolders::new(own, writable.collect()), ..chosen })
     }
 }
 

@@ -11,6 +11,7 @@ use crate::config::Origin;
 /// Longer than any path that a system opens, or any URL that a server takes.
 const MAX_VALUE_BYTES: usize = 8 << 10;
 const QUOTES: [(char, char); 6] = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’'), ('<', '>')];
+const SHELL_SIGNS: &str = " !\"#$&'()*,;<=>?[]^`{|}~";
 const FOLDER_EXAMPLE: &str = if cfg!(windows) { r"C:\Users\me\Notes" } else { "~/Documents/Notes" };
 const URL_EXAMPLE: &str = "https://shop.example.com";
 
@@ -34,8 +35,7 @@ pub fn folder(text: &str) -> Result<PathBuf, String> {
     {
         return Ok(path);
     }
-    // A terminal escapes the spaces of a folder that is dragged into it.
-    let text = if cfg!(windows) { text.replace('/', "\\") } else { text.replace("\\ ", " ").replace('\\', "/") };
+    let text = if cfg!(windows) { text.replace('/', "\\") } else { unescaped(text).replace('\\', "/") };
     let path = match Path::new(&text).strip_prefix("~") {
         Ok(below) => dirs::home_dir().ok_or_else(|| not_a_path("has a `~`, and there is no home folder"))?.join(below),
         Err(_) => PathBuf::from(&text),
@@ -45,6 +45,12 @@ pub fn folder(text: &str) -> Result<PathBuf, String> {
         [_, b':', b'/', ..] => Err(not_a_path("names a Windows drive, and the tool is not running on Windows")),
         _ => Err(not_a_path("is not a full path")),
     }
+}
+
+/// A terminal puts a backslash before each space and sign of a folder that is dragged into it.
+fn unescaped(text: &str) -> String {
+    let signs = SHELL_SIGNS.chars().filter(|_| text.contains('/'));
+    signs.fold(text.to_owned(), |text, sign| text.replace(&format!("\\{sign}"), &sign.to_string()))
 }
 
 /// The origin that [`bare`] text grants, and the URL in one spelling.
@@ -63,6 +69,9 @@ pub fn server(text: &str) -> Result<(Origin, String), String> {
     let origin = Origin::of(&url).map_err(not_a_url)?;
     if url.domain().is_some_and(|name| !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))) {
         return Err(not_a_url("it must name one server"));
+    }
+    if matches!(url.domain(), Some("http" | "https")) {
+        return Err(not_a_url("it has http:// or https:// twice"));
     }
     let ends_with_its_path = url.query().is_none() && url.fragment().is_none();
     Ok((origin, if ends_with_its_path { url.as_str().trim_end_matches('/') } else { url.as_str() }.to_owned()))
@@ -86,6 +95,8 @@ mod tests {
             assert_eq!(folder(bare(typed)).as_deref(), Ok(Path::new("/a/My Notes")), "{typed:?}");
         }
         assert_eq!(folder(r"~\Notes"), Ok(dirs::home_dir().unwrap().join("Notes")));
+        assert_eq!(folder(r"/a/iCloud\~md\~x/R\&D\ \(1\)").as_deref(), Ok(Path::new("/a/iCloud~md~x/R&D (1)")));
+        assert_eq!(folder(r"\a\(old)").as_deref(), Ok(Path::new("/a/(old)")));
         assert!(folder(r"C:\Notes").unwrap_err().contains("Windows drive"));
         for typed in ["Notes", "./Notes", "~me/Notes", "$HOME/Notes", "/a\n/b", "/a\0"] {
             assert!(folder(typed).is_err(), "{typed:?}");
@@ -105,7 +116,7 @@ mod tests {
         }
         #[rustfmt::skip]
         let malformed = [
-            "shop.test", "localhost:8080", "ftp://shop.test", "https://", "https://*.shop.test", "https://a.test,b.test",
+            "shop.test", "localhost:8080", "https://https://shop.test", "ftp://shop.test", "https://", "https://*.shop.test", "https://a.test,b.test",
             "https://me:hunter2@shop.test", "https://shop.test:99999", "https://a.test https://b.test", "https://a.\ntest",
         ];
         for typed in malformed {

@@ -30,10 +30,6 @@ fn credentials(value: &Value, found: &mut Findings) {
     for (place, credential) in named(list, |name| format!("credential {name}"), CREDENTIALS, found) {
         optional(credential, &["display_name", "description"], TEXT, &place, CREDENTIALS, found);
         optional(credential, &["required", "sensitive"], FLAG, &place, CREDENTIALS, found);
-        if field(credential, "default").is_some() && field(credential, "sensitive") != Some(&false.into()) {
-            let evidence = format!("Anna ignores the `default` of {place}, which is sensitive");
-            found.add(CREDENTIALS.note(evidence, r#"remove it, or add "sensitive": false"#));
-        }
         unknown_fields(credential, &CREDENTIAL_FIELDS, &place, CREDENTIALS, found);
     }
 }

@@ -2,11 +2,18 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::{fs, io};
+
+use walkdir::WalkDir;
 
 use super::landmark::Landmark;
 use crate::config::{ModuleConfig, Mount};
 use crate::grants::{ChosenFolders, MountError, MountRules};
 use crate::sandbox::end::NoFolders;
+
+/// Of a writable setting's folder, where an instance may change nothing that lasts.
+const MAX_COPIED_BYTES: u64 = 64 << 20;
+const ENTRY_BYTES: u64 = 4096;
 
 /// Whose instance it is, and so what it may open.
 #[derive(Clone)]
@@ -43,11 +50,36 @@ impl Mounts {
             MountError::Setting(setting) => wasmtime::Error::new(setting),
         })?;
         let both = hosts.into_iter().zip(&self.stand_ins).zip(&config.mounts);
-        Ok(both.filter_map(|((host, stand_in), mount)| Some((stand_in.clone().unwrap_or(host?), mount))).collect())
+        let open = |((host, stand_in), mount): ((Option<PathBuf>, &Option<PathBuf>), &'a Mount)| {
+            let host = host?;
+            let copied = stand_in.as_ref().filter(|_| mount.setting().is_some()).map_or(Ok(()), |it| copy(&host, it));
+            let failed = |error| NoFolders(format!("{} cannot be copied for a test: {error}", host.display())).into();
+            Some(copied.map_err(failed).map(|()| (stand_in.clone().unwrap_or(host), mount)))
+        };
+        both.filter_map(open).collect()
     }
 
     /// A setting's folder that has been removed or replaced.
     pub fn lost(&self) -> Option<&Path> {
         self.chosen.get()?.iter().find(|folder| folder.is_lost()).map(Landmark::path)
     }
+}
+
+/// Its folders and plain files.
+fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    let mut bytes = 0;
+    for entry in WalkDir::new(from).min_depth(1) {
+        let entry = entry?;
+        bytes += entry.metadata()?.len().max(ENTRY_BYTES);
+        if bytes > MAX_COPIED_BYTES {
+            return Err(io::Error::other(format!("it has over {} MiB; name a smaller one", MAX_COPIED_BYTES >> 20)));
+        }
+        let copy = to.join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
+        if entry.file_type().is_dir() {
+            fs::create_dir(copy)?;
+        } else if entry.file_type().is_file() {
+            fs::copy(entry.path(), copy)?;
+        }
+    }
+    Ok(())
 }

@@ -40,6 +40,10 @@ pub fn examine(manifest: &Value, found: &mut Findings) {
             }
         }
     }
+    if !manifest["storage"].is_null() && !manifest["storage"].is_object() {
+        let fix = r#"write it as {"scopes": {"user": "rw"}}"#;
+        found.add(SCHEMA.fail(format!("`storage` is {}", quote(&manifest["storage"])), fix));
+    }
     scopes(&manifest["storage"]["scopes"], found);
     if schema == CURRENT {
         current(manifest, found);

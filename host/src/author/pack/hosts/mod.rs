@@ -54,7 +54,8 @@ impl Release {
                     |error| anyhow!("{error:#}. Nothing was written; check --hosts and --hosts-key, and try again");
                 let checksums = remote.checksums(&key, warnings).map_err(unfit)?;
                 let hosts = each(platforms, |name| remote.host(name, &checksums)).map_err(unfit)?;
-                warnings.extend(remote.keep().err().map(|error| format!("the hosts could not be kept: {error}")));
+                let kept = if hosts.len() == platforms.len() { remote.keep() } else { Ok(()) };
+                warnings.extend(kept.err().map(|error| format!("the hosts could not be kept: {error}")));
                 (checksums, hosts)
             }
         };
@@ -67,9 +68,12 @@ impl Release {
 }
 
 pub fn load(platforms: &[Platform], release: Option<Release>, warnings: &mut Vec<String>) -> Result<Hosts> {
+    // Whoever gives a key wants no host that it has not signed.
+    let may_stand_in = matches!(release, None | Some(Release::Folder(_, None)));
     let mut hosts = release.map(|release| release.hosts(platforms, warnings)).transpose()?.unwrap_or_default();
     let mut missing = Vec::from_iter(platforms.iter().copied().filter(|it| hosts.iter().all(|(has, _)| has != it)));
-    if let Some(own) = missing.extract_if(.., |platform| Platform::current() == Some(*platform)).next() {
+    if let Some(own) = missing.extract_if(.., |platform| may_stand_in && Platform::current() == Some(*platform)).next()
+    {
         hosts.push((own, env::current_exe().and_then(fs::read).context("cannot read this executable")?));
         hosts.sort_by_key(|(platform, _)| *platform);
     }

@@ -112,7 +112,7 @@ impl Rig {
 
     /// Later calls name this folder in a setting, or none if it is empty.
     pub fn choose(&mut self, folder: &str) -> &mut Self {
-        self.folders = [Some(folder.into()).filter(|_| !folder.is_empty())].into_iter().collect();
+        self.folders = ChosenFolders::new(vec![(!folder.is_empty()).then(|| folder.into())], Vec::new());
         self
     }
 
