@@ -1,12 +1,13 @@
 //! Carries a response's body to its reader: masked, and without trailers.
 //!
-//! It has a task of its own, so that the request ends with its invokes also while nobody reads.
+//! Unless all of it has come already, it has a task of its own, so that the request ends with its invokes also while
+//! nobody reads.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures::stream;
+use futures::{FutureExt, future, stream};
 use http_body_util::{BodyExt, StreamBody};
 use hyper::body::{Frame, Incoming};
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
@@ -34,8 +35,12 @@ impl Relay {
         }
         let (sender, receiver) = mpsc::channel(1);
         let traffic = self.traffic.clone();
-        let task =
-            AbortOnDropHandle::new(tokio::spawn(async move { traffic.during_invokes(self.carry(body, sender)).await }));
+        let mut carrying = Box::pin(async move { traffic.during_invokes(self.carry(body, sender)).await });
+        // What came with the head is then there with it, and a small body needs no task.
+        let task = match carrying.as_mut().now_or_never() {
+            Some(outcome) => future::ok(outcome).left_future(),
+            None => AbortOnDropHandle::new(tokio::spawn(carrying)).right_future(),
+        };
         let frames = stream::try_unfold((receiver, task), async |(mut receiver, task)| match receiver.recv().await {
             Some(data) => Ok(Some((Frame::data(data), (receiver, task)))),
             None => task.await.unwrap_or(Err(HttpError::Cancelled)).map(|()| None),

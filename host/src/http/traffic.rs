@@ -29,16 +29,23 @@ impl Traffic {
     }
 
     /// Gives `work` up when the invokes end. The host's own requests have none.
-    pub async fn during_invokes<T>(&self, work: impl Future<Output = Result<T, HttpError>>) -> Result<T, HttpError> {
+    pub fn during_invokes<T>(
+        &self,
+        work: impl Future<Output = Result<T, HttpError>>,
+    ) -> impl Future<Output = Result<T, HttpError>> {
+        // A request's is many kilobytes, which each future and task around it would copy.
+        let work = Box::pin(work);
         let all_ended = async {
             for permit in &self.permits {
                 permit.ended().await;
             }
         };
-        tokio::select! {
-            biased;
-            () = all_ended, if !self.permits.is_empty() => Err(HttpError::InvokeEnded),
-            outcome = work => outcome,
+        async {
+            tokio::select! {
+                biased;
+                () = all_ended, if !self.permits.is_empty() => Err(HttpError::InvokeEnded),
+                outcome = work => outcome,
+            }
         }
     }
 
