@@ -7,6 +7,7 @@ use wasmtime_wasi::p2::bindings::filesystem::types::{
 };
 use wasmtime_wasi::p2::{DynInputStream, DynOutputStream, FsError, FsResult};
 
+use super::missing;
 use super::state::State;
 use crate::grants::PathUse;
 use crate::sandbox::files::{FileReader, FileWriter, Listing, Move, use_of_open};
@@ -105,10 +106,12 @@ fn add_entries(types: &mut LinkerInstance<'_, State>) -> wasmtime::Result<()> {
 fn add_admitted(types: &mut LinkerInstance<'_, State>) -> wasmtime::Result<()> {
     method!(types, "descriptor.stat-at", |state, base: Handle, lookup: PathFlags, path: String| {
         state.admit(&base, &path, PathUse::Look)?;
+        missing::check(&state.folder(&base)?, &path)?;
         state.filesystem().stat_at(base, lookup, path).await
     });
     method!(types, "descriptor.metadata-hash-at", |state, base: Handle, lookup: PathFlags, path: String| {
         state.admit(&base, &path, PathUse::Look)?;
+        missing::check(&state.folder(&base)?, &path)?;
         state.filesystem().metadata_hash_at(base, lookup, path).await
     });
     method!(types, "descriptor.readlink-at", |state, base: Handle, path: String| {

@@ -2,6 +2,7 @@
 
 mod door;
 mod files;
+mod missing;
 mod requests;
 mod sockets;
 mod state;
