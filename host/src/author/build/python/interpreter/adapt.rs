@@ -5,7 +5,7 @@ use wasm_encoder::{Component, ComponentSectionId, RawSection};
 use wasmparser::{Chunk, Parser, Payload};
 
 use super::module::CoreModule;
-use super::{addresses, frames, hooks, inlining};
+use super::{addresses, branches, frames, hooks, inlining};
 
 /// Each library's name in the main module's exports, and a function that it alone defines.
 const LIBRARIES: [(&str, &str); 3] =
@@ -33,6 +33,9 @@ pub(super) fn apply(snapshot: &[u8]) -> Result<Vec<u8>> {
     hooks::apply(&native, table_base, &mut [&mut libc, &mut cpython])?;
     inlining::apply(&mut libc, None);
     inlining::apply(&mut cpython, Some(&libc));
+    inlining::copy_the_busiest(&mut cpython);
+    branches::move_aside(&mut libc);
+    branches::move_aside(&mut cpython);
 
     let changed = [(native_at, native.encode()?), (libc_at, libc.encode()?), (cpython_at, cpython.encode()?)];
     let mut component = Component::new();

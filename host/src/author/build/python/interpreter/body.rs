@@ -17,6 +17,7 @@ pub(super) enum Op<'a> {
     If(Option<ValType>),
     End,
     Br(u32),
+    BrIf(u32),
     Return,
     Call(u32),
     /// With the index of its type.
@@ -107,6 +108,7 @@ impl<'a> Op<'a> {
             Operator::If { blockty } => Self::If(result(blockty)?),
             Operator::End => Self::End,
             Operator::Br { relative_depth } => Self::Br(relative_depth),
+            Operator::BrIf { relative_depth } => Self::BrIf(relative_depth),
             Operator::Return => Self::Return,
             Operator::Call { function_index } => Self::Call(function_index),
             Operator::CallIndirect { type_index, table_index: 0 } => Self::CallIndirect(type_index),
@@ -138,6 +140,7 @@ impl<'a> Op<'a> {
             Self::If(result) => Instruction::If(block(result)),
             Self::End => Instruction::End,
             Self::Br(depth) => Instruction::Br(depth),
+            Self::BrIf(depth) => Instruction::BrIf(depth),
             Self::Return => Instruction::Return,
             Self::Call(function) => Instruction::Call(function),
             Self::CallIndirect(type_index) => Instruction::CallIndirect { type_index, table_index: 0 },

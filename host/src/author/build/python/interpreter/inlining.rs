@@ -10,8 +10,22 @@ use wasmparser::ValType;
 use super::body::{Body, Op};
 use super::module::CoreModule;
 
-/// With its own callees copied in. Copying larger ones gains nothing, as the code outgrows the CPU's caches.
+/// With its own callees copied in. Copying all larger ones gains nothing, as the code outgrows the CPU's caches.
 const MOST_STEPS: usize = 30;
+/// Larger ones that pay all the same: they run for most calls, objects, lookups and matches.
+const BUSIEST: [&str; 11] = [
+    "_PyThreadState_PushFrame",
+    "_PyThreadState_PopFrame",
+    "_PyFrame_PushUnchecked",
+    "_PyFrame_ClearExceptCode",
+    "PyObject_Malloc",
+    "PyObject_Free",
+    "gc_alloc",
+    "_PyObject_GC_Link",
+    "PyObject_GC_UnTrack",
+    "unicodekeys_lookup_unicode",
+    "sre_ucs1_charset",
+];
 
 /// Also takes functions from `library`, which `module` imports from.
 pub(super) fn apply<'a>(module: &mut CoreModule<'a>, library: Option<&CoreModule<'a>>) {
@@ -28,6 +42,19 @@ pub(super) fn apply<'a>(module: &mut CoreModule<'a>, library: Option<&CoreModule
         let body = &mut module.bodies[position];
         expand(body, &small);
         small[first_own + position] = Some(&*body).filter(is_small).cloned();
+    }
+}
+
+/// Comes last, so that a small function which calls one of them has been copied while it was small.
+pub(super) fn copy_the_busiest(cpython: &mut CoreModule<'_>) {
+    let first_own = cpython.imported_functions.len();
+    let mut copied = vec![None; first_own + cpython.bodies.len()];
+    let busiest =
+        Vec::from_iter(cpython.names.iter().filter(|it| BUSIEST.contains(&it.name)).map(|it| it.index as usize));
+    for position in callees_first(cpython) {
+        let body = &mut cpython.bodies[position];
+        expand(body, &copied);
+        copied[first_own + position] = busiest.contains(&(first_own + position)).then(|| body.clone());
     }
 }
 

@@ -3,6 +3,7 @@
 mod adapt;
 mod addresses;
 mod body;
+mod branches;
 mod frames;
 mod hooks;
 mod inlining;
@@ -31,10 +32,11 @@ const COMPONENTIZE_PY: Toolchain = Toolchain {
 
 static RUNTIME: Dir<'_> = include_dir!("$OUT_DIR/python");
 /// What changes the snapshot is part of the recipe too.
-const REWRITERS: [&str; 7] = [
+const REWRITERS: [&str; 8] = [
     include_str!("adapt.rs"),
     include_str!("addresses.rs"),
     include_str!("body.rs"),
+    include_str!("branches.rs"),
     include_str!("frames.rs"),
     include_str!("hooks.rs"),
     include_str!("inlining.rs"),

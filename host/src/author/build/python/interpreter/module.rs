@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 use wasm_encoder::{CodeSection, RawSection};
-use wasmparser::{ConstExpr, ElementItems, ExternalKind, Global, Import, Operator, Parser, Payload, TypeRef};
+use wasmparser::{
+    ConstExpr, ElementItems, ExternalKind, Global, Import, KnownCustom, Name, Naming, Operator, Parser, Payload,
+    TypeRef,
+};
 
 use super::body::{Body, Op, Signature};
 
@@ -18,6 +21,8 @@ pub(super) struct CoreModule<'a> {
     pub(super) own_globals: Vec<Global<'a>>,
     /// The index of each function that it exports, or imports from another library.
     pub(super) functions: HashMap<&'a str, u32>,
+    /// The name of each function in its source, also of those that it does not export.
+    pub(super) names: Vec<Naming<'a>>,
     exported_globals: HashMap<&'a str, u32>,
     /// The functions that it puts in the table, in order.
     pub(super) elements: Vec<u32>,
@@ -78,6 +83,15 @@ impl<'a> CoreModule<'a> {
                 let type_index = *type_indexes.get(self.bodies.len()).context("a function has no type")?;
                 let signature = self.types.get(type_index as usize).context("a type is missing")?;
                 self.bodies.push(Body::parse(signature.clone(), &body)?);
+            }
+            Payload::CustomSection(section) => {
+                if let KnownCustom::Name(parts) = section.as_known() {
+                    for part in parts {
+                        if let Name::Function(names) = part? {
+                            self.names = names.into_iter().collect::<Result<_, _>>()?;
+                        }
+                    }
+                }
             }
             _ => {}
         }
