@@ -73,6 +73,11 @@ fn files_are_as_they_are_natively() {
 }
 
 #[test]
+fn urls_and_headers_are_parsed_as_they_are_natively() {
+    compare("parsers");
+}
+
+#[test]
 fn users_signals_and_imports_are_as_they_are_natively() {
     compare("system");
 }

@@ -11,12 +11,13 @@ import databases
 import digests
 import files
 import memory
+import parsers
 import system
 import times
 
 TOOLS = {
     f"{module.__name__}_{name}": function
-    for module in (databases, digests, files, memory, system, times)
+    for module in (databases, digests, files, memory, parsers, system, times)
     for name, function in vars(module).items()
     if inspect.isgeneratorfunction(function)
 }

@@ -7,6 +7,7 @@ from . import (
     files,
     local_time,
     modules,
+    parsers,
     processes,
     signals,
     sqlite,
@@ -24,6 +25,7 @@ def install() -> None:
     duplicates.install()
     files.install()
     local_time.install()
+    parsers.install()
     processes.install()
     signals.install()
     sqlite.install()
