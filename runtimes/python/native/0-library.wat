@@ -21,6 +21,7 @@
 (import "env" "strlen" (func $strlen (param i32) (result i32)))
 (import "env" "strdup" (func $strdup (param i32) (result i32)))
 (import "env" "strcmp" (func $strcmp (param i32 i32) (result i32)))
+(import "env" "__errno_location" (func $errno (result i32)))
 (import "env" "getentropy" (func $getentropy (param i32 i32) (result i32)))
 (import "env" "fcntl" (func $fcntl (param i32 i32 i32) (result i32)))
 (import "env" "__wasilibc_find_relpath_alloc" (func $find_base (param i32 i32 i32 i32 i32) (result i32)))
@@ -126,7 +127,7 @@
   $pthread_cond_signal $pthread_cond_wait $pthread_cond_timedwait
   $pthread_getattr_np $pthread_attr_getguardsize $pthread_attr_getstack
   $sched_yield $clock_nanosleep $before_read $localtime_r $mktime
-  $open $mkdir $stat $lstat $fstatat $before_close $before_unlink $before_rmdir $before_rename)
+  $open $mkdir $stat $lstat $fstatat $before_close $before_unlink $before_rmdir $before_rename $refuse_empty_path)
 
 ;; The library's memory: these texts, each ended by a NUL, and then the places below.
 (data (global.get $memory_base)

@@ -107,6 +107,15 @@
   (call $find_base (local.get $path) (call $scratch)
     (call $relative_path) (i32.add (call $relative_path) (i32.const 4)) (i32.const 1)))
 
+(global $ENOENT i32 (i32.const 44))
+
+;; libc takes an empty path for the current folder, in every call.
+(func $refuse_empty_path (export "shortcut:__wasilibc_find_relpath_alloc")
+  (param $path i32) (param i32 i32 i32 i32) (result i32)
+  (if (i32.load8_u (local.get $path)) (then (return (i32.const 0))))
+  (i32.store (call $errno) (global.get $ENOENT))
+  (i32.const -1))
+
 (func $invent (param $stat i32) (param $mode i32) (result i32)
   (memory.fill (local.get $stat) (i32.const 0) (global.get $STAT_BYTES))
   (i64.store offset=8 (local.get $stat) (i64.extend_i32_u (local.get $mode)))

@@ -156,3 +156,32 @@ def log_files():
     for handler in handlers:
         handler.close()
     yield {path.name: path.read_text() for path in sorted(Path().iterdir())}
+
+
+def empty_path():
+    Path("real").touch()
+    for function in (os.stat, os.lstat, os.listdir, os.scandir, os.mkdir, os.rmdir, os.remove):
+        yield outcome(function, "")
+    for function in (os.chdir, os.readlink, os.utime, os.makedirs, open):
+        yield outcome(function, "")
+    yield outcome(open, "", "w"), outcome(os.chmod, "", 0o700), outcome(os.stat, b"")
+    yield outcome(os.rename, "real", ""), outcome(os.rename, "", "other")
+    yield os.path.exists(""), os.path.isdir(""), os.access("", os.F_OK), Path("").is_dir()
+    yield os.listdir(), os.path.realpath("") == os.getcwd()
+
+
+def missing_and_then_there():
+    """The host tells from the kernel's memory that a path is missing."""
+
+    def look():
+        paths = ["name", "name", "name/below", "name/below", "link", "link", "folder/../name"]
+        return [(os.path.lexists(path), outcome(os.path.getsize, path)) for path in paths]
+
+    os.mkdir("folder")
+    yield look()
+    os.symlink("name", "link")
+    yield look()
+    Path("name").write_text("there")
+    yield look()
+    os.remove("name")
+    yield look()
