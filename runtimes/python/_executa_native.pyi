@@ -12,14 +12,10 @@ def wait(handles: bytes, nanoseconds: int, /) -> None:
 def notify() -> None:
     """Ends every `wait`."""
 
-def new_fields() -> int: ...
-def append_field(fields: int, name: bytes, value: bytes, /) -> bool:
-    """If the host rejects the header, the fields are dropped."""
-
 def new_request(
-    fields: int, method: bytes, is_tls: bool, authority: bytes, target: bytes, /
+    method: bytes, is_tls: bool, authority: bytes, target: bytes, /, *headers: bytes
 ) -> int | None:
-    """Takes the fields over. None if the host rejects a part."""
+    """`headers` has each name and then its value. None if the host rejects a part."""
 
 def open_upload(request: int, /) -> Handles | None:
     """If the host rejects the body's length, the request is dropped."""
@@ -34,8 +30,14 @@ def close_upload(pollable: int, stream: int, body: int, is_whole: bool, /) -> No
 def send_request(request: int, /) -> Handles:
     """Takes the request over. Raises `ValueError` with an `error-code`'s index and its text."""
 
-def take_response(future: int, /) -> tuple[int, list[tuple[str, bytes]], Handles]:
-    """The status, headers and body, once the future is ready. Raises as `send_request` does."""
+def flush() -> None:
+    """Lets the host send what it has been given. No other thread runs meanwhile."""
+
+def take_response(future: int, /) -> tuple[int, bytes, Handles]:
+    """The status, headers and body, once the future is ready. Raises as `send_request` does.
+
+    Each header is a CRLF and then a line, whose name is in Title-Case.
+    """
 
 def read_stream(stream: int, size: int, /) -> bytes | None:
     """None at the end. Raises `ValueError` with 0 and the failure's description."""

@@ -84,10 +84,8 @@
           (case "loop-detected") (case "configuration-error") (case "internal-error" (option string))))
         (export "error-code" (type $code (eq $codes)))
 
-        (export "[constructor]fields" (func (result (own $fields))))
-        (export "[method]fields.append"
-          (func (param "self" (borrow $fields)) (param "name" $name) (param "value" $value)
-            (result (result (error $header_error)))))
+        (export "[static]fields.from-list"
+          (func (param "entries" (list (tuple $name $value))) (result (result (own $fields) (error $header_error)))))
         (export "[method]fields.entries" (func (param "self" (borrow $fields)) (result (list (tuple $name $value)))))
         (export "[constructor]outgoing-request" (func (param "headers" (own $headers)) (result (own $request))))
         (export "[method]outgoing-request.set-method"

@@ -137,6 +137,9 @@ fn http_libraries_work_unchanged_and_without_threads() {
     for scenario in ["aiohttp_jobs", "one_connection", "unread", "abandoned", "never_read"] {
         survey.both(json!({ "scenario": scenario, "origin": plain }));
     }
+    for scenario in ["response_heads", "same_headers", "polled"] {
+        survey.both(json!({ "scenario": scenario, "origin": plain }));
+    }
     survey.both(json!({ "scenario": "package_files" }));
     let too_large = survey.in_host(json!({ "scenario": "too_large", "origin": plain }));
     assert_contains(too_large["text"].as_str().unwrap(), "limit of 1 GiB");
@@ -234,6 +237,7 @@ fn what_cannot_work_says_so(survey: &mut Survey) {
         ("banner", "before sending it an HTTP request"),
         ("websocket", "WebSocket"),
         ("other_host", "Host header"),
+        ("host_of_another", "Host header"),
         ("proxy", "proxy"),
         ("huge_head", "64 KiB of headers"),
         ("heavy_headers", "64 KiB of headers"),

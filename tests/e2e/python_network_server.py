@@ -111,6 +111,11 @@ class Handler(BaseHTTPRequestHandler):
         numbered = [(f"X-{number}", number) for number in range(int(count))]
         self.answer(b"", ("X-Name", name), ("X-Folded", "one\r\n two"), *numbered)
 
+    def get_spelt(self, code):
+        names = ["ETag", "WWW-Authenticate", "X-Etag", "X-Content-Length"]
+        names += ["A", "P3P", "X-B3-Id", "X_A.Z~Az-`Za|A"]
+        self.answer(b"", *[(name, "Etag: a-b") for name in names], ("Z", ""), status=int(code))
+
     def get_credentials(self, key):
         basic = base64.b64decode(self.headers["authorization"].removeprefix("Basic "))
         self.answer(json.dumps([key == KEY, basic == f"me:{KEY}".encode()]).encode())

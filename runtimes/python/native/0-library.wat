@@ -48,8 +48,6 @@
 (import "env" "PyBytes_Size" (func $PyBytes_Size (param i32) (result i32)))
 (import "env" "PyMemoryView_FromMemory" (func $PyMemoryView_FromMemory (param i32 i32 i32) (result i32)))
 (import "env" "PyObject_CallFunction" (func $PyObject_CallFunction (param i32 i32 i32) (result i32)))
-(import "env" "PyList_New" (func $PyList_New (param i32) (result i32)))
-(import "env" "PyList_SetItem" (func $PyList_SetItem (param i32 i32 i32) (result i32)))
 (import "env" "Py_BuildValue" (func $Py_BuildValue (param i32 i32) (result i32)))
 (import "env" "PyErr_SetObject" (func $PyErr_SetObject (param i32 i32)))
 (import "env" "PyErr_Clear" (func $PyErr_Clear))
@@ -81,8 +79,7 @@
 (import "wasi:clocks/wall-clock@0.2.0" "now" (func $wall_clock (param i32)))
 
 (import "wasi:http/outgoing-handler@0.2.1" "handle" (func $send_request (param i32 i32 i32 i32)))
-(import "wasi:http/types@0.2.1" "[constructor]fields" (func $new_fields (result i32)))
-(import "wasi:http/types@0.2.1" "[method]fields.append" (func $append_field (param i32 i32 i32 i32 i32 i32)))
+(import "wasi:http/types@0.2.1" "[static]fields.from-list" (func $new_fields (param i32 i32 i32)))
 (import "wasi:http/types@0.2.1" "[method]fields.entries" (func $field_entries (param i32 i32)))
 (import "wasi:http/types@0.2.1" "[resource-drop]fields" (func $drop_fields (param i32)))
 (import "wasi:http/types@0.2.1" "[constructor]outgoing-request" (func $new_request (param i32) (result i32)))
@@ -117,8 +114,8 @@
 (elem (global.get $table_base) func
   $file_reader $file_seek $file_stat $keep_data $null_stat $null_read $null_write $null_seek
   $database_close $database_lock $database_unlock $database_is_reserved $database_randomness $file_writer
-  $py_new_fields $py_append_field $py_new_request $py_open_upload $py_check_write $py_write_stream $py_close_upload
-  $py_send_request $py_take_response $py_read_stream $py_close_response
+  $py_new_request $py_open_upload $py_check_write $py_write_stream $py_close_upload
+  $py_send_request $py_flush $py_take_response $py_read_stream $py_close_response
   $py_wait $py_notify $py_stdin_pollable $py_is_ready $py_memory $py_on_local_time $py_limit_recursion
   $py_can_start_threads $py_keep_small_blocks
   $py_repair_files $py_duplicate $py_exchange $py_status_flags $py_set_permissions $py_umask
@@ -131,14 +128,14 @@
 
 ;; The library's memory: these texts, each ended by a NUL, and then the places below.
 (data (global.get $memory_base)
-  "Lk\00iNN\00is#\00iii\00s#y#\00"
+  "Lk\00iNN\00is#\00iii\00"
   "PYTHONHASHSEED=0\00"
   "executa-wasm: deadlock: every thread waits for another, with no timeout\n\00"
   "/dev/stdin\00/dev/stdout\00/dev/stderr\00/dev/null\00/\00"
   ".packages\00"
   "_executa_native\00"
-  "new_fields\00append_field\00new_request\00open_upload\00check_write\00write_stream\00close_upload\00"
-  "send_request\00take_response\00read_stream\00close_response\00"
+  "new_request\00open_upload\00check_write\00write_stream\00close_upload\00"
+  "send_request\00flush\00take_response\00read_stream\00close_response\00"
   "wait\00notify\00stdin_pollable\00is_ready\00memory\00on_local_time\00limit_recursion\00can_start_threads\00"
   "keep_small_blocks\00"
   "repair_files\00duplicate\00exchange\00status_flags\00set_permissions\00umask\00"
@@ -148,12 +145,11 @@
 (global $RESPONSE_FORMAT i32 (i32.const 3))
 (global $ERROR_FORMAT i32 (i32.const 7))
 (global $HANDLES_FORMAT i32 (i32.const 11))
-(global $HEADER_FORMAT i32 (i32.const 15))
 (func $format (param $offset i32) (result i32) (i32.add (global.get $memory_base) (local.get $offset)))
 
 (func $next_text (param $text i32) (result i32)
   (i32.add (i32.add (local.get $text) (call $strlen (local.get $text))) (i32.const 1)))
-(func $hash_seed (result i32) (call $next_text (call $format (global.get $HEADER_FORMAT))))
+(func $hash_seed (result i32) (call $next_text (call $format (global.get $HANDLES_FORMAT))))
 (func $deadlock_message (result i32) (call $next_text (call $hash_seed)))
 (func $special_paths (result i32) (call $next_text (call $deadlock_message)))
 (func $packages_folder (result i32)

@@ -7,6 +7,7 @@ import http.client
 import io
 import ipaddress
 import os
+import select
 import socket
 import ssl
 import tempfile
@@ -153,6 +154,52 @@ def one_connection(origin):
     }
 
 
+def response_heads(origin):
+    connection = http.client.HTTPConnection(*address(origin))
+    heads = []
+    for code in (200, 304, 404, 599):
+        connection.request("GET", f"/spelt?code={code}")
+        response = connection.getresponse()
+        headers = sorted(header for header in response.getheaders() if header[0] != "Date")
+        heads.append([response.status, response.reason, headers, response.read().decode()])
+    return heads
+
+
+def same_headers(origin):
+    """The runtime keeps headers as it parsed them, and no request may leave its mark on those."""
+    answers = []
+    with socket.create_connection(address(origin), PATIENCE) as connection:
+        for number, method in enumerate(["GET", "GET", "PUT", "GET"] * 2):
+            start = f"{method} /echo?n={number} HTTP/1.1\r\nX-Note: {number // 6}\r\n"
+            body = f"{number + 1}\r\n{'x' * (number + 1)}\r\n0\r\n\r\n"
+            connection.sendall(f"{start}Transfer-Encoding: chunked\r\n\r\n{body}".encode())
+            response = http.client.HTTPResponse(connection)
+            response.begin()
+            answers.append(response.read().decode())
+    return answers
+
+
+def polled(origin):
+    """A poll that never waits sees a response arrive, and nothing before or after it."""
+    reader, writer = os.pipe()
+    poll = select.poll()
+    with socket.create_connection(address(origin), PATIENCE) as connection:
+        names = {connection.fileno(): "socket", reader: "pipe"}
+        poll.register(connection, select.POLLIN)
+        poll.register(reader, select.POLLIN)
+        seen = [poll.poll(0)]
+        connection.sendall(b"HEAD /echo HTTP/1.1\r\n\r\n")
+        while not select.select([connection], [], [], 0)[0]:
+            pass
+        os.write(writer, b"x")
+        seen.append(poll.poll(0))
+        connection.recv(1 << 16)
+        seen.append(poll.poll(0))
+    os.close(reader)
+    os.close(writer)
+    return [sorted([names[number], bool(events)] for number, events in each) for each in seen]
+
+
 def unread(origin):
     """More open responses than there are connections, each too large to be read ahead whole."""
     responses = [urllib.request.urlopen(f"{origin}/blocks?count=16") for _ in range(24)]
@@ -210,6 +257,12 @@ def impossible(origin, secure, untrusted):
         plain = socket.create_connection(address(secure))
         return ssl.create_default_context().wrap_socket(plain, server_hostname=name)
 
+    def host_of_another():
+        request = get.replace(b"/ ", b"/echo ") + b"Host: %s\r\n\r\n" % origin[7:].encode()
+        send(request)
+        with wrap("localhost") as connection:
+            connection.sendall(request)
+
     unverified = ssl._create_unverified_context()
     get = b"GET / HTTP/1.1\r\n"
     attempts = {
@@ -221,6 +274,7 @@ def impossible(origin, secure, untrusted):
         "banner": lambda: send(b""),
         "websocket": lambda: send(get + b"Upgrade: websocket\r\n\r\n"),
         "other_host": lambda: send(get + b"Host: other.test\r\n\r\n"),
+        "host_of_another": host_of_another,
         "proxy": lambda: send(b"CONNECT other.test:443 HTTP/1.1\r\n\r\n"),
         "huge_head": lambda: send(get + b"X: " + b"x" * 200_000 + b"\r\n\r\n"),
         "heavy_headers": lambda: send(get + (b"a: " + b"x" * 200 + b"\r\n") * 400 + b"\r\n"),

@@ -22,7 +22,7 @@ def until[T](check: Callable[[], T], endpoints: Collection[Endpoint], timeout: f
         while True:
             for endpoint in endpoints:
                 endpoint.advance()
-            if slots.has_queue and (is_driver or not slots.is_driven):
+            if slots.queue and (is_driver or not slots.is_driven):
                 is_driver = True
                 slots.drive()
             elif is_driver:
@@ -39,12 +39,13 @@ def until[T](check: Callable[[], T], endpoints: Collection[Endpoint], timeout: f
 
 
 def _wait(endpoints: Collection[Endpoint], timeout: float | None, is_driver: bool) -> None:
+    pollables, stdin = slots.pollables() if is_driver else [], False
     if is_driver:
-        pollables = slots.pollables()
         timeout = STALL_SECONDS if timeout is None else min(timeout, STALL_SECONDS)
-    else:
-        pollables = [pollable for endpoint in endpoints for pollable in endpoint.pollables()]
-    stdin = any(endpoint.is_stdin for endpoint in endpoints)
+    for endpoint in endpoints:
+        stdin |= endpoint.is_stdin
+        if not is_driver:
+            pollables += endpoint.pollables()
     waiting.wait(pollables, stdin=stdin, timeout=timeout)
 
 
@@ -65,13 +66,23 @@ def read(endpoint: Endpoint, size: int, timeout: float | None, *, peek: bool = F
 
 def write(endpoint: Endpoint, data: Buffer, timeout: float | None) -> int:
     """Writes all of `data` if there is no timeout, and otherwise at least one byte."""
+    if type(data) is bytes:
+        # Nothing can resize it, so a view that a traceback keeps does no harm.
+        return _write_view(endpoint, memoryview(data), timeout)
     with memoryview(data) as given, given.cast("B") as view:
-        written = 0
-        while written < len(view) and (timeout is None or not written):
-            _require(endpoint.can_write, endpoint, timeout)
-            with view[written:] as rest:
-                written += endpoint.write(rest)
-        return written
+        return _write_view(endpoint, view, timeout)
+
+
+def _write_view(endpoint: Endpoint, view: memoryview, timeout: float | None) -> int:
+    if not view:
+        return 0
+    _require(endpoint.can_write, endpoint, timeout)
+    written = endpoint.write(view)
+    while written < len(view) and (timeout is None or not written):
+        _require(endpoint.can_write, endpoint, timeout)
+        with view[written:] as rest:
+            written += endpoint.write(rest)
+    return written
 
 
 def write_all(endpoint: Endpoint, data: Buffer, timeout: float | None) -> None:

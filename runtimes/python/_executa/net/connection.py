@@ -10,7 +10,7 @@ from . import origins
 from .descriptors import Endpoint, error, take
 from .exchange import PIECE_BYTES, Exchange
 from .failures import Failure, aborted
-from .http_wire import CONTINUE, BodyReader, Head, Headers, HeadReader, ResponseWriter, Unsupported
+from .http_wire import CONTINUE, BodyReader, Head, HeadReader, ResponseWriter, Unsupported
 from .origins import Origin
 from .slots import slots
 
@@ -28,7 +28,7 @@ class Call:
 
     origin: Origin
     head: Head
-    outgoing: Headers
+    outgoing: tuple[bytes, ...]
     has_body: bool
     #: The host sends the body of a GET or HEAD only with its length, so a chunked one waits here.
     gathered: bytearray | None = None
@@ -105,13 +105,12 @@ class Connection(Endpoint):
             raise self._failure.error()
         if self.origin is None or self._is_closed or (self._is_ending and not self._body):
             raise error(errno.EPIPE)
-        taken = 0
         try:
-            while True:
+            taken = self._take(data, self.origin)
+            while taken < len(data) and not self._failure and self.can_write():
                 with data[taken:] as rest:
                     taken += self._take(rest, self.origin)
-                if taken == len(data) or self._failure or not self.can_write():
-                    return taken
+            return taken
         except Unsupported as what:
             failure = self._refuse(str(what))
         raise failure.error()
@@ -140,14 +139,13 @@ class Connection(Endpoint):
             return end + 1
         taken, head = self._heads.take(data)
         if head:
-            body, origin = BodyReader.of(head), origin.named_by(head)
-            outgoing = origins.for_the_host(head, origin)
-            self._call = Call(origin, head, outgoing, has_body=body is not None)
+            body, origin = BodyReader.of(head.headers), origins.of_request(head, origin)
+            self._call = Call(origin, head, head.headers.outgoing, body is not None)
             self._body = body
             self._has_served = True
-            if body and "100-continue" in head.values("expect"):
+            if body and head.headers.expects_continue:
                 self._deliver(CONTINUE)
-            if body and body.is_chunked and head.method in ("GET", "HEAD"):
+            if body and body.is_chunked and head.method in (b"GET", b"HEAD"):
                 self._call.gathered = bytearray()
             else:
                 slots.enter(self)
@@ -173,7 +171,7 @@ class Connection(Endpoint):
         gathered += content
         if body.is_done:
             self._body = None
-            call.outgoing.append(("content-length", b"%d" % len(gathered)))
+            call.outgoing += b"content-length", b"%d" % len(gathered)
             slots.enter(self)
             waiting.notify()
         return taken
@@ -191,12 +189,11 @@ class Connection(Endpoint):
         return self._call.exchange.handles if self._call and self._call.exchange else 0
 
     def begin(self) -> None:
-        self.release_if_closed()
+        if self._is_closed:
+            self.release_if_closed()
         if call := self._call:
             try:
-                call.exchange = Exchange(
-                    call.origin, call.head, call.outgoing, has_body=call.has_body
-                )
+                call.exchange = Exchange(call.origin, call.head, call.outgoing, call.has_body)
                 if call.gathered is not None:
                     call.exchange.write_whole(call.gathered)
             except Failure as failure:
@@ -209,12 +206,14 @@ class Connection(Endpoint):
         return call.exchange.pollables(reading=self._wants_more(call))
 
     def advance(self) -> None:
-        self.release_if_closed()
+        if self._is_closed:
+            self.release_if_closed()
         call = self._call
         if call is None or call.exchange is None:
             return
         try:
-            call.exchange.resume_upload()
+            if call.has_body:
+                call.exchange.resume_upload()
             self._receive(call, call.exchange)
         except Failure as failure:
             if failure.is_hang_up and (call.response is None or call.response.shows_truncation):
@@ -249,7 +248,7 @@ class Connection(Endpoint):
                 return
             call.response = ResponseWriter(call.head, *head)
             self._deliver(call.response.head)
-        while not call.response.is_done and not self._is_closed:
+        while call.response.left != 0 and not self._is_closed:
             if not self._wants_more(call):
                 self.stalled_since = self.stalled_since or time.monotonic()
                 return

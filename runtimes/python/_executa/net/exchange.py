@@ -4,7 +4,7 @@ import _executa_native as native
 
 from .. import waiting
 from . import failures
-from .http_wire import Head, Headers
+from .http_wire import Head
 from .origins import Origin
 
 #: The most that comes from the host in one call.
@@ -20,13 +20,18 @@ POLLABLE, STREAM, FUTURE = range(3)
 class Exchange:
     """Its methods raise `Failure`, after which only `close` may be called."""
 
-    def __init__(self, origin: Origin, head: Head, headers: Headers, *, has_body: bool) -> None:
+    def __init__(
+        self, origin: Origin, head: Head, headers: tuple[bytes, ...], has_body: bool
+    ) -> None:
         self._origin = origin
         #: Whether `room` last found none.
         self._was_full = False
         #: What is left of a body that was given whole.
         self._unsent: bytearray | None = None
-        request = _request(origin, head, headers)
+        authority = origin.authority.encode()
+        request = native.new_request(head.method, origin.is_tls, authority, head.target, *headers)
+        if request is None:
+            raise failures.aborted("the request's URL or one of its headers is not valid", origin)
         #: If the host stops taking the body, the response or its failure says why.
         self._upload = native.open_upload(request) if has_body else None
         if has_body and not self._upload:
@@ -36,6 +41,9 @@ class Exchange:
         except ValueError as error:
             self.end_upload(is_whole=False)
             raise failures.of_code(error.args[0], error.args[1], origin) from None
+        if not has_body:
+            # As natively, the server is then at work while the client gets ready to read.
+            native.flush()
 
     @property
     def handles(self) -> int:
@@ -85,8 +93,10 @@ class Exchange:
             self._upload = None
             waiting.notify()
             native.close_upload(*upload, is_whole)
+            if is_whole:
+                native.flush()
 
-    def response(self) -> tuple[int, Headers] | None:
+    def response(self) -> tuple[int, bytes] | None:
         """The status and headers, once, when they have come."""
         awaited = self._response
         if not native.is_ready(awaited[POLLABLE]):
@@ -110,17 +120,5 @@ class Exchange:
         """To be called once."""
         waiting.notify()
         native.close_response(*self._response)
-        self.end_upload(is_whole=False)
-
-
-def _request(origin: Origin, head: Head, headers: Headers) -> int:
-    method, target = head.method.encode(), head.target.encode()
-    authority = origin.authority.encode()
-    fields = native.new_fields()
-    for name, value in headers:
-        if not native.append_field(fields, name.encode(), value):
-            raise failures.aborted(f"the header {name} is not valid", origin)
-    request = native.new_request(fields, method, origin.is_tls, authority, target)
-    if request is None:
-        raise failures.aborted("the request's URL is not valid", origin)
-    return request
+        if self._upload:
+            self.end_upload(is_whole=False)

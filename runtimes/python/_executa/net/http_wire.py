@@ -24,10 +24,25 @@ _CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]+)[ \t]*(;.*)?")
 _HEAD_TOO_LARGE = f"a request with more than {MAX_HEAD_BYTES >> 10} KiB of headers"
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _LENGTH = re.compile("[0-9]{1,18}")
-_PHRASES = {status.value: status.phrase.encode() for status in HTTPStatus}
-_SPELLINGS = {"etag": "ETag", "www-authenticate": "WWW-Authenticate"}
+_CONTENT_LENGTH = re.compile(rb"\r\nContent-Length: ([^\r]*)")
+_STATUS_LINES = {each.value: f"HTTP/1.1 {each.value} {each.phrase}".encode() for each in HTTPStatus}
 
-type Headers = list[tuple[str, bytes]]
+#: The host owns the connection, and `wasi:http` rejects most of these.
+_CONNECTION_HEADERS = {
+    b"connection",
+    b"expect",
+    b"host",
+    b"http2-settings",
+    b"keep-alive",
+    b"proxy-authenticate",
+    b"proxy-authorization",
+    b"proxy-connection",
+    b"te",
+    b"transfer-encoding",
+    b"upgrade",
+}
+#: A client sends the same headers with most of its requests, so this many sets are kept as parsed.
+_KEPT_HEADERS = 8
 
 
 class Unsupported(Exception):
@@ -37,25 +52,42 @@ class Unsupported(Exception):
         super().__init__(what)
 
 
+class Headers:
+    """Those of a request, and what they say. Requests share them, so they never change."""
+
+    def __init__(self, text: bytes) -> None:
+        outgoing: list[bytes] = []
+        #: The items of each header that is read here, in lower case.
+        items: dict[bytes, list[str]] = {}
+        for name, value in _split_headers(text):
+            name = name.lower()
+            if name not in _CONNECTION_HEADERS:
+                outgoing += name, value.strip(b" \t")
+                if name != b"content-length":
+                    continue
+            listed = value.decode("latin-1").lower().replace(",", " ").split()
+            items.setdefault(name, []).extend(listed)
+        #: Each name and then its value, but for those that steer a connection.
+        self.outgoing = tuple(outgoing)
+        self.hosts = items.get(b"host", [])
+        self.upgrades = items.get(b"upgrade", [])
+        self.codings = items.get(b"transfer-encoding", [])
+        self.lengths = items.get(b"content-length", [])
+        self.closes = "close" in items.get(b"connection", ())
+        self.expects_continue = "100-continue" in items.get(b"expect", ())
+
+
+_parse_headers = functools.lru_cache(_KEPT_HEADERS)(Headers)
+
+
 @dataclass
 class Head:
-    method: str
-    target: str
+    method: bytes
+    target: bytes
     is_http_10: bool
-    #: With names in lower case.
+    #: Whether the connection ends with its response.
+    is_last: bool
     headers: Headers
-
-    def __post_init__(self) -> None:
-        # Most headers that are asked for are absent.
-        self.names = dict(self.headers).keys()
-        self.is_last = self.is_http_10 or "close" in self.values("connection")
-
-    def values(self, name: str) -> list[str]:
-        """The items of a header that is a list, in lower case."""
-        if name not in self.names:
-            return []
-        joined = b",".join([value for key, value in self.headers if key == name])
-        return joined.decode("latin-1").lower().replace(",", " ").split()
 
 
 class HeadReader:
@@ -75,7 +107,8 @@ class HeadReader:
         if line is None:
             raise Unsupported
         end = _END_OF_HEAD.search(text)
-        if (end.end() if end else len(text)) > MAX_HEAD_BYTES:
+        stop, size = end.span() if end else (0, len(text))
+        if size > MAX_HEAD_BYTES:
             raise Unsupported(_HEAD_TOO_LARGE)
         self._seen = b"" if end else text
         if end is None:
@@ -83,22 +116,22 @@ class HeadReader:
         method, target, minor_version = line.groups()
         if not target.isascii():
             target = _NOT_ASCII.sub(lambda byte: b"%%%02X" % byte[0][0], target)
-        headers = _parse_headers(text[len(first) : end.start()])
-        head = Head(method.decode(), target.decode(), minor_version == b"0", headers)
-        return len(offered) - (len(text) - end.end()), head
+        headers, is_http_10 = _parse_headers(text[len(first) : stop]), minor_version == b"0"
+        head = Head(method, target, is_http_10, is_http_10 or headers.closes, headers)
+        return len(offered) - len(text) + size, head
 
 
-def _parse_headers(text: bytes) -> Headers:
+def _split_headers(text: bytes) -> list[tuple[bytes, bytes]]:
     """Each line of `text` follows a newline."""
     found = _HEADER.findall(text)
     lines = text.count(b"\n")
     if len(found) < lines and _FOLD.search(text):
-        return _parse_headers(_FOLD.sub(b" ", text))
+        return _split_headers(_FOLD.sub(b" ", text))
     if lines > MAX_HEADERS:
         raise Unsupported(f"a request with more than {MAX_HEADERS} headers")
     if len(found) < lines:
         raise Unsupported("a request header with an illegal character")
-    return [(name.decode().lower(), value.strip(b" \t")) for name, value in found]
+    return found
 
 
 class _Next(Enum):
@@ -112,15 +145,14 @@ class BodyReader:
     """Finds a request's content within its framing."""
 
     @classmethod
-    def of(cls, head: Head) -> BodyReader | None:
+    def of(cls, headers: Headers) -> BodyReader | None:
         """None if the request has no body."""
-        if "content-length" not in head.names and "transfer-encoding" not in head.names:
+        if not headers.lengths and not headers.codings:
             return None
-        body = cls(head)
+        body = cls(headers.codings, set(headers.lengths))
         return None if body.is_done else body
 
-    def __init__(self, head: Head) -> None:
-        codings, lengths = head.values("transfer-encoding"), set(head.values("content-length"))
+    def __init__(self, codings: list[str], lengths: set[str]) -> None:
         if codings not in ([], ["chunked"]):
             raise Unsupported("a Transfer-Encoding other than chunked")
         is_length = all(map(_LENGTH.fullmatch, lengths))
@@ -165,39 +197,32 @@ class BodyReader:
             raise Unsupported
 
 
-@functools.lru_cache
-def _start_of_line(name: str) -> bytes:
-    """Names come in lower case, but `dict(response.headers)` is read with the usual spelling."""
-    return f"\r\n{_SPELLINGS.get(name) or name.title()}: ".encode()
-
-
 class ResponseWriter:
     """Frames one response. The host passes on neither its framing nor its reason phrase."""
 
-    def __init__(self, request: Head, status: int, headers: Headers) -> None:
-        length = dict(headers).get("content-length", b"")
-        is_empty = request.method == "HEAD" or status in (204, 304) or status < 200
-        self._left = 0 if is_empty else int(length) if length.isdigit() else None
-        self._is_chunked = self._left is None and not request.is_http_10
+    def __init__(self, request: Head, status: int, lines: bytes) -> None:
+        # `dict(response.headers)` is read with the usual spelling.
+        lines = lines.replace(b"\nEtag:", b"\nETag:")
+        lines = lines.replace(b"\nWww-Authenticate:", b"\nWWW-Authenticate:")
+        #: None if the length is unknown.
+        self.left: int | None = 0
+        if request.method != b"HEAD" and status >= 200 and status not in (204, 304):
+            lengths = _CONTENT_LENGTH.findall(lines)
+            self.left = int(lengths[-1]) if lengths and lengths[-1].isdigit() else None
+        self._is_chunked = self.left is None and not request.is_http_10
         if self._is_chunked:
-            headers = [header for header in headers if header[0] != "content-length"]
-            headers.append(("transfer-encoding", b"chunked"))
+            lines = _CONTENT_LENGTH.sub(b"", lines) + b"\r\nTransfer-Encoding: chunked"
         if request.is_last:
-            headers = [*headers, ("connection", b"close")]
-        lines = b"".join([_start_of_line(name) + value for name, value in headers])
-        self.head = b"HTTP/1.1 %d %s%s\r\n\r\n" % (status, _PHRASES.get(status, b""), lines)
+            lines += b"\r\nConnection: close"
+        self.head = (_STATUS_LINES.get(status) or b"HTTP/1.1 %d " % status) + lines + b"\r\n\r\n"
         self.tail = LAST_CHUNK if self._is_chunked else b""
-
-    @property
-    def is_done(self) -> bool:
-        return self._left == 0
 
     @property
     def shows_truncation(self) -> bool:
         """Whether a reader can tell an early end from the true one."""
-        return self._is_chunked or self._left is not None
+        return self._is_chunked or self.left is not None
 
     def frame(self, content: bytes) -> bytes:
-        if self._left is not None:
-            self._left -= len(content)
+        if self.left is not None:
+            self.left -= len(content)
         return b"%x\r\n%s\r\n" % (len(content), content) if self._is_chunked else content

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from select import POLLIN, POLLNVAL, POLLOUT, POLLPRI
 from typing import Protocol
 
+from .. import waiting
 from ..patching import replace_builtins
 from . import blocking, descriptors, pipes
+from .slots import slots
 
 
 class HasFileno(Protocol):
@@ -19,6 +21,8 @@ type File = int | HasFileno
 
 
 def _number(file: File) -> int:
+    if type(file) is int and file >= 0:
+        return file
     if not isinstance(file, int) and not hasattr(file, "fileno"):
         raise TypeError("argument must be an int, or have a fileno() method.")
     number = file if isinstance(file, int) else file.fileno()
@@ -40,6 +44,20 @@ def _events(number: int, wanted: int) -> int:
 
 
 def _poll(wanted: dict[int, int], timeout: float | None) -> list[tuple[int, int]]:
+    if timeout != 0 or slots.queue:
+        return _wait(wanted, timeout)
+    # Before each request, a client asks this of every connection that it keeps.
+    asked, found = wanted.copy(), []
+    waiting.give_way()
+    for number in asked:
+        if endpoint := descriptors.table.get(number):
+            endpoint.advance()
+        if events := _events(number, asked[number]):
+            found.append((number, events))
+    return found
+
+
+def _wait(wanted: dict[int, int], timeout: float | None) -> list[tuple[int, int]]:
     def check() -> list[tuple[int, int]]:
         return [(number, found) for number, mask in asked if (found := _events(number, mask))]
 

@@ -31,23 +31,19 @@ class Slots:
     def __init__(self) -> None:
         # Dictionaries, as ordered sets. A socket's finalizer may change them at any time.
         self._running: dict[Holder, None] = {}
-        self._queue: dict[Holder, None] = {}
+        self.queue: dict[Holder, None] = {}
         #: Whether a thread is moving every request on. One is enough.
         self.is_driven = False
 
-    @property
-    def has_queue(self) -> bool:
-        return bool(self._queue)
-
     def enter(self, holder: Holder) -> None:
-        if self._queue or (self._running and not self._has_room()):
-            self._queue[holder] = None
+        if self.queue or (self._running and not self._has_room()):
+            self.queue[holder] = None
         else:
             self._begin(holder)
 
     def leave(self, holder: Holder) -> None:
         self._running.pop(holder, None)
-        self._queue.pop(holder, None)
+        self.queue.pop(holder, None)
 
     def drive(self) -> None:
         """Frees slots for the queue, as their holders may never be read until it has moved."""
@@ -55,9 +51,9 @@ class Slots:
         for holder in list(self._running):
             holder.advance()
         self._relieve_stall()
-        while self._queue and self._has_room():
-            holder = next(iter(self._queue))
-            del self._queue[holder]
+        while self.queue and self._has_room():
+            holder = next(iter(self.queue))
+            del self.queue[holder]
             self._begin(holder)
             waiting.notify()
 

@@ -171,7 +171,8 @@ class Socket:
         self._endpoint.shutdown(reading=how != _socket.SHUT_WR, writing=how != _socket.SHUT_RD)
 
     def send(self, data: Buffer, flags: int = 0, /) -> int:
-        return blocking.write(self._endpoint, data, self._patience(flags))
+        timeout = self._patience(flags) if flags else self._timeout
+        return blocking.write(self._endpoint, data, timeout)
 
     def sendall(self, data: Buffer, flags: int = 0, /) -> None:
         blocking.write_all(self._endpoint, data, self._patience(flags))
