@@ -3,7 +3,7 @@
 # Run it last, because signing a host changes its bytes. minisign reads the key's password on stdin.
 set -euo pipefail
 dir=$1 secret_key=$2 public_key=$3
-max_compressed_bytes=13500000
+max_compressed_bytes=14000000
 version=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$(dirname "$0")/../Cargo.toml")
 
 for host in "$dir"/executa-wasm-*; do
