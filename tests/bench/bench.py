@@ -58,6 +58,7 @@ def settings() -> None:
     Path("notes").mkdir()
     kinds = {
         "none": ("", SMALL),
+        "credential": ("credentials = ['NOTES']", SMALL.with_credentials({"NOTES": "/notes"})),
         "folder": (
             "mounts = [{{ setting = 'NOTES', guest = '/notes' }}]",
             SMALL.with_credentials({"NOTES": str(Path("notes").resolve())}),
@@ -71,7 +72,8 @@ def settings() -> None:
             runs.append(medians({name: tool.calls(kinds[name][1], 200) for name, tool in tools.items()}, 30))
     times = {name: statistics.median(run[name] for run in runs) for name in kinds}
     for name in ("folder", "server"):
-        row(f"100-byte invoke with an unchanged {name} setting", times[name], times["none"], "with none")
+        row(f"100-byte invoke with an unchanged {name} setting", times[name], times["none"], "with no credentials")
+    row("The same with a folder", times["folder"], times["credential"], "with a plain credential")
 
 
 def starts() -> None:

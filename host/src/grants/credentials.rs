@@ -31,8 +31,13 @@ impl Grants {
     pub fn filter_invoke(&self, params: &mut Object, chosen: Option<&Chosen>) -> Disclosure {
         let mut disclosure = Disclosure::default();
         self.filter_level(params, chosen, &mut disclosure);
-        if let Some(context) = params.open("context") {
-            self.filter_level(context, chosen, &mut disclosure);
+        match (params.open("context"), chosen.and_then(|chosen| chosen.all_credentials.as_ref())) {
+            (Some(context), Some(credentials)) => {
+                hide_tokens(context);
+                context.set("credentials", credentials.clone());
+            }
+            (Some(context), None) => self.filter_level(context, chosen, &mut disclosure),
+            (None, _) => {}
         }
         disclosure
     }

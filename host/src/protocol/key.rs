@@ -8,6 +8,7 @@ use super::Wire;
 #[rustfmt::skip]
 const COMMON: &[&str] = &[
     "jsonrpc", "id", "method", "params", "result", "error", "tool", "arguments", "context", "invoke_id", "deadline_ms",
+    "credentials",
 ];
 
 #[derive(Clone, Debug)]

@@ -21,6 +21,10 @@ impl<V> Members<V> {
         self.position(key).map(|index| &self.0[index].1)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn remove(&mut self, key: &str) -> Option<V> {
         self.position(key).map(|index| self.0.remove(index).1)
     }

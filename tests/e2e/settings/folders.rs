@@ -20,6 +20,13 @@ fn the_guest_gets_the_chosen_folder_and_never_its_real_path(flavour: Flavour) {
     assert!(seen[1]["error"].is_string() && seen[3]["error"].is_string() && !ada.join("new").exists(), "{seen}");
     host.await_log(r#"mounts = [{ setting = "NOTES", guest = "/notes", write = true }]"#);
 
+    let context = json!({ "credentials": { "NOTES": ada }, "storage_token": "real" });
+    let id = host.begin_steps(json!([["params"]]), context);
+    assert_eq!(outputs(&host.response(id))[0]["context"]["storage_token"], "executa-wasm-token");
+    let mixed = json!({ "NOTES": ada, "API_KEY": "granted", "OTHER": "withheld" });
+    let seen = outputs(&with(&mut host, mixed, json!([["params"]])));
+    assert_eq!(seen[0]["context"]["credentials"], json!({ "NOTES": "/notes", "API_KEY": "granted" }));
+
     for unset in [json!({}), json!({ "NOTES": null }), json!({ "NOTES": " \"\" " })] {
         let seen = outputs(&with(&mut host, unset, json!([["read_file", "/notes/owner"], ["params"]])));
         assert!(seen[0]["error"].is_string() && seen[1]["context"]["credentials"] == json!({}), "{seen}");

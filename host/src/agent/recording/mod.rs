@@ -93,7 +93,7 @@ pub fn outcome(response: &Object) -> (&'static str, Json) {
     };
     let mut others = result.to_object().unwrap_or_default();
     others.retain(|key, _| !INCIDENTAL_KEYS.contains(&key));
-    match data_of(response).filter(|_| &*Json::from(others).to_bytes() == b"{}") {
+    match data_of(response).filter(|_| others.is_empty()) {
         Some(data) => ("data", data),
         None => ("result", result.clone()),
     }

@@ -10,7 +10,7 @@ use crate::author::cases::{self, CaseFile};
 use crate::author::settings;
 use crate::author::test::{self, Replay};
 use crate::config::Config;
-use crate::protocol::{Json, Object};
+use crate::protocol::Object;
 
 /// Before the call, which may not be one to make twice.
 pub(super) fn check_place(file: &Path) -> Result<()> {
@@ -47,7 +47,7 @@ pub(super) fn write(
     for case in &mut written.cases {
         let verdict = replay.run(case)?;
         if !verdict.has_passed() {
-            let hidden = if &*Json::from(invoke.credentials.clone()).to_bytes() == b"{}" {
+            let hidden = if invoke.credentials.is_empty() {
                 ""
             } else {
                 r#", or give "credentials" made-up values that the tool can use"#

@@ -21,6 +21,8 @@ pub struct Chosen {
     origins: Vec<(String, Origin)>,
     /// What the guest gets in place of the typed values.
     shown: Vec<(String, Json)>,
+    /// Those as one text, where the invoke has no other credential, so that nothing need be opened.
+    pub(super) all_credentials: Option<Json>,
 }
 
 /// The folders that settings name. An instance serves only calls with its own.
@@ -40,8 +42,8 @@ pub struct Chooser {
     config: Arc<ModuleConfig>,
     /// The writable folder settings of all modules.
     writable: Vec<String>,
-    /// The last values as they arrived, and what they grant. Nearly every call has the same again.
-    last: Option<(Vec<Option<Bytes>>, Arc<Chosen>)>,
+    /// The last credentials as they arrived, and what they grant. Nearly every call has the same again.
+    last: (Option<Bytes>, Arc<Chosen>),
 }
 
 /// In words for the end user.
@@ -85,24 +87,19 @@ impl Chooser {
     pub fn new(config: &Config, module: Arc<ModuleConfig>) -> Self {
         let mounts = config.modules.iter().flat_map(|module| &module.mounts);
         let writable = mounts.filter(|mount| mount.write).filter_map(|mount| Some(mount.setting()?.into())).collect();
-        Self { config: module, writable, last: None }
+        Self { config: module, writable, last: Default::default() }
     }
 
     /// Only `context.credentials` counts, which nobody but Anna writes.
     pub fn choose(&mut self, params: &mut Object) -> Result<Arc<Chosen>, BadSetting> {
-        let none = Object::default();
-        let credentials = params.open("context").and_then(|context| context.open("credentials")).map_or(&none, |it| it);
-        let names = || self.config.settings().chain(self.writable.iter().map(String::as_str));
-        let values = || names().map(|name| credentials.get(name).map(Json::to_bytes));
-        match &self.last {
-            Some((last, chosen)) if values().zip(last).all(|(value, last)| value == *last) => Ok(chosen.clone()),
-            _ => {
-                // Copies, as a slice would keep the whole line alive.
-                let copies = values().map(|value| value.as_deref().map(Bytes::copy_from_slice)).collect();
-                let chosen = Arc::new(self.read(credentials)?);
-                Ok(self.last.insert((copies, chosen)).1.clone())
-            }
+        let credentials = params.open("context").and_then(|context| context.get("credentials"));
+        let text = credentials.map(Json::to_bytes);
+        if text != self.last.0 {
+            let chosen = credentials.and_then(Json::to_object).map(|it| self.read(&it)).transpose()?;
+            // A copy, as a slice would keep the whole line alive.
+            self.last = (text.as_deref().map(Bytes::copy_from_slice), chosen.unwrap_or_default().into());
         }
+        Ok(self.last.1.clone())
     }
 
     /// Looks at no file: a folder is judged when an instance opens it.
@@ -121,7 +118,10 @@ impl Chooser {
             }
         }
         let writable = self.writable.iter().filter_map(|name| value(credentials, name, typed::folder).ok()?);
-        Ok(Chosen { folders: ChosenFolders::new(own, writable.collect()), ..chosen })
+        let (folders, mut others) = (ChosenFolders::new(own, writable.collect()), credentials.clone());
+        self.config.settings().for_each(|name| drop(others.remove(name)));
+        let shown = chosen.shown.iter().fold(Object::default(), |all, (name, value)| all.with(name, value.clone()));
+        Ok(Chosen { folders, all_credentials: others.is_empty().then(|| Json::from(shown).detach()), ..chosen })
     }
 }
 
