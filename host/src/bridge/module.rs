@@ -205,21 +205,25 @@ impl Module {
         trace::record(Subject { module: Some(&self.config().name), ..Subject::default() }, "swap", details);
     }
 
-    fn install(&mut self, version: Arc<Version>, now: Instant) {
+    fn note_any_rollback(&mut self) {
         self.rollback().inspect(|rollback| self.record.note_error(rollback));
-        self.pool.install(version, now);
     }
 
     fn apply(&mut self, outcome: Option<Outcome>, now: Instant) {
         match outcome {
             None => {}
-            Some(Outcome::First(version)) => self.install(version, now),
+            Some(Outcome::First(version)) => {
+                self.pool.install(version, now);
+                self.note_any_rollback();
+            }
             Some(Outcome::Swapped(version)) => {
+                // First, so that all is written down once the log tells of it.
+                self.pool.install(version.clone(), now);
                 let number = version.number();
                 tracing::info!("module \"{}\" is now version {number} ({})", self.config().name, version.digest());
                 self.trace_swap(|| Object::default().with("version", number).with("digest", version.digest()));
                 self.record.note_swap();
-                self.install(version, now);
+                self.note_any_rollback();
             }
             Some(Outcome::Refused(why)) => {
                 self.trace_swap(|| Object::default().with("refused", why.as_str()));
