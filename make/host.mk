@@ -5,8 +5,8 @@ WASM_TARGETS := wasm32-wasip1 wasm32-wasip2
 RUST_GUESTS := -p test-guests -p bench-tool -p plain-rust -p github-issues
 VENV_STAMP := $(TOOLS)/venv/$(firstword $(shell cksum tests/requirements.txt)).stamp
 
-.PHONY: demo rust-targets go-toolchain venv minisign cargo-deny lint-dependencies advisories
-setup:: rust-targets go-toolchain venv minisign
+.PHONY: demo rust-targets go-toolchain venv curl minisign cargo-deny lint-dependencies advisories
+setup:: rust-targets go-toolchain venv curl minisign
 
 demo: rust-targets
 	cargo build --locked
@@ -46,8 +46,8 @@ rust-targets:
 go-toolchain:
 	@scripts/install-tool.sh go "$(TOOLS)"
 
-minisign:
-	@scripts/install-tool.sh minisign "$(TOOLS)"
+curl minisign:
+	@scripts/install-tool.sh $@ "$(TOOLS)"
 
 venv: $(VENV_STAMP)
 

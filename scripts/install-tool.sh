@@ -1,6 +1,6 @@
 #!/bin/sh
 # Makes sure that a program the tests need is on PATH, or says how to get it.
-# Usage: install-tool.sh cargo-deny|go|go-previous|minisign|node|openssl|python TOOLS_FOLDER
+# Usage: install-tool.sh cargo-deny|curl|go|go-previous|minisign|node|openssl|python TOOLS_FOLDER
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -50,7 +50,7 @@ node)
     node --version 2>/dev/null | grep -q '^v22\.' && mkdir -p "$tools/node22/bin" && exec ln -sf "$(command -v node)" "$tools/node22/bin"
     echo 'Node.js 22 is needed: install it from https://nodejs.org/, or install micromamba and run this again.' >&2
     ;;
-minisign | openssl)
+curl | minisign | openssl)
     has "$1" && exit
     if has apt-get && [ "$(id -u)" = 0 ]; then
         apt-get update -qq && exec apt-get install -y -qq "$1"
