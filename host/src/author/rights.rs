@@ -110,7 +110,7 @@ fn services(grants: &Grants) -> Vec<String> {
 
 /// What a lone module takes from a manifest that cannot be read without running it.
 fn unknown(config: &Config, module: &ModuleConfig, manifest: Option<&Manifest>) -> Option<String> {
-    let follows_manifest = config.modules.len() == 1 && module.update.is_none();
+    let follows_manifest = module.follows_manifest(config.modules.len() == 1);
     let omits_a_list = module.capabilities.is_none() || module.credentials.is_none();
     (follows_manifest && omits_a_list && manifest.is_none())
         .then(|| "use the credentials and the services of Anna that it declares, which `build` will show".into())

@@ -39,7 +39,7 @@ pub fn anchor_folders(config: &Config, credentials: &mut Object, base: &Path) {
 /// Takes the settings out of `credentials`, as a case should have them: with a folder of the project relative to it.
 pub fn take_for_a_case(config: &Config, credentials: &mut Object) -> Object {
     let mut settings = Object::default();
-    for name in config.modules.iter().flat_map(|module| module.settings()) {
+    for name in config.settings() {
         credentials.remove(name).into_iter().for_each(|value| settings.set(name, value));
     }
     edit_folders(config, &mut settings, |typed| {
@@ -56,14 +56,14 @@ pub fn take_for_a_case(config: &Config, credentials: &mut Object) -> Object {
 /// The real folders that these arguments let a tool change.
 pub fn writable_folders(config: &Config, given: &[String]) -> Vec<PathBuf> {
     let credentials = from_arguments(given).unwrap_or_default();
-    let mounts = config.modules.iter().flat_map(|module| &module.mounts).filter(|mount| mount.write);
+    let mounts = config.mounts().filter(|mount| mount.write);
     let typed = mounts.filter_map(|mount| credentials.decode::<String>(mount.setting()?));
     typed.filter_map(|typed| Path::new(grants::bare(&typed)).canonicalize().ok()).collect()
 }
 
 /// For each name that looks like a slip for a setting's.
 pub fn warn_of_slips(config: &Config, credentials: &Object, declared: &[String]) {
-    let settings = Vec::from_iter(config.modules.iter().flat_map(|module| module.settings()));
+    let settings = Vec::from_iter(config.settings());
     credentials.clone().retain(|name, _| {
         let is_near = |setting: &&&str| slip_for(name, &[&setting.to_lowercase()]).is_some();
         if let Some(meant) = settings.iter().find(is_near).filter(|_| !declared.iter().any(|known| known == name)) {
@@ -74,9 +74,8 @@ pub fn warn_of_slips(config: &Config, credentials: &Object, declared: &[String])
 }
 
 fn edit_folders(config: &Config, credentials: &mut Object, edit: impl Fn(&str) -> Option<String>) {
-    let mounts = || config.modules.iter().flat_map(|module| &module.mounts);
     credentials.retain(|name, value| {
-        if mounts().any(|mount| mount.setting() == Some(name))
+        if config.mounts().any(|mount| mount.setting() == Some(name))
             && let Some(typed) = value.decode::<String>()
             && let Some(edited) = Some(grants::bare(&typed)).filter(|it| !it.is_empty()).and_then(&edit)
         {

@@ -52,7 +52,7 @@ impl Session {
         instruments: &Instruments,
     ) -> Self {
         let runs = Runs::default();
-        log::show_settings(config.modules.iter().flat_map(|module| module.settings()));
+        log::show_settings(config.settings());
         let modules = config.modules.iter().enumerate().map(|(module, settings)| {
             let sender = events.clone();
             // The session may have ended meanwhile.

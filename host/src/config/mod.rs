@@ -27,6 +27,7 @@ pub use places::Places;
 pub use private::{create_private, keep_newest, private_builder, remove_older_than};
 pub use target::ConfigError;
 pub use timezone::Timezone;
+pub use values::{is_identifier, parse_public_key};
 
 pub const FILE_NAME: &str = "executa-wasm.toml";
 

@@ -99,6 +99,12 @@ impl ModuleConfig {
         self.mounts.iter().filter_map(Mount::setting).chain(self.http.settings.iter().map(String::as_str))
     }
 
+    /// Whether its manifest fills in a list that the config leaves out. `is_lone` says that there is no other module.
+    pub fn follows_manifest(&self, is_lone: bool) -> bool {
+        // Beside other modules, or replaced from afar, a module must not pick its own rights.
+        is_lone && self.update.is_none()
+    }
+
     /// For an author's commands, which must not depend on the folders of the author's own account.
     pub fn for_any_user(&self) -> Self {
         let mut module = self.clone();

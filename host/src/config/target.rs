@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs, io};
 
-use super::{Config, FILE_NAME, ModuleConfig};
+use super::{Config, FILE_NAME, ModuleConfig, Mount};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
@@ -51,6 +51,16 @@ impl Config {
             let names = Vec::from_iter(self.modules.iter().map(|module| module.name.as_str()));
             format!("the config has no module {name:?}; its modules are {}", names.join(", "))
         })
+    }
+
+    /// Of all modules.
+    pub fn mounts(&self) -> impl Iterator<Item = &Mount> {
+        self.modules.iter().flat_map(|module| &module.mounts)
+    }
+
+    /// Of all modules, so a name that several read comes more than once.
+    pub fn settings(&self) -> impl Iterator<Item = &str> {
+        self.modules.iter().flat_map(|module| module.settings())
     }
 
     /// With each module as [`ModuleConfig::for_any_user`] has it.

@@ -171,11 +171,13 @@ pub fn is_identifier(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
-pub fn public_key(value: Value<'_>) -> Parsed<minisign::PublicKey> {
-    let text = value.string()?;
+pub fn parse_public_key(text: &str) -> Option<minisign::PublicKey> {
     // The length tells a secret key from a public one; both begin with "RW".
-    let key = minisign::PublicKey::from_base64(text.trim()).ok().filter(|key| key.to_base64() == text.trim());
-    key.ok_or_else(|| {
+    minisign::PublicKey::from_base64(text).ok().filter(|key| key.to_base64() == text)
+}
+
+pub fn public_key(value: Value<'_>) -> Parsed<minisign::PublicKey> {
+    parse_public_key(value.string()?.trim()).ok_or_else(|| {
         value.must_be("a list of public keys as `executa-wasm keygen` prints them, each beginning with RW")
     })
 }

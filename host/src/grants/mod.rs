@@ -41,8 +41,7 @@ pub struct Refusal(pub String);
 impl Grants {
     /// `is_lone` says that the config has no other module.
     pub fn new(config: Arc<ModuleConfig>, manifest: Option<&Manifest>, is_lone: bool) -> Self {
-        // Beside other modules, or replaced from afar, a module must not pick its own rights.
-        let declared = manifest.filter(|_| is_lone && config.update.is_none());
+        let declared = manifest.filter(|_| config.follows_manifest(is_lone));
         let list = |pick: fn(&Manifest) -> &Vec<String>| declared.map(pick).cloned().unwrap_or_default();
         Self {
             declared_capabilities: match config.capabilities {

@@ -142,7 +142,7 @@ impl MountRules {
 
     /// The folders of those mounts of any module that the config names and `is_wanted` picks.
     fn hosts(&self, is_wanted: impl Fn(&&Mount) -> bool) -> impl Iterator<Item = &Path> {
-        self.config.modules.iter().flat_map(|module| &module.mounts).filter(is_wanted).filter_map(Mount::host)
+        self.config.mounts().filter(is_wanted).filter_map(Mount::host)
     }
 }
 

@@ -70,7 +70,7 @@ impl Inputs {
         let dir =
             module.source.dir.as_deref().and_then(|dir| dir.canonicalize().ok()).unwrap_or(config.folder().into());
         let output = module.source.build.as_ref().map(|build| paths::follow(&dir, &build.output));
-        let mounts = config.modules.iter().flat_map(|module| &module.mounts).filter(|mount| mount.write);
+        let mounts = config.mounts().filter(|mount| mount.write);
         let written = [cache, state, manifest_path.into(), module.path.clone()].into_iter();
         let written = written.chain(mounts.filter_map(|mount| mount.host().map(Into::into))).chain(output);
         let written =

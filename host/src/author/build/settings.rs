@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use url::Url;
 
-use crate::config::{Mode, ModuleConfig};
+use crate::config::{Mode, ModuleConfig, is_identifier};
 use crate::grants::{capabilities_to_grant, credentials_to_grant};
 use crate::log::clean;
 use crate::protocol::{Manifest, methods};
@@ -129,7 +129,7 @@ pub(super) fn granting_lines(module: &ModuleConfig, manifest: &Manifest, is_lone
         ("capabilities", &module.capabilities, capabilities_to_grant(manifest)),
         ("credentials", &module.credentials, credentials),
     ];
-    let follows_manifest = is_lone && module.update.is_none();
+    let follows_manifest = module.follows_manifest(is_lone);
     let lines = lists.into_iter().filter_map(|(key, listed, mut declared)| {
         let listed = listed.clone().or_else(|| (!follows_manifest).then(Vec::new))?;
         declared.retain(|name| !listed.contains(name));
@@ -174,5 +174,5 @@ fn origin(url: &str) -> Option<String> {
 }
 
 pub(super) fn is_variable(name: &str) -> bool {
-    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !NOT_SUGGESTED.contains(&name)
+    is_identifier(name) && !NOT_SUGGESTED.contains(&name)
 }

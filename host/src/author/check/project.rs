@@ -75,7 +75,7 @@ pub fn examine(target: &Path, invocations: &mut Invocations, report: &mut Report
 }
 
 fn mounts(config: &Config, found: &mut Findings) {
-    for mount in config.modules.iter().flat_map(|module| &module.mounts) {
+    for mount in config.mounts() {
         if let Err(error) = releasable::mount(config, mount) {
             let fix = "mount a read-only folder of the project, or let the user name one in a `setting`";
             found.add(MOUNTS.fail(format!("{error:#}"), fix));

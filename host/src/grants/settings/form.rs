@@ -22,7 +22,7 @@ struct Field {
 impl Form {
     pub fn of(config: &Config) -> Self {
         let mut fields: Vec<Field> = Vec::new();
-        for name in config.modules.iter().flat_map(|module| module.settings()) {
+        for name in config.settings() {
             if fields.iter().all(|field| field.name != name) {
                 fields.push(Field::of(config, name));
             }
@@ -59,8 +59,7 @@ impl Form {
 
 impl Field {
     fn of(config: &Config, name: &str) -> Self {
-        let mounts = config.modules.iter().flat_map(|module| &module.mounts);
-        let mounts = Vec::from_iter(mounts.filter(|mount| mount.setting() == Some(name)));
+        let mounts = Vec::from_iter(config.mounts().filter(|mount| mount.setting() == Some(name)));
         let secrets = config.modules.iter().flat_map(|module| &module.secrets);
         let bound = secrets.filter(|(_, origins)| origins.settings.iter().any(|setting| setting == name));
         let mut bound = Vec::from_iter(bound.map(|(secret, _)| secret.as_str()));

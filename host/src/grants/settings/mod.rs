@@ -85,8 +85,8 @@ impl ChosenFolders {
 
 impl Chooser {
     pub fn new(config: &Config, module: Arc<ModuleConfig>) -> Self {
-        let mounts = config.modules.iter().flat_map(|module| &module.mounts);
-        let writable = mounts.filter(|mount| mount.write).filter_map(|mount| Some(mount.setting()?.into())).collect();
+        let mounts = config.mounts().filter(|mount| mount.write);
+        let writable = mounts.filter_map(|mount| Some(mount.setting()?.into())).collect();
         Self { config: module, writable, last: Default::default() }
     }
 

@@ -8,6 +8,7 @@ use minisign::{PublicKey, SignatureBox};
 use sha2::{Digest, Sha256};
 
 use crate::author::json_text::read_text;
+use crate::config::parse_public_key;
 
 pub const LIST: &str = "SHA256SUMS";
 pub const SIGNATURE: &str = "SHA256SUMS.minisig";
@@ -56,9 +57,7 @@ impl Checksums {
 /// `given` is the key, the text of its `.pub` file, or that file's path.
 pub fn public_key(given: &str) -> Result<PublicKey> {
     let text = if Path::new(given).is_file() { read_text(Path::new(given))? } else { given.to_owned() };
-    // The length tells a secret key from a public one.
-    let is_key = |word: &str| PublicKey::from_base64(word).ok().filter(|key| key.to_base64() == word);
     text.split(|c: char| c.is_whitespace() || "\u{feff}\"'".contains(c))
-        .find_map(is_key)
+        .find_map(parse_public_key)
         .context("--hosts-key must be the release's public key, which begins with RW, or the path of its .pub file")
 }
