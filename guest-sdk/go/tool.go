@@ -119,7 +119,7 @@ func dataOf(value any, markdown []string) (json.RawMessage, error) {
 	return marshal(members)
 }
 
-// asObject wraps what is no object, since Anna would drop it.
+// asObject wraps what is not an object, since Anna would drop it.
 func asObject(value any) (json.RawMessage, error) {
 	data, err := marshal(value)
 	switch {

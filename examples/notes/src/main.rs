@@ -11,7 +11,7 @@ const FOLDER: &str = "NOTES_FOLDER";
 const EXTENSIONS: [&str; 4] = ["md", "markdown", "org", "txt"];
 const MAX_MATCHES: usize = 50;
 const MAX_SHOWN_CHARS: usize = 300;
-/// A larger file is no note.
+/// A larger file is not a note.
 const MAX_NOTE_BYTES: u64 = 8 << 20;
 
 #[derive(Deserialize, Arguments)]

@@ -50,7 +50,7 @@ export interface Tool<List extends readonly Parameter[] = readonly Parameter[]> 
   /** In whole seconds. */
   timeout?: number;
   parameters?: List;
-  /** Returns the result. One that is no object reaches the caller as `{value}`. */
+  /** Returns the result. One that is not an object reaches the caller as `{value}`. */
   run: (args: Arguments<List>, context: Context) => unknown;
 }
 

@@ -18,7 +18,7 @@ def finish(work: Awaitable[Any]) -> Any:
     try:
         return _runner.run(_await(work), context=contextvars.copy_context())
     except asyncio.CancelledError as error:
-        # It is no `Exception`, and would end the program.
+        # It is not an `Exception`, and would end the program.
         raise RuntimeError("the tool was cancelled") from error
     except ExceptionGroup as group:
         raise _deliberate(group) or group from None

@@ -67,7 +67,7 @@ impl Registered {
     }
 }
 
-/// Anna drops `data` that is no object.
+/// Anna drops `data` that is not an object.
 fn as_object(result: Json) -> serde_json::Result<Json> {
     #[derive(Serialize)]
     struct Wrapped {

@@ -26,13 +26,13 @@ typedef struct {
 /* The value that `text` spells, or JSON_MISSING if it is not valid JSON. */
 json json_parse(const char *text);
 
-/* An object's member, or JSON_MISSING if there is none or `object` is no object. */
+/* An object's member, or JSON_MISSING if there is none or `object` is not an object. */
 json json_get(json object, const char *key);
 
 /* Whether `value` is a string equal to `text`. */
 bool json_is(json value, const char *text);
 
-/* A string's UTF-8 text, which the caller frees, or NULL if `value` is no string.
+/* A string's UTF-8 text, which the caller frees, or NULL if `value` is not a string.
  * The text ends in a NUL but may also hold some, hence `length`. */
 char *json_text(json value, size_t *length);
 

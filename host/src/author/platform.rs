@@ -117,7 +117,7 @@ impl FromStr for Platform {
         Self::ALL
             .into_iter()
             .find(|platform| canonical(platform.key()) == canonical(key))
-            .ok_or_else(|| format!("`{key}` is no platform key; use one of {}", keys(&Self::ALL)))
+            .ok_or_else(|| format!("`{key}` is not a platform key; use one of {}", keys(&Self::ALL)))
     }
 }
 

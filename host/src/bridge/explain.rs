@@ -62,7 +62,7 @@ pub fn timeout(config: &ModuleConfig, limit: Limit, stage: Stage) -> Failure {
         Stage::Starting => format!("it has yet to answer `initialize` or `describe`; {FRAME_ADVICE}"),
         Stage::Queued => format!("the call never started, as earlier ones were still running; {}", more_room(config)),
         Stage::Unread => format!("it never read the request from its stdin; fix the tool, or {raise}"),
-        Stage::Running { printed_strays: true } => format!("it printed lines that are no frames; {FRAME_ADVICE}"),
+        Stage::Running { printed_strays: true } => format!("it printed lines that are not frames; {FRAME_ADVICE}"),
         Stage::Running { .. } => raise,
     };
     failure(ErrorCode::GuestTimeout, &config.name, format!("did not answer {within}: {fix}"))

@@ -83,7 +83,7 @@ impl Guest {
         if let Phase::Stopped(verdict) = &self.phase { verdict.as_ref() } else { None }
     }
 
-    /// Whether it has printed lines that are no frames since it was last idle.
+    /// Whether it has printed lines that are not frames since it was last idle.
     pub fn printed_strays(&self) -> bool {
         self.printed_strays
     }

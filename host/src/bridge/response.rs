@@ -22,6 +22,6 @@ pub fn resolve(mut frame: Frame, instance: &Instance, module: &str) -> Result<Ob
             return Err(unfit(&"it is a request or another pointer"));
         }
     }
-    frame.tidy_response().map_err(|why| broken(format!("its answer is no response, as {why}")))?;
+    frame.tidy_response().map_err(|why| broken(format!("its answer is not a response, as {why}")))?;
     Ok(frame.body)
 }

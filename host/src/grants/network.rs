@@ -150,7 +150,7 @@ impl Route {
 pub fn origin_to_look_up(config: &ModuleConfig, name: &str, allowed: &[Origin]) -> Result<Origin, Refusal> {
     let url = Host::parse(name).and_then(|host| Url::parse(&format!("https://{host}")));
     let Some(origin) = url.ok().and_then(|url| Origin::of(&url).ok()) else {
-        return Err(Refusal(format!("module \"{}\" tried to look up something that is no name", config.name)));
+        return Err(Refusal(format!("module \"{}\" tried to look up something that is not a name", config.name)));
     };
     let has_host = |named: &Origin| named.host == origin.host;
     if config.http.listed.iter().any(|pattern| pattern.matches_host(&origin.host)) || allowed.iter().any(has_host) {

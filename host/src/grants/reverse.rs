@@ -29,7 +29,7 @@ impl Grants {
         let shown: String = method.chars().take(MAX_SHOWN_NAME_CHARS).collect();
         if !method.contains('/') || method.starts_with("sandbox/") {
             return Err(Refusal(format!(
-                "module \"{}\" called {shown:?}, which is no reverse method",
+                "module \"{}\" called {shown:?}, which is not a reverse method",
                 self.config.name
             )));
         }

@@ -224,8 +224,8 @@ impl Access {
         if [Method::CONNECT, Method::TRACE].iter().any(|barred| barred.as_str().eq_ignore_ascii_case(verb)) {
             return Err(self.refusal("may not use CONNECT or TRACE"));
         }
-        let url =
-            Url::parse(url).map_err(|error| self.refusal(&format!("asked for something that is no URL: {error}")))?;
+        let url = Url::parse(url)
+            .map_err(|error| self.refusal(&format!("asked for something that is not a URL: {error}")))?;
         let allowance = permits.iter().map(|permit| permit.allowance(request.method(), &url)).max();
         let route = Route::for_guest(&self.config, &url, allowance.unwrap_or(Allowance::None))?;
         self.tidy_headers(request.headers_mut(), route.origin())?;

@@ -51,7 +51,7 @@ impl Proxy {
             _ if target.is_loopback() => Ok(proxy.filter(|proxy| proxy.origin.is_loopback())),
             // The value is left out, as it may hold a password.
             None => Err(HttpError::Proxy(format!(
-                "{variable} is no HTTP proxy's address, and SOCKS is not supported; \
+                "{variable} is not an HTTP proxy's address, and SOCKS is not supported; \
                  write it as http://USER:PASSWORD@HOST:PORT, with signs in those percent-encoded"
             ))),
             proxy => Ok(proxy),
@@ -145,7 +145,10 @@ mod tests {
     fn a_proxy_that_cannot_be_used_is_neither_passed_by_nor_quoted() {
         for proxy in ["socks5://me:hunter2@127.0.0.1:1080", "http://me:hunter2 x@proxy.test"] {
             let message = choose("https://example.com", proxy, "");
-            assert!(message.starts_with("HTTPS_PROXY is no HTTP proxy") && !message.contains("hunter2"), "{message}");
+            assert!(
+                message.starts_with("HTTPS_PROXY is not an HTTP proxy") && !message.contains("hunter2"),
+                "{message}"
+            );
         }
     }
 }

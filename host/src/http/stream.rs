@@ -137,7 +137,7 @@ fn parse(access: &Access, head: &[u8], body: Body) -> Result<Outgoing, String> {
     for (count, line) in lines.filter(|line| !line.is_empty()).enumerate() {
         if let Some(millis) = line.strip_prefix(CONNECT_TIMEOUT) {
             let millis = str::from_utf8(millis).ok().and_then(|millis| millis.trim().parse().ok());
-            timeouts.connect = Some(Duration::from_millis(millis.ok_or("gave a timeout that is no number")?));
+            timeouts.connect = Some(Duration::from_millis(millis.ok_or("gave a timeout that is not a number")?));
             continue;
         }
         let field = memchr::memchr(b':', line).and_then(|colon| {

@@ -125,7 +125,7 @@ fn files_of_another_kind_are_never_replaced() {
     assert_eq!(project.read("hello/manifest.json"), apps_manifest);
 
     project.edit("hello/executa-wasm.toml", "hello.wasm", "main.c");
-    assert_contains(&project.run(&["build", "hello"]).failed(2), "main.c, which is no module");
+    assert_contains(&project.run(&["build", "hello"]).failed(2), "main.c, which is not a module");
     assert_contains(&project.read("hello/main.c"), "int main");
 }
 

@@ -50,7 +50,7 @@ fn a_bad_head_is_refused_with_its_cause_and_open_requests_are_bounded() {
     let with = |headers| json!({ "method": "PUT", "url": server.origin, "headers": headers, "body": "GET / HTTP/1.1\r\n\r\n" });
     for (request, cause) in [
         (json!({}), "no method and URL"),
-        (request("GET", "/relative"), "no URL"),
+        (request("GET", "/relative"), "not a URL"),
         (with(json!([["a b", "c"]])), "illegal character"),
         (with(json!([["a", "x".repeat(64 << 10)]])), "at most 1000 headers, in 64 KiB"),
         (with(json!(vec![["a", "b"]; 1001])), "at most 1000 headers"),

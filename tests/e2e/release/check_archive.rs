@@ -85,7 +85,7 @@ fn each_mistake_fails_its_rule() {
         ("archive.paths", "../escaped", |a| a.add("../escaped", EntryType::Regular, "x")),
         ("archive.paths", "..\\\\escaped", |a| a.add("..\\escaped", EntryType::Regular, "x")),
         ("archive.paths", "outside the archive", |a| a.add("lib/up", EntryType::Symlink, "../../escaped")),
-        ("archive.paths", "no file of the archive", |a| a.add("copy", EntryType::Link, "../escaped")),
+        ("archive.paths", "not a file of the archive", |a| a.add("copy", EntryType::Link, "../escaped")),
         ("archive.paths", "written through it", |a| {
             a.add("here", EntryType::Symlink, ".");
             a.add("here/up", EntryType::Symlink, "../escaped");

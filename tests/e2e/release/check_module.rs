@@ -85,7 +85,7 @@ fn a_tool_runs_only_when_asked() {
     asked.assert_clean_but_for_blocked(&UNRELEASED[1..]);
 
     Report::of(&project, &["--invoke", "wrok"]).assert_fails_only("behaviour.invoke", "`wrok`");
-    assert_contains(&project.run(&["check", "--invoke", "work=name"]).failed(2), "no JSON object");
+    assert_contains(&project.run(&["check", "--invoke", "work=name"]).failed(2), "not a JSON object");
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn each_mistake_fails_its_rule() {
         ("publish.version", "\"0.9.0\"", |p| list(p, "/version", json!("0.9.0"))),
         ("publish.distribution", "has no file", |p| fs::remove_dir_all(p.path("dist")).unwrap()),
         ("publish.distribution", "exactly one", |p| list(p, "/distribution/binary_urls", json!({ "any": "u" }))),
-        ("publish.distribution", "no platform key", |p| list(p, &format!("{ARTIFACTS}/win64"), json!({}))),
+        ("publish.distribution", "not a platform key", |p| list(p, &format!("{ARTIFACTS}/win64"), json!({}))),
         ("publish.distribution", "\"zip\"", |p| list(p, &format!("{ARTIFACTS}/windows-x86_64/format"), json!("raw"))),
         ("publish.distribution", "names none", |p| list(p, "/distribution", json!({ "active": "a", "profiles": {} }))),
     ];

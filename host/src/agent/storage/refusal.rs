@@ -22,7 +22,7 @@ pub(super) enum Refusal {
     FileTooLarge(u64),
     #[error("the upload of `{0}` was begun and not completed; write the file again, or delete it")]
     Pending(String),
-    #[error("`{0}` is no valid path; write it like `reports/q3.pdf`")]
+    #[error("`{0}` is not a valid path; write it like `reports/q3.pdf`")]
     BadPath(String),
     #[error("invalid request: {0}")]
     Invalid(String),

@@ -19,7 +19,7 @@ pub(super) fn check_module_path(module: &ModuleConfig) -> Result<()> {
     let is_named_so = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wasm"));
     ensure!(
         is_named_so || !path.exists() || Artifact::read(path).is_ok(),
-        "the build would replace {}, which is no module; end `path` under {} in .wasm",
+        "the build would replace {}, which is not a module; end `path` under {} in .wasm",
         path.display(),
         module.table()
     );

@@ -67,7 +67,7 @@ fn element_type<'a>(parameter: &'a Object, kind: &str, place: &str, found: &mut 
     let (items, items_type) = (field(parameter, "items"), field(parameter, "items_type"));
     if kind != "array" {
         if items.or(items_type).is_some() {
-            let evidence = format!("{place} has an element type but is no array");
+            let evidence = format!("{place} has an element type but is not an array");
             found.add(TYPES.note(evidence, "remove it"));
         }
         return None;

@@ -123,7 +123,7 @@ fn host_api(manifest: &Value, declared: &[Declared<'_>], found: &mut Findings) {
         if !matches!(text, "required:*" | "optional:*") && !declared.iter().any(|tool| tool.matches(text)) {
             let known: Vec<_> = declared.iter().map(|tool| format!("{}:{}", tool.need, tool.id)).collect();
             found.add(HOST_API.fail(
-                format!("`{key}` has {}, which is no tool that the App depends on", quote(reference)),
+                format!("`{key}` has {}, which is not a tool that the App depends on", quote(reference)),
                 format!("use one of {known:?}"),
             ));
         }

@@ -150,7 +150,7 @@ impl Unpacked {
             Ok(path) => path,
             Err(PathError::Empty) if matches!(kind, Kind::Folder) => return Ok(()),
             Err(error) => {
-                self.refused.push(format!("{name:?} is no plain path below the archive's root: {error}"));
+                self.refused.push(format!("{name:?} is not a plain path below the archive's root: {error}"));
                 return Ok(());
             }
         };
@@ -163,7 +163,9 @@ impl Unpacked {
             Kind::HardLink(target) => {
                 match self.path(&target).ok().filter(|file| *file != path && self.files.contains_key(file.as_str())) {
                     Some(file) => self.write(path, mode, &mut self.dir.open(file)?)?,
-                    None => self.refused.push(format!("{name:?} links to {target:?}, which is no file of the archive")),
+                    None => {
+                        self.refused.push(format!("{name:?} links to {target:?}, which is not a file of the archive"))
+                    }
                 }
             }
             Kind::Link(target) if self.stays_inside(&path, &target) => drop(self.links.insert(path, target)),

@@ -43,7 +43,7 @@ impl FromStr for Invocation {
     fn from_str(text: &str) -> Result<Self, String> {
         let (tool, arguments) = text.split_once('=').unwrap_or((text, "{}"));
         let arguments = serde_json::from_str(arguments).map_err(|error| {
-            format!(r#"the arguments are no JSON object ({error}); write greet='{{"name":"Ada"}}'"#)
+            format!(r#"the arguments are not a JSON object ({error}); write greet='{{"name":"Ada"}}'"#)
         })?;
         Ok(Self { tool: tool.to_owned(), arguments })
     }

@@ -43,7 +43,7 @@ impl Stdout {
             }
             _ => {
                 stray(&text, found);
-                // What came before was no frame, but this line may be one.
+                // What came before was not a frame, but this line may be one.
                 if is_continued {
                     return self.read(Line::Complete(line), found);
                 }
@@ -60,6 +60,6 @@ impl Stdout {
 }
 
 fn stray(text: &[u8], found: &mut Findings) {
-    let evidence = format!("stdout held {}, which is no frame", quote(&String::from_utf8_lossy(text).into()));
+    let evidence = format!("stdout held {}, which is not a frame", quote(&String::from_utf8_lossy(text).into()));
     found.fail_once(STDOUT.fail(evidence, "write logs and banners to stderr"));
 }

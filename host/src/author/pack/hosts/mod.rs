@@ -109,7 +109,7 @@ fn each(platforms: &[Platform], mut read: impl FnMut(&str) -> Result<Option<Vec<
     for &platform in platforms {
         let name = file_name(platform);
         if let Some(host) = read(&name)? {
-            let runs_on = Platform::of_executable(&host).with_context(|| format!("{name} is no host"))?;
+            let runs_on = Platform::of_executable(&host).with_context(|| format!("{name} is not a host"))?;
             ensure!(runs_on.contains(&platform), "{name} is built for {}, not {platform}", platform::keys(&runs_on));
             hosts.push((platform, host));
         }

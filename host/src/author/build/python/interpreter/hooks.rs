@@ -37,7 +37,7 @@ pub(super) fn apply<'a>(native: &CoreModule<'a>, table_base: i32, targets: &mut 
             "replace" => *body = hook,
             "before" => prepend(body, &hook, |_| vec![Op::Drop]),
             "shortcut" => prepend(body, &hook, return_unless_zero),
-            _ => bail!("{export} is no kind of hook"),
+            _ => bail!("{export} is not a kind of hook"),
         }
     }
     Ok(())
