@@ -51,6 +51,7 @@ fn a_missing_toolchain_is_named_with_its_install_command() {
     let install = format!("pip install {}", tested.trim().replace(' ', "=="));
     assert_contains(&complaint, &install);
     assert_contains(include_str!("../../docs/python.md"), &install);
+    assert_contains(include_str!("../../README.md"), &install);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::{env, fs};
 
 use serde_json::Value;
 
-use crate::support::{BINARY, Dev, Finished, Project, repository, shared_folder};
+use crate::support::{BINARY, Dev, Finished, Project, assert_contains, repository, shared_folder};
 
 macro_rules! pages {
     ($($page:ident),+ $(,)?) => {$(
@@ -27,6 +27,15 @@ pages! {
     javascript,
     python,
     rust,
+}
+
+#[test]
+fn the_readme_shows_the_tool_that_new_writes() {
+    let readme = fs::read_to_string(repository().join("README.md")).unwrap();
+    let shown = readme.split("```python\n").nth(1).unwrap().split("```").next().unwrap();
+    let project = Project::new();
+    project.run(&["new", "hello", "--lang", "python"]).ok();
+    assert_contains(&fs::read_to_string(project.path("hello/main.py")).unwrap(), shown);
 }
 
 fn follow(page: &str) {
