@@ -32,6 +32,8 @@
 (import "env" "descriptor_table_get_ref" (func $descriptor (param i32) (result i32)))
 (import "env" "descriptor_table_insert" (func $insert_descriptor (param i32) (result i32)))
 (import "env" "write" (func $write (param i32 i32 i32) (result i32)))
+(import "env" "read" (func $read (param i32 i32 i32) (result i32)))
+(import "env" "pread" (func $pread (param i32 i32 i32 i64) (result i32)))
 (import "env" "putenv" (func $putenv (param i32) (result i32)))
 (import "env" "_exit" (func $exit (param i32)))
 (import "env" "pthread_self" (func $libc_self (result i32)))
@@ -124,7 +126,8 @@
   $pthread_cond_signal $pthread_cond_wait $pthread_cond_timedwait
   $pthread_getattr_np $pthread_attr_getguardsize $pthread_attr_getstack
   $sched_yield $clock_nanosleep $before_read $localtime_r $mktime
-  $open $mkdir $stat $lstat $fstatat $before_close $before_unlink $before_rmdir $before_rename $refuse_empty_path)
+  $open $mkdir $stat $lstat $fstatat $before_close $before_unlink $before_rmdir $before_rename $refuse_empty_path
+  $write_whole $read_whole $pread_whole)
 
 ;; The library's memory: these texts, each ended by a NUL, and then the places below.
 (data (global.get $memory_base)

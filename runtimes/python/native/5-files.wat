@@ -62,6 +62,49 @@
   (i32.store offset=16 (local.get $file) (local.get $flags))
   (call_indirect (param i32) (local.get $file) (global.get $libc_close_streams)))
 
+;; The host moves this much at most in one call. Natively a file takes or gives all, and `tarfile` relies on that.
+(global $PIECE_BYTES i32 (i32.const 65536))
+;; In place of an offset to read at.
+(global $WRITES i64 (i64.const -2))
+(global $READS i64 (i64.const -1))
+
+(func $write_whole (export "shortcut:write") (param i32 i32 i32) (result i32)
+  (call $in_pieces (local.get 0) (local.get 1) (local.get 2) (global.get $WRITES)))
+
+(func $read_whole (export "shortcut:read") (param i32 i32 i32) (result i32)
+  (call $in_pieces (local.get 0) (local.get 1) (local.get 2) (global.get $READS)))
+
+(func $pread_whole (export "shortcut:pread") (param i32 i32 i32 i64) (result i32)
+  (if (i64.lt_s (local.get 3) (i64.const 0)) (then (return (i32.const 0))))
+  (call $in_pieces (local.get 0) (local.get 1) (local.get 2) (local.get 3)))
+
+;; Gives 0 for what is one piece, or not for a file, which leaves it to libc.
+(func $in_pieces (param $number i32) (param $buffer i32) (param $length i32) (param $offset i64) (result i32)
+  (local $entry i32) (local $done i32) (local $at i32) (local $piece i32) (local $moved i32)
+  (if (i32.le_u (local.get $length) (global.get $PIECE_BYTES)) (then (return (i32.const 0))))
+  (if (i32.eqz (local.tee $entry (call $descriptor (local.get $number)))) (then (return (i32.const 0))))
+  ;; A file's reader is the first of our callbacks.
+  (if (i32.ne (i32.load offset=4 (i32.load offset=4 (local.get $entry))) (global.get $table_base))
+    (then (return (i32.const 0))))
+  (loop $next
+    (local.set $at (i32.add (local.get $buffer) (local.get $done)))
+    (local.set $piece (i32.sub (local.get $length) (local.get $done)))
+    (if (i32.gt_u (local.get $piece) (global.get $PIECE_BYTES)) (then (local.set $piece (global.get $PIECE_BYTES))))
+    (local.set $moved
+      (if (result i32) (i64.eq (local.get $offset) (global.get $WRITES))
+        (then (call $write (local.get $number) (local.get $at) (local.get $piece)))
+        (else
+          (if (result i32) (i64.eq (local.get $offset) (global.get $READS))
+            (then (call $read (local.get $number) (local.get $at) (local.get $piece)))
+            (else
+              (call $pread (local.get $number) (local.get $at) (local.get $piece)
+                (i64.add (local.get $offset) (i64.extend_i32_u (local.get $done)))))))))
+    ;; A failure after the first piece shows at the next call.
+    (if (i32.le_s (local.get $moved) (i32.const 0))
+      (then (return (select (local.get $done) (local.get $moved) (local.get $done)))))
+    (br_if $next (i32.lt_u (local.tee $done (i32.add (local.get $done) (local.get $moved))) (local.get $length))))
+  (local.get $done))
+
 (func $file_stat (param $file i32) (param $stat i32) (result i32)
   (call $complete (local.get $stat)
     (call_indirect (param i32 i32) (result i32) (local.get $file) (local.get $stat) (global.get $libc_stat))))

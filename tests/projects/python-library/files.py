@@ -185,3 +185,14 @@ def missing_and_then_there():
     yield look()
     os.remove("name")
     yield look()
+
+
+def large_transfers():
+    data = bytes(range(251)) * 1200
+    file = os.open("large", os.O_RDWR | os.O_CREAT)
+    yield os.write(file, data), os.pwrite(file, data, 7), os.lseek(file, 7, os.SEEK_SET)
+    yield os.read(file, 2 * len(data)) == data, os.read(file, len(data))
+    yield os.pread(file, len(data), 7) == data, outcome(os.pread, file, len(data), -1)
+    os.close(file)
+    with open("large", "rb", buffering=0) as raw:
+        yield len(raw.read(200_000)), outcome(os.write, raw.fileno(), data)
