@@ -7,11 +7,12 @@ tools commonly need, and must keep nothing of its own moment or surroundings.
 import gc
 import warnings
 
-from _executa import library, net, preload, stdlib, zones
+from _executa import extensions, library, net, preload, stdlib, zones
 
 # componentize-py gives up once the build has printed 10 KB.
 with warnings.catch_warnings(action="ignore"):
     library.pack()
+    extensions.install()
     zones.pack()
     net.install()
     stdlib.install()

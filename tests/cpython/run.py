@@ -1,4 +1,4 @@
-"""Runs CPython's tests of threads and asyncio in the sandbox, against the list of those that pass.
+"""Runs CPython's tests of what the runtime adds, in the sandbox, against a list of passing ones.
 
 Usage: run.py HOST SUITE_FOLDER [--update]
 
@@ -19,7 +19,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 PASSING = HERE / "passing.txt"
 MODULES = ["test_thread", "test_threading", "test_threading_local", "test_queue"]
-PACKAGES = ["test_concurrent_futures", "test_asyncio"]
+MODULES += ["test_bz2", "test_lzma"]
+PACKAGES = ["test_concurrent_futures", "test_asyncio", "test_sqlite3"]
 # Most of the tests wait, so more hosts run than there are cores.
 HOSTS = 3
 # Some of them race against a clock, and may lose on a busy machine.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Finished, Host, Project, assert_contains, failure, in_millis, repository};
 
-const SOURCE: &str = "tests/projects/python-library";
+pub const SOURCE: &str = "tests/projects/python-library";
 const ZONE: &str = "Europe/Berlin";
 
 static MODULE: LazyLock<Vec<u8>> = LazyLock::new(|| {
@@ -20,28 +20,34 @@ static MODULE: LazyLock<Vec<u8>> = LazyLock::new(|| {
     fs::read(project.path("library/library.wasm")).unwrap()
 });
 
-fn project(settings: &str) -> Project {
+pub fn project(settings: &str) -> Project {
     Project::with_module(&MODULE, &format!("timezone = \"{ZONE}\"\n{settings}"))
 }
 
 /// The `repr` of each value that a tool yielded.
 #[track_caller]
-fn seen(response: &Value) -> Vec<String> {
+pub fn seen(response: &Value) -> Vec<String> {
     let error = response["result"]["error"].as_str().map_or_else(|| response.to_string(), str::to_owned);
     serde_json::from_value(response["result"]["data"]["seen"].clone()).unwrap_or_else(|_| panic!("{error}"))
 }
 
 #[track_caller]
-fn call(host: &mut Host, tool: &str, arguments: Value) -> Vec<String> {
+pub fn call(host: &mut Host, tool: &str, arguments: Value) -> Vec<String> {
     seen(&host.invoke(tool, arguments))
 }
 
-/// Runs each tool of one of the program's modules both ways, apart from those that are only for the sandbox.
-fn compare(module: &str) {
-    let project = project("");
+pub fn natively(project: &Project) -> Host {
     let mut python = project.program("python3.14");
-    let mut native = Host::start(python.arg("-B").arg(repository().join(SOURCE).join("main.py")).env("TZ", ZONE));
-    let mut host = project.host();
+    Host::start(python.arg("-B").arg(repository().join(SOURCE).join("main.py")).env("TZ", ZONE))
+}
+
+pub fn compare(module: &str) {
+    let project = project("");
+    compare_tools(&mut natively(&project), &mut project.host(), module);
+}
+
+/// Runs each tool whose name starts like this both ways, apart from those that are only for the sandbox.
+pub fn compare_tools(native: &mut Host, host: &mut Host, module: &str) {
     let manifest = native.request("describe", json!({}));
     let names = manifest["result"]["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap());
     let tools: Vec<_> = names.filter(|name| name.starts_with(module) && !name.contains("_sandbox_")).collect();
@@ -49,7 +55,7 @@ fn compare(module: &str) {
 
     let mut differences = String::new();
     for tool in tools {
-        let (expected, found) = (call(&mut native, tool, json!({})), call(&mut host, tool, json!({})));
+        let (expected, found) = (call(native, tool, json!({})), call(host, tool, json!({})));
         for at in (0..expected.len().max(found.len())).filter(|at| expected.get(*at) != found.get(*at)) {
             differences += &format!("{tool}\n   native: {:?}\n  sandbox: {:?}\n", expected.get(at), found.get(at));
         }
@@ -70,6 +76,27 @@ fn digests_and_keys_are_as_they_are_natively() {
 #[test]
 fn files_are_as_they_are_natively() {
     compare("files");
+}
+
+#[test]
+fn bz2_and_lzma_are_as_they_are_natively() {
+    compare("archives");
+}
+
+/// Such a program gets no recipe, like one that was built with no compiler.
+#[test]
+fn the_interpreters_own_sqlite_serves_an_import_that_build_cannot_see() {
+    let project = Project::new();
+    for file in ["main.py", "outcomes.py", "databases.py", "times.py"] {
+        let text = fs::read_to_string(repository().join(SOURCE).join(file)).unwrap();
+        project.write(file, text.replace("import sqlite3", "sqlite3 = __import__('sqlite' + '3')"));
+    }
+    project.configure(&format!("timezone = '{ZONE}'"));
+    project.run(&["build"]).ok();
+    let (mut native, mut host) = (natively(&project), project.host());
+    for tools in ["databases", "times_sqlite"] {
+        compare_tools(&mut native, &mut host, tools);
+    }
 }
 
 #[test]

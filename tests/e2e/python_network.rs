@@ -61,21 +61,17 @@ pub struct Survey {
 
 impl Survey {
     pub fn start(name: &str, settings: &str) -> Self {
-        let project = Project::new();
-        let source = repository().join("tests/projects").join(name).join(".");
-        Finished::of(Command::new("cp").arg("-R").arg(source).arg(project.folder())).ok();
+        Self::of(Project::copy_of(&format!("tests/projects/{name}")), settings)
+    }
+
+    pub fn of(project: Project, settings: &str) -> Self {
         let servers = Servers::start(&project);
         project.configure(&format!("{settings}\n{}", servers.grants()));
         project.run(&["build"]).ok();
 
-        let packages = project.outside("packages");
-        if project.path("requirements.txt").exists() {
-            let install = ["pip", "install", "--quiet", "--python", PYTHON, "-r", "requirements.txt", "--target"];
-            Finished::of(project.program("uv").args(install).arg(&packages)).ok();
-        }
         let roots = project.outside("roots.pem");
-        let mut native = project.program(PYTHON);
-        native.args(["-B", "main.py"]).env("PYTHONPATH", packages).env("no_proxy", "*");
+        let mut native = native_python(&project, "requirements.txt");
+        native.arg("main.py").env("no_proxy", "*");
         native.env("SSL_CERT_FILE", &roots).env("REQUESTS_CA_BUNDLE", &roots);
         Self { host: Self::start_host(&project, &[]), native: Host::start(&mut native), servers, project }
     }
@@ -103,6 +99,18 @@ impl Survey {
         assert_eq!(self.in_host(arguments.clone()), native, "{arguments}");
         native
     }
+}
+
+/// With the packages that the project's file `list` names, if it has one.
+pub fn native_python(project: &Project, list: &str) -> Command {
+    let packages = project.outside("packages");
+    if project.path(list).exists() {
+        let install = ["pip", "install", "--quiet", "--python", PYTHON, "-r", list, "--target"];
+        Finished::of(project.program("uv").args(install).arg(&packages)).ok();
+    }
+    let mut python = project.program(PYTHON);
+    python.arg("-B").env("PYTHONPATH", packages);
+    python
 }
 
 /// A scenario that uses the origin `with_key` gets the credential.

@@ -2,6 +2,7 @@
 
 mod beside;
 mod index;
+mod recipes;
 
 use std::fs;
 use std::process::Command;

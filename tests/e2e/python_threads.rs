@@ -1,18 +1,15 @@
 //! Python's threads and its recursion, beside the same program run natively.
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
 use crate::support::{
-    Finished, Host, Project, assert_contains, build_in_place, failure, in_millis, manifest, repository, sealed,
+    Host, Project, assert_contains, build_in_place, failure, in_millis, manifest, repository, sealed,
 };
 
 fn threaded() -> Project {
-    let project = Project::new();
-    let source = repository().join("tests/projects/python-threads/.");
-    Finished::of(Command::new("cp").arg("-R").arg(source).arg(project.folder())).ok();
+    let project = Project::copy_of("tests/projects/python-threads");
     project.run(&["build"]).ok();
     project
 }

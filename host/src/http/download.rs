@@ -1,4 +1,4 @@
-//! The host's own conditional GET, for `update`.
+//! The host's own conditional GET, for `update` and for what an author's commands fetch.
 
 use std::time::Duration;
 
@@ -31,9 +31,34 @@ pub enum Download {
     Fetched(Vec<u8>, Validators),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum PlainHttp {
+    OnLoopback,
+    Anywhere,
+}
+
 pub async fn download(url: &Url, known: &Validators, limit: usize) -> Result<Download, HttpError> {
+    get(url, known, limit, PlainHttp::OnLoopback).await
+}
+
+/// For a file whose digest the caller knows and checks, which may therefore come from a mirror that has no TLS.
+pub async fn download_pinned(url: &Url, limit: usize) -> Result<Vec<u8>, HttpError> {
+    get(url, &Validators::default(), limit, PlainHttp::Anywhere).await?.unconditional()
+}
+
+impl Download {
+    /// Of a request that had no validators.
+    pub fn unconditional(self) -> Result<Vec<u8>, HttpError> {
+        match self {
+            Self::Fetched(bytes, _) => Ok(bytes),
+            Self::Unchanged => Err(HttpError::Exchange("it answered 304 unasked".into())),
+        }
+    }
+}
+
+async fn get(url: &Url, known: &Validators, limit: usize, plain: PlainHttp) -> Result<Download, HttpError> {
     let work = async {
-        let (response, _hold) = follow_redirects(url.clone(), known).await?;
+        let (response, _hold) = follow_redirects(url.clone(), known, plain).await?;
         match response.status() {
             StatusCode::NOT_MODIFIED => Ok(Download::Unchanged),
             StatusCode::OK => read(response, limit).await,
@@ -43,12 +68,16 @@ pub async fn download(url: &Url, known: &Validators, limit: usize) -> Result<Dow
     timeout(TOTAL_LIMIT, work).await.map_err(|_| HttpError::TimedOut)?
 }
 
-async fn follow_redirects(mut url: Url, known: &Validators) -> Result<(Response<Incoming>, Hold), HttpError> {
+async fn follow_redirects(
+    mut url: Url,
+    known: &Validators,
+    plain: PlainHttp,
+) -> Result<(Response<Incoming>, Hold), HttpError> {
     let mut is_local = true;
     for _ in 0..=MAX_REDIRECTS {
         let origin = Origin::of(&url).map_err(|why| HttpError::Refused(format!("the URL cannot be used: {why}")))?;
         is_local &= origin.is_loopback();
-        if !origin.is_tls && !is_local {
+        if !origin.is_tls && !is_local && plain == PlainHttp::OnLoopback {
             return Err(HttpError::Refused("it redirects to plain HTTP".into()));
         }
         let mut request = Request::new(Body::default());

@@ -23,7 +23,7 @@ mod upload;
 
 pub use access::{Access, Outgoing};
 pub use connections::Connections;
-pub use download::{Download, Validators, download};
+pub use download::{Download, Validators, download, download_pinned};
 pub use error::{Body, HttpError};
 pub use exchange::Timeouts;
 pub use intercept::{Exchange, Interceptor, Sample, Sent};

@@ -1,5 +1,6 @@
 """Starts a program as the `python` command would, and ends it as that would."""
 
+import _sqlite3
 import atexit
 import contextlib
 import functools
@@ -112,10 +113,12 @@ def _finish(status: object) -> NoReturn:
         threading._shutdown()  # type: ignore[attr-defined]
         atexit._run_exitfuncs()
     finally:
-        # Python would close the files that are still open. Nothing else of its ending shows.
-        for stream in [found for found in gc.get_objects() if issubclass(type(found), io.IOBase)]:
-            with contextlib.suppress(Exception):
-                stream.flush()
+        # Python would close the files and databases that are still open. Nothing else of its
+        # ending shows.
+        for found in gc.get_objects():
+            if issubclass(type(found), (io.IOBase, _sqlite3.Connection)):
+                with contextlib.suppress(Exception):
+                    found.flush() if isinstance(found, io.IOBase) else found.close()
         os._exit(0 if status is None or status == 0 else 1)
 
 

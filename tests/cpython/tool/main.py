@@ -2,6 +2,8 @@
 
 import importlib
 import json
+import lzma  # noqa: F401  # `build` cannot see what the suite imports.
+import sqlite3  # noqa: F401
 import sys
 import traceback
 import unittest

@@ -55,6 +55,13 @@ impl Project {
         Self::with_module(&puppet(flavour), settings)
     }
 
+    /// `folder` is one of the repository's.
+    pub fn copy_of(folder: &str) -> Self {
+        let project = Self::new();
+        Finished::of(Command::new("cp").arg("-R").arg(repository().join(folder).join(".")).arg(project.folder())).ok();
+        project
+    }
+
     pub fn configure(&self, settings: &str) {
         self.write("executa-wasm.toml", format!("[modules.tool]\npath = \"tool.wasm\"\n{settings}\n"));
     }

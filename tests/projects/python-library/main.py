@@ -1,4 +1,4 @@
-"""Offers each generator of its modules as a tool, which answers with what the generator yields."""
+"""Offers each generator of the modules beside it as a tool, which answers with what it yields."""
 
 import inspect
 import json
@@ -6,18 +6,13 @@ import os
 import sys
 import tempfile
 import traceback
+from importlib import import_module
+from pathlib import Path
 
-import databases
-import digests
-import files
-import memory
-import parsers
-import system
-import times
-
+NAMES = sorted({path.stem for path in Path(__file__).parent.glob("*.py")} - {"main"})
 TOOLS = {
     f"{module.__name__}_{name}": function
-    for module in (databases, digests, files, memory, parsers, system, times)
+    for module in map(import_module, NAMES)
     for name, function in vars(module).items()
     if inspect.isgeneratorfunction(function)
 }

@@ -1,6 +1,7 @@
 """Tools whose answers do not depend on how threads are scheduled."""
 
 import asyncio
+import bz2
 import contextvars
 import functools
 import queue
@@ -80,6 +81,7 @@ def beneath_c():
             re.sub(r"\w", lambda found: shout(found[0]), "a-b"),
             functools.cache(shout)("c"),
             database.execute("select shout('d')").fetchone(),
+            pool.submit(bz2.decompress, bz2.compress(b"e")).result().decode(),
         ]
 
 

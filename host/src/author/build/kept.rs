@@ -6,6 +6,8 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use super::job::Job;
 use crate::artifact::replace_file;
@@ -31,6 +33,11 @@ pub(super) fn get(job: &Job, name: &str, make: impl FnOnce() -> Result<Vec<u8>>)
         job.warn(&format!("{} cannot be written ({error}), so the next build is slow too", path.display()));
     }
     Ok(made)
+}
+
+/// For a result of this kind that `inputs` decide.
+pub(super) fn name(kind: &str, inputs: &Value) -> String {
+    format!("{kind}-{:x}", Sha256::digest(inputs.to_string()))
 }
 
 /// What an earlier build made for `name`.

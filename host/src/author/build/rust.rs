@@ -23,8 +23,8 @@ const INSTALL_RUST: &str = if cfg!(windows) {
 } else {
     "curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --target wasm32-wasip1"
 };
-const CARGO: Toolchain = Toolchain { name: "cargo", programs: &["cargo"], install: INSTALL_RUST };
-const RUSTC: Toolchain = Toolchain { name: "rustc", programs: &["rustc"], install: INSTALL_RUST };
+pub(super) const CARGO: Toolchain = Toolchain { name: "cargo", programs: &["cargo"], install: INSTALL_RUST };
+pub(super) const RUSTC: Toolchain = Toolchain { name: "rustc", programs: &["rustc"], install: INSTALL_RUST };
 const STANDARD_LIBRARY: Toolchain =
     Toolchain { name: "Rust's wasm32-wasip1 target", programs: &[], install: "rustup target add wasm32-wasip1" };
 

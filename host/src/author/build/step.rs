@@ -12,10 +12,16 @@ pub(super) struct Step(ProgressBar);
 impl Step {
     pub(super) fn begin(label: &str) -> Self {
         note!("{label}");
-        let style = ProgressStyle::with_template("{spinner} {elapsed}").expect("the template is valid");
+        let style = ProgressStyle::with_template("{spinner} {elapsed} {msg}").expect("the template is valid");
         let spinner = ProgressBar::new_spinner().with_style(style);
         spinner.enable_steady_tick(SPINNER_TICK);
         Self(spinner)
+    }
+
+    /// Tells that one more of the step's `parts` is done.
+    pub(super) fn count_one_of(&self, parts: usize) {
+        self.0.inc(1);
+        self.0.set_message(format!("{} of {parts}", self.0.position()));
     }
 
     /// Shows a line of a toolchain's output above the spinner.

@@ -13,6 +13,7 @@ JOBS: dict[str, Callable[[Any], object]] = {
     "compile-project": project.compile_all,
     "compile-packages": packages.compile_all,
     "probe-packages": packages.probe,
+    "test-recipe": packages.test,
 }
 
 

@@ -62,6 +62,16 @@ def probe(request: Probe) -> Lack | None:
     return None
 
 
+def test(code: str) -> str | None:
+    """Runs a recipe's test, and gives the traceback if it fails."""
+    try:
+        exec(compile(code, "<test>", "exec", dont_inherit=True), {"__name__": "__main__"})
+    except Exception as error:
+        frames = error.__traceback__ and error.__traceback__.tb_next
+        return "".join(traceback.format_exception(type(error), error, frames))
+    return None
+
+
 def _involved(error: BaseException | None) -> list[str]:
     """The top-level packages that a failed import was about or in, the innermost first."""
     if error is None:

@@ -2,6 +2,7 @@
 
 from . import (
     clocks,
+    compression,
     digests,
     duplicates,
     files,
@@ -21,6 +22,7 @@ def install() -> None:
     """Runs once, before the snapshot and before the modules that look for these parts."""
     modules.install()
     clocks.install()
+    compression.install()
     digests.install()
     duplicates.install()
     files.install()

@@ -1,7 +1,8 @@
-"""SQLite's modifiers 'localtime' and 'utc'. It is built without them, and would answer NULL.
+"""Mends the SQLite that comes with the interpreter, unless a recipe has replaced it.
 
-Each connection gets date functions that turn those two into a number of seconds, and then ask
-SQLite's own functions through a second connection.
+That one is built without the modifiers 'localtime' and 'utc', and would answer NULL. So each
+connection gets date functions that turn those two into a number of seconds, and then ask SQLite's
+own functions through a second connection.
 
 `native/7-sqlite.wat` repairs locks and `random`.
 """
@@ -16,6 +17,7 @@ from typing import Any
 
 import _executa_native
 
+from .. import extensions
 from ..patching import extend
 from .local_time import rule_at
 
@@ -28,6 +30,11 @@ _IS_UTC = re.compile(r"^(now|subsec|subsecond)$|:.*(z|[-+]\d\d:\d\d)\s*$", re.IG
 
 
 def install() -> None:
+    if "_executa_sqlite" in extensions.linked:
+        import _executa_sqlite
+
+        extend(_sqlite3, sqlite_version=_executa_sqlite.version())
+        return
     with closing(_connect(":memory:")) as any_connection:
         _executa_native.repair_sqlite(any_connection)
     extend(_sqlite3, connect)

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use super::interpreter::{self, Interpreter, run_job};
+use super::native::Trial;
 use super::packages::Installed;
+use super::recipes::Followed;
 use crate::artifact::files;
 use crate::author::build::job::Job;
 use crate::author::build::kept;
@@ -79,15 +80,18 @@ struct Packages {
     starts_threads: bool,
 }
 
-pub(super) fn assemble(job: &Job, mut program: Program) -> Result<Assembled> {
-    let python = interpreter::get(job)?;
+pub(super) fn assemble(job: &Job, mut program: Program, followed: &Followed) -> Result<Assembled> {
+    let python = interpreter::get(job, &followed.extensions)?;
     let (findings, bytecode) = compile_project(job, &python, &program)?;
     report_mistakes(job, &findings.mistakes, &program.project)?;
-    let packages = program.installed.as_ref().map(|installed| {
-        let packages = compile_packages(job, &python, installed)?;
-        check_native(job, &python, installed, &packages, &findings.needed).map(|()| packages)
-    });
-    let packages = packages.transpose()?;
+    let installed = program.installed.as_ref();
+    let packages = installed.map(|installed| compile_packages(job, &python, installed)).transpose()?;
+    let with_packages = || {
+        let mut wasm = python.wasm.clone();
+        let trees = Vec::from_iter(packages.as_ref().map(|packages| (PACKAGES, &packages.packed[..])));
+        files::append(&mut wasm, &[], "", &trees).map_err(unfit).map(|()| wasm)
+    };
+    Trial { job, python: &python, installed, module: &with_packages }.check(followed, &findings.needed)?;
     let starts_threads = findings.starts_threads || packages.as_ref().is_some_and(|packages| packages.starts_threads);
 
     program.metadata.insert(RelativePath::portable(PROGRAM_FILE)?, bytecode);
@@ -142,7 +146,7 @@ fn compile_packages(job: &Job, python: &Interpreter, installed: &Installed) -> R
         starts_threads: bool,
     }
 
-    let mut packed = kept::get(job, &cache_name(PACKAGES, &json!([python.id, installed.key])), || {
+    let mut packed = kept::get(job, &kept::name(PACKAGES, &json!([python.id, installed.key])), || {
         let _step = Step::begin("Compiling the packages to bytecode, which later builds reuse");
         let (compiled, output): (Compiled, _) =
             run_job(job, python.wasm.clone(), "compile-packages", &Value::Null, Some(&installed.folder))?;
@@ -151,44 +155,4 @@ fn compile_packages(job: &Job, python: &Interpreter, installed: &Installed) -> R
         Ok([files::pack(&tree).map_err(unfit)?, vec![compiled.starts_threads.into()]].concat())
     })?;
     Ok(Packages { starts_threads: packed.pop() == Some(1), packed })
-}
-
-fn check_native(
-    job: &Job,
-    python: &Interpreter,
-    installed: &Installed,
-    packages: &Packages,
-    needed: &Value,
-) -> Result<()> {
-    #[derive(Deserialize)]
-    struct Lack {
-        module: String,
-        native: String,
-    }
-
-    if installed.native.is_empty() {
-        return Ok(());
-    }
-    kept::get(job, &cache_name("imports", &json!([python.id, installed.key, needed])), || {
-        let _step = Step::begin("Trying the packages without their native code");
-        let mut wasm = python.wasm.clone();
-        files::append(&mut wasm, &[], "", &[(PACKAGES, &packages.packed)]).map_err(unfit)?;
-        let request = json!({ "imports": needed, "native": Vec::from_iter(installed.native.keys()) });
-        let (lack, _): (Option<Lack>, _) = run_job(job, wasm, "probe-packages", &request, None)?;
-        let Some(Lack { module, native }) = lack else { return Ok(Vec::new()) };
-        bail!(
-            "the program imports `{}`, which needs the native code of {}, and that cannot run in the sandbox; \
-             use a package or a version that is plain Python, or import it under `try`",
-            log::clean(&module),
-            installed.native.get(&native).context("Python named a package that is not installed")?
-        )
-    })?;
-    for name in installed.native.keys() {
-        job.warn(&format!("the native code of `{name}` is left out; only its plain Python runs in the sandbox"));
-    }
-    Ok(())
-}
-
-fn cache_name(kind: &str, inputs: &Value) -> String {
-    format!("{kind}-{:x}", Sha256::digest(inputs.to_string()))
 }

@@ -3,13 +3,16 @@
 mod entry;
 mod interpreter;
 mod layers;
+mod native;
 mod neighbours;
 mod packages;
 mod pyproject;
+mod recipes;
 mod source;
 mod sources;
 mod start;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -17,6 +20,7 @@ use anyhow::{Result, bail, ensure};
 use self::layers::{Entry, Program};
 use self::packages::Packages;
 pub(super) use self::packages::launched_member;
+use self::recipes::Book;
 use self::source::Source;
 use self::sources::Sources;
 use self::start::Start;
@@ -42,7 +46,8 @@ pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
         entry::choose(project, &sources).inspect_err(|_| selection.report_left_out())?;
 
     let entry_file = start.files(&sources).last().map(|source| &*source.path);
-    let packages = packages::resolve(job, entry_file, &project.launch.additions)?;
+    let book = Book::read(project)?;
+    let packages = packages::resolve(job, entry_file, &project.launch.additions, &book.fitting())?;
     for local in packages.local.iter().filter(|local| local.folder != project.dir) {
         selection.add_folder(&local.folder)?;
     }
@@ -66,6 +71,7 @@ pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
     let climbs = usable().flat_map(|source| source.climbs.iter().map(|climb| (&*source.path, climb.up)));
     let App { files, unportable, places } = selection.finish(climbs)?;
 
+    let followed = recipes::follow(job, &book, &imports(usable(), &packages), packages.installed.as_ref())?;
     let program = Program {
         project: places.of(&project.dir),
         files,
@@ -81,7 +87,7 @@ pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
         metadata: packages.local.into_iter().rev().flat_map(|local| local.metadata).collect(),
         installed: packages.installed,
     };
-    let assembled = layers::assemble(job, program)?;
+    let assembled = layers::assemble(job, program, &followed)?;
     let needs = Needs {
         starts_threads: assembled.starts_threads,
         overlaps_calls: assembled.overlaps_calls,
@@ -126,6 +132,13 @@ fn import_roots(project: &Project, start: &Start, sources: &Sources, packages: &
         roots.splice(..0, possible.into_iter().take(1));
     }
     Ok(roots)
+}
+
+/// The top-level modules that the program may import. Many packages read their own formats with `zipfile`, which
+/// need no more than zlib, so only the project's use of it counts.
+fn imports<'a>(sources: impl Iterator<Item = &'a Source>, packages: &'a Packages) -> BTreeSet<&'a str> {
+    let of_packages = packages.installed.iter().flat_map(|installed| &installed.imports).map(String::as_str);
+    sources.flat_map(Source::top_level_imports).chain(of_packages.filter(|name| *name != "zipfile")).collect()
 }
 
 fn renamed(packages: &Packages) -> impl Iterator<Item = &(String, PathBuf)> {

@@ -89,9 +89,7 @@ impl Remote {
         // It may hold a token, and so is not shown either.
         url.set_query(self.url.query());
         let place = || format!("cannot fetch {}{}", url.origin().ascii_serialization(), url.path());
-        match self.runtime.block_on(http::download(&url, &Validators::default(), limit)).with_context(place)? {
-            Download::Fetched(bytes, _) => Ok(bytes),
-            Download::Unchanged => Err(anyhow::anyhow!("it answered 304 unasked").context(place())),
-        }
+        let fetched = self.runtime.block_on(http::download(&url, &Validators::default(), limit));
+        fetched.and_then(Download::unconditional).with_context(place)
     }
 }

@@ -5,17 +5,18 @@ use wasm_encoder::{Component, ComponentSectionId, RawSection};
 use wasmparser::{Chunk, Parser, Payload};
 
 use super::module::CoreModule;
-use super::{addresses, branches, frames, hooks, inlining};
+use super::{Extension, addresses, branches, entry_of, forwarding, frames, hooks, inlining};
 
 /// Each library's name in the main module's exports, and a function that it alone defines.
 const LIBRARIES: [(&str, &str); 3] =
     [(NATIVE, "PyInit__executa_native"), ("libc.so", "malloc"), ("libpython3.14.so", "Py_Initialize")];
 const NATIVE: &str = "/0/_executa_native.cpython-314-wasm32-wasi.so";
 
-pub(super) fn apply(snapshot: &[u8]) -> Result<Vec<u8>> {
+pub(super) fn apply(snapshot: &[u8], extensions: &[Extension]) -> Result<Vec<u8>> {
     let sections = sections(snapshot)?;
     let modules = sections.iter().enumerate().filter(|(_, it)| it.id == ComponentSectionId::CoreModule as u8);
-    let mut modules = modules.map(|(at, it)| Ok((at, CoreModule::parse(it.data)?))).collect::<Result<Vec<_>>>()?;
+    // An extension may have code that is not understood here, and stays as it is.
+    let mut modules = Vec::from_iter(modules.filter_map(|(at, it)| Some((at, CoreModule::parse(it.data).ok()?))));
     // It is taken out first, as it passes on some of the others' functions under their names.
     let base = |module: &CoreModule<'_>| module.initial_value(&format!("{NATIVE}:table_base"));
     let main = modules.iter().enumerate().find_map(|(at, (_, module))| Some((at, base(module)?)));
@@ -29,6 +30,13 @@ pub(super) fn apply(snapshot: &[u8]) -> Result<Vec<u8>> {
     });
     let ((native_at, native), (libc_at, mut libc), (cpython_at, mut cpython)) = (native?, libc?, cpython?);
 
+    for extension in extensions {
+        let Some(prefix) = &extension.replaces else { continue };
+        let library = modules.iter().find(|(_, module)| module.position_of(&entry_of(&extension.name)).is_some());
+        let found = library.zip(main.initial_value(&format!("/0/{}:table_base", extension.path())));
+        let ((_, library), table_base) = found.with_context(|| format!("it lacks {}", extension.name))?;
+        forwarding::apply(library, table_base, prefix, &mut cpython)?;
+    }
     frames::pad(&mut cpython)?;
     hooks::apply(&native, table_base, &mut [&mut libc, &mut cpython])?;
     inlining::apply(&mut libc, None);

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tempfile::TempDir;
 use tokio::sync::Notify;
 
 use crate::artifact::Artifact;
@@ -25,8 +26,7 @@ pub(in super::super) fn run_job<Reply: DeserializeOwned>(
     request: &Value,
     packages: Option<&Path>,
 ) -> Result<(Reply, PathBuf)> {
-    let home = job.scratch.join(name);
-    fs::create_dir(&home)?;
+    let home = TempDir::with_prefix_in(name, &job.scratch)?.keep();
     fs::write(home.join("request.json"), request.to_string())?;
     let config = Arc::new(ModuleConfig {
         memory: MEMORY_BYTES,

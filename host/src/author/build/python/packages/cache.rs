@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 use crate::author::build::job::Job;
 
 /// Raise this when the same inputs would now give another entry.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const MOST_ENTRIES: usize = 32;
 const LONGEST_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// An entry that was used this lately may be in use by another build.

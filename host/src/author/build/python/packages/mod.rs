@@ -8,11 +8,13 @@ mod declared;
 mod description;
 mod dist_info;
 mod graph;
+mod index;
 mod install;
 mod layout;
 mod lock;
 mod marker;
 mod name;
+mod native;
 mod pip_options;
 mod poetry;
 mod project;
@@ -27,7 +29,7 @@ mod uv;
 mod version;
 mod workspace;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -39,9 +41,13 @@ use crate::author::build::step::Step;
 use crate::protocol::RelativePath;
 use declared::Declared;
 use graph::Graph;
+use index::Index;
 use marker::GUEST_PYTHON;
+pub(super) use name::normalize;
+pub(super) use native::Native;
 use project::Project;
 use request::Request;
+pub(super) use resolution::Fitting;
 use resolution::Resolution;
 use settings::Settings;
 use uv::Uv;
@@ -69,15 +75,19 @@ pub(super) struct Installed {
     pub(super) folder: PathBuf,
     /// The hex digest of the folder's content.
     pub(super) key: String,
-    /// Each top-level name whose compiled code was left out, with its `distribution version`.
-    pub(super) native: BTreeMap<String, String>,
+    /// Those whose compiled code was left out.
+    pub(super) native: Vec<Native>,
+    /// The top-level modules that they may import.
+    pub(super) imports: BTreeSet<String>,
+    pub(super) index: Index,
 }
 
 #[derive(Serialize, Deserialize)]
 enum Outcome {
     Installed {
         key: String,
-        native: BTreeMap<String, String>,
+        native: Vec<Native>,
+        imports: BTreeSet<String>,
         warnings: Vec<String>,
     },
     /// Fetched packages need these mapped names, so nothing was installed yet.
@@ -85,7 +95,7 @@ enum Outcome {
 }
 
 /// `entry` is the file that the program starts in, if that is among the project's.
-pub(super) fn resolve(job: &Job, entry: Option<&Path>, additions: &Additions) -> Result<Packages> {
+pub(super) fn resolve(job: &Job, entry: Option<&Path>, additions: &Additions, fitting: &Fitting) -> Result<Packages> {
     let declared = Declared::read(job, entry, additions)?;
     let mut graph = Graph::new(job, &declared)?;
     let (needs, installed) = loop {
@@ -95,12 +105,13 @@ pub(super) fn resolve(job: &Job, entry: Option<&Path>, additions: &Additions) ->
         }
         let settings = declared.settings(job)?;
         let request = Request::new(&graph, &needs, &settings)?;
-        let inputs = format!("{request:?} {}", settings.surroundings);
-        match cache::entry(job, &inputs, |site| fetch(job, &request, &settings, site))? {
+        let inputs = format!("{request:?} {fitting:?} {}", settings.surroundings);
+        match cache::entry(job, &inputs, |site| fetch(job, &request, &settings, fitting, site))? {
             (_, Outcome::AlsoNeeds(names)) => names.iter().try_for_each(|name| graph.require(name))?,
-            (folder, Outcome::Installed { key, native, warnings }) => {
+            (folder, Outcome::Installed { key, native, imports, warnings }) => {
                 warnings.iter().for_each(|warning| job.warn(warning));
-                break (needs, Some(Installed { folder, key, native }));
+                let index = Index { settings, options: request.options };
+                break (needs, Some(Installed { folder, key, native, imports, index }));
             }
         }
     };
@@ -115,10 +126,10 @@ fn local(project: &Project) -> Result<Local> {
     Ok(Local { folder: project.folder.clone(), import_roots: project.import_roots.clone(), renamed, metadata })
 }
 
-fn fetch(job: &Job, request: &Request, settings: &Settings, site: &Path) -> Result<Outcome> {
+fn fetch(job: &Job, request: &Request, settings: &Settings, fitting: &Fitting, site: &Path) -> Result<Outcome> {
     let uv = Uv::new(job, settings)?;
     let _step = Step::begin("Installing packages with uv");
-    let mut resolution = resolution::resolve(&uv, request)?;
+    let mut resolution = resolution::resolve(&uv, request, fitting)?;
     let stand_ins = resolution.packages.extract_if(.., |package| request.stand_ins.contains_key(&package.name));
     let newly_needed =
         Vec::from_iter(stand_ins.map(|package| package.name).filter(|name| !request.stand_ins[name].is_needed));
@@ -126,8 +137,9 @@ fn fetch(job: &Job, request: &Request, settings: &Settings, site: &Path) -> Resu
         return Ok(Outcome::AlsoNeeds(newly_needed));
     }
     install::install(&uv, request, &resolution.packages, site)?;
-    let native = prune::prune(site)?;
-    Ok(Outcome::Installed { key: prune::digest(site)?, native, warnings: warnings(request, &resolution) })
+    let native = native::describe(site, &prune::prune(site)?, &resolution.packages, &request.dependencies)?;
+    let imports = prune::imports(site)?;
+    Ok(Outcome::Installed { key: prune::digest(site)?, native, imports, warnings: warnings(request, &resolution) })
 }
 
 fn warnings(request: &Request, resolution: &Resolution) -> Vec<String> {

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 /// The one spelling of a name (PEP 503).
-pub(super) fn normalize(name: &str) -> String {
+pub(in super::super) fn normalize(name: &str) -> String {
     Vec::from_iter(name.split(['-', '_', '.']).filter(|word| !word.is_empty())).join("-").to_lowercase()
 }
 

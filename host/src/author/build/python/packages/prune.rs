@@ -1,12 +1,14 @@
-//! Takes out of installed packages what the guest cannot use, and what differs from one install to the next.
+//! Takes out of installed packages what the guest cannot use or what differs between installs, and sums up the rest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
+
+use crate::author::build::python::source::Source;
 
 const EXTENSION_MODULES: [&str; 2] = ["so", "pyd"];
 const OTHER_COMPILED: [&str; 5] = ["dylib", "dll", "exe", "a", "pyc"];
@@ -17,14 +19,14 @@ const INSTALLERS_OWN: [&str; 3] = ["bin", "Scripts", ".lock"];
 const INSTALLERS_NOTES: [&str; 7] =
     ["INSTALLER", "REQUESTED", "WHEEL", "direct_url.json", "uv_cache.json", "uv_build.json", "sboms"];
 
-/// Gives each top-level name that lost compiled code, with its `distribution version`.
+/// Gives each top-level name that lost compiled code, with its distribution.
 pub(super) fn prune(site: &Path) -> Result<BTreeMap<String, String>> {
     let mut records = Vec::new();
     for path in files(site)? {
         if is_useless(&path) || is_native(&site.join(&path))? {
             fs::remove_file(site.join(&path))?;
         } else if let Some(folder) = path.strip_suffix(".dist-info/RECORD").filter(|folder| !folder.contains('/')) {
-            records.push((folder.replacen('-', " ", 1), site.join(&path)));
+            records.push((folder.split('-').next().unwrap_or_default().to_owned(), site.join(&path)));
         }
     }
     for folder in WalkDir::new(site).min_depth(1).contents_first(true).into_iter().flatten() {
@@ -59,6 +61,16 @@ pub(super) fn digest(site: &Path) -> Result<String> {
         digest.update(Sha256::digest(fs::read(site.join(&path))?));
     }
     Ok(format!("{:x}", digest.finalize()))
+}
+
+/// The top-level modules that any of the files may import.
+pub(super) fn imports(site: &Path) -> Result<BTreeSet<String>> {
+    let mut imports = BTreeSet::new();
+    for path in files(site)?.into_iter().filter(|path| path.ends_with(".py")).map(|path| site.join(path)) {
+        let source = Source::read(&path, &fs::read(&path)?);
+        imports.extend(source.top_level_imports().filter(|_| !source.is_test_of(site)).map(str::to_owned));
+    }
+    Ok(imports)
 }
 
 /// Sorted, and with `/` between names.
@@ -119,7 +131,7 @@ mod tests {
         fs::write(site.join(kept[1]), record(&left) + &record(&kept)).unwrap();
 
         let native = prune(site).unwrap();
-        assert_eq!(native, BTreeMap::from(["_cffi", "yaml"].map(|name| (name.into(), "a 1.0".into()))));
+        assert_eq!(native, BTreeMap::from(["_cffi", "yaml"].map(|name| (name.into(), "a".into()))));
         assert_eq!(files(site).unwrap(), kept);
         assert_eq!(fs::read_to_string(site.join(kept[1])).unwrap(), record(&kept));
         assert!(!site.join("bin").exists());

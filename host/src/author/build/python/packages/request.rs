@@ -20,7 +20,7 @@ use super::requirement::{Requirement, Source, applicable, file_url};
 use super::settings::{Settings, extend};
 use crate::author::build::python::pyproject::items;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Request<'a> {
     pub(super) dependencies: Vec<String>,
     /// URLs of packages whose names only uv can find.
@@ -36,7 +36,7 @@ pub(super) struct Request<'a> {
     archives: BTreeSet<String>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct StandIn {
     pub(super) is_needed: bool,
     /// With none, it fits any requirement.

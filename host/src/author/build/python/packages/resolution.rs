@@ -1,9 +1,11 @@
 //! Has uv choose a version of each package, for a platform that it does not know.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use pep440_rs::Version;
 use toml::{Table, Value, toml};
 use url::Url;
 
@@ -21,7 +23,7 @@ const WHEEL_PLATFORM: &str = "sys_platform == 'linux' and platform_machine == 'x
                               and implementation_name == 'cpython' and platform_python_implementation == 'CPython'";
 /// For a pinned version whose only files are wheels for an older Python.
 const OLDER_PYTHONS: [&str; 3] = ["3.13", "3.12", "3.11"];
-const OUTPUT: &str = "pylock.toml";
+pub(super) const OUTPUT: &str = "pylock.toml";
 
 pub(super) struct Resolution {
     pub(super) packages: Vec<Resolved>,
@@ -38,7 +40,31 @@ pub(super) struct Resolved {
     pub(super) pure_wheels: Vec<Option<String>>,
 }
 
-pub(super) fn resolve(uv: &Uv, request: &Request) -> Result<Resolution> {
+/// The versions that each recipe fits, by its package's name.
+pub(in super::super) type Fitting = BTreeMap<String, BTreeSet<Version>>;
+
+/// A release that is newer than its recipe gives way to one that fits, if the lock and the requirements allow.
+pub(super) fn resolve(uv: &Uv, request: &Request, fitting: &Fitting) -> Result<Resolution> {
+    let newest = resolve_freely(uv, request)?;
+    let fits = |package: &Resolved| Some(fitting.get(&package.name)?.contains(&package.version.parse().ok()?));
+    let is_free = |it: &Resolved| it.url.is_none() && request.lock.find(&it.name, &it.version).is_none();
+    let unfit = Vec::from_iter(newest.packages.iter().filter(|it| fits(it) == Some(false) && is_free(it)));
+    if unfit.is_empty() {
+        return Ok(newest);
+    }
+    let mut bounded = request.clone();
+    bounded
+        .constraints
+        .extend(unfit.iter().filter_map(|it| Some(format!("{}<={}", it.name, fitting[&it.name].last()?))));
+    // uv could also meet a bound by going back to a release that has no such dependency.
+    let is_better = |other: &Resolution| {
+        unfit.iter().all(|unfit| other.packages.iter().any(|it| it.name == unfit.name && fits(it) == Some(true)))
+    };
+    let better = resolve_freely(uv, &bounded).ok().filter(is_better);
+    Ok(better.unwrap_or(newest))
+}
+
+fn resolve_freely(uv: &Uv, request: &Request) -> Result<Resolution> {
     let guest = GUEST_PLATFORM.map(|(variable, value)| format!("{variable} == '{value}'")).join(" and ");
     let both = format!("({guest}) or ({WHEEL_PLATFORM})");
     let mut complaint = match compile(uv, request, GUEST_PYTHON, &both)? {
@@ -121,10 +147,7 @@ fn preferences(request: &Request) -> Table {
 
 fn resolved(package: &Value, request: &Request, base: &Path) -> Result<Resolved> {
     let name = text(package, "name").context("uv's result has a package with no name")?;
-    let location = |file: &Value| match text(file, "url") {
-        Some(url) => Ok(with_password(url, request)),
-        None => file_url(&base.join(text(file, "path").unwrap_or_default())),
-    };
+    let location = |file: &Value| location(file, base).map(|url| with_password(&url, request));
     let source = if let Some(commit) = package.get("vcs") {
         Some(Source::git(&location(commit)?, text(commit, "commit-id"), text(commit, "subdirectory")))
     } else if let Some(file) = package.get("archive").or(package.get("directory")) {
@@ -143,6 +166,14 @@ fn resolved(package: &Value, request: &Request, base: &Path) -> Result<Resolved>
         url: if let Some(Source::Url(url)) = source { Some(url) } else { None },
         pure_wheels: items(package.get("wheels")).filter(is_pure).map(hash).collect(),
     })
+}
+
+/// The URL of a file in uv's result, which is in the folder `base`.
+pub(super) fn location(file: &Value, base: &Path) -> Result<String> {
+    match text(file, "url") {
+        Some(url) => Ok(url.into()),
+        None => file_url(&base.join(text(file, "path").unwrap_or_default())),
+    }
 }
 
 /// uv leaves out of its result the user and password that the project gave for a host.

@@ -92,17 +92,16 @@ impl<'a> Uv<'a> {
 
     /// `uv pip SUBCOMMAND`.
     pub(super) fn pip(&self, subcommand: &str) -> Command {
-        let mut command = Command::new(&self.program);
-        command.current_dir(self.folder()).args([
-            "pip",
-            subcommand,
-            "--quiet",
-            "--color=never",
-            "--no-python-downloads",
-        ]);
+        let mut command = self.command(&["pip", subcommand, "--no-python-downloads"]);
         if let Some(python) = &self.python {
             command.arg("--python").arg(python);
         }
+        command
+    }
+
+    pub(super) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(&self.program);
+        command.current_dir(self.folder()).args(arguments).args(["--quiet", "--color=never"]);
         for name in UNSET {
             command.env_remove(name);
         }

@@ -53,6 +53,10 @@ impl Source {
         }
     }
 
+    pub(super) fn top_level_imports(&self) -> impl Iterator<Item = &str> {
+        self.imports.iter().filter(|import| import.is_relative()).filter_map(|import| import.iter().next()?.to_str())
+    }
+
     pub(super) fn imports_sdk(&self) -> bool {
         self.imports.iter().any(|import| import == Path::new(SDK))
     }
@@ -78,6 +82,10 @@ impl Source {
             [Word("import" | "from"), ..] if starts_statement => self.note_imports(tokens),
             [Word("import_module" | "__import__" | "run_module"), Mark('('), Text(name), ..] => {
                 self.imports.push(name.split('.').collect());
+            }
+            // These functions of `shutil`, `fileinput` and `zipfile` import what they need.
+            [Word("make_archive" | "unpack_archive" | "hook_compressed" | "ZIP_BZIP2" | "ZIP_LZMA"), ..] => {
+                self.imports.extend(["bz2", "lzma"].map(PathBuf::from));
             }
             [Word(sys), Mark('.'), Word("stdin" | "__stdin__"), ..] if sys.ends_with("sys") => self.reads_stdin = true,
             [Word("open" | "fdopen" | "FileIO"), Mark('('), Word("0") | Text("/dev/stdin"), ..]

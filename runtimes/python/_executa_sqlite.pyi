@@ -1,0 +1,3 @@
+"""`recipes/sqlite3/module.c`."""
+
+def version() -> str: ...
