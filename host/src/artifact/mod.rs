@@ -16,7 +16,7 @@ use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use bytes::Bytes;
-use sha2::{Digest, Sha256};
+use ring::digest::{Context, SHA256};
 
 use crate::config::{Config, ModuleConfig};
 use crate::protocol::Manifest;
@@ -65,9 +65,11 @@ impl Artifact {
         let files = layout.files.map(|section| bytes.slice(section.data as usize..section.end as usize));
         let files = files.as_ref().map(Files::parse).transpose()?;
         let (code, rest) = bytes.split_at(layout.code_end as usize);
-        let hasher = Sha256::new_with_prefix(code);
-        let code_digest = format!("{:x}", hasher.clone().finalize());
-        let digest = format!("sha256:{:x}", hasher.chain_update(rest).finalize());
+        let mut hasher = Context::new(&SHA256);
+        hasher.update(code);
+        let code_digest = hex::encode(hasher.clone().finish());
+        hasher.update(rest);
+        let digest = format!("sha256:{}", hex::encode(hasher.finish()));
         Ok(Self { bytes, layout, files, digest, code_digest, manifest })
     }
 
