@@ -21,6 +21,10 @@ CONFIG = '[modules.smoke]\npath = "smoke.wasm"\ncapabilities = ["aps.kv"]\n'
 SESSION_SECONDS = 900
 SPIN_DEADLINE_SECONDS = 3
 SWAP_POLL_SECONDS = 0.2
+# A custom section of 1 MiB, which makes a module large enough for `pack` to compile it.
+PADDING = b"\0\x80\x80\x40" + bytes(1 << 20)
+# Relative paths mean the same to a Windows host under Wine.
+FOLDERS = {"EXECUTA_WASM_CACHE_DIR": "cache", "EXECUTA_WASM_STATE_DIR": "state"}
 
 
 class Anna:
@@ -63,12 +67,11 @@ def build_guest(version: str) -> bytes:
 
 
 @contextmanager
-def session(command: list[str], install: Path) -> Iterator[Anna]:
-    # Relative paths mean the same to a Windows host under Wine.
-    folders = {"EXECUTA_WASM_CACHE_DIR": "cache", "EXECUTA_WASM_STATE_DIR": "state"}
+def session(command: list[str], install: Path, log: IO[str] | None = None) -> Iterator[Anna]:
+    environment = os.environ | FOLDERS | ({"EXECUTA_WASM_LOG": "debug"} if log else {})
     pipe = subprocess.PIPE
     with subprocess.Popen(
-        command, cwd=install, env=os.environ | folders, stdin=pipe, stdout=pipe, encoding="utf-8"
+        command, cwd=install, env=environment, stdin=pipe, stdout=pipe, stderr=log, encoding="utf-8"
     ) as host:
         assert host.stdin and host.stdout
         watchdog = threading.Timer(SESSION_SECONDS, host.kill)
@@ -87,6 +90,30 @@ def session(command: list[str], install: Path) -> Iterator[Anna]:
 def cache_entries(install: Path) -> dict[str, int]:
     """A compile replaces its entry by a rename, which gives it another inode."""
     return {entry.name: entry.stat().st_ino for entry in install.glob("cache/*.cwasm")}
+
+
+def try_shipped_code(emulator: list[str], host: Path, guest: bytes) -> None:
+    """The host packs an archive of itself, which must then start with nothing compiled."""
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
+        project, install = Path(folder, "smoke"), Path(folder, "installed")
+        project.mkdir()
+        (project / "executa-wasm.toml").write_text(CONFIG)
+        (project / "smoke.wasm").write_bytes(guest + PADDING)
+        for arguments in (["seal", "smoke.wasm"], ["pack"]):
+            command = [*emulator, str(host), *arguments]
+            subprocess.run(command, cwd=project, env=os.environ | FOLDERS, check=True)
+        (archive,) = project.glob("dist/*")
+        shutil.unpack_archive(archive, install)
+        manifest = json.loads((install / "manifest.json").read_text())
+        entrypoint = install / manifest["runtime"]["binary"]["entrypoint"]
+        entrypoint.chmod(0o755)
+
+        with session([*emulator, str(entrypoint)], install, log) as anna:
+            expect("a first start of an archive", anna.invoke("visit").get("visits"), 1)
+            expect("a trap there", anna.invoke("trap").get("errorCode"), "GUEST_TRAP")
+        log.seek(0)
+        said = log.read()
+        expect("the code came from the archive", "beside the host" in said or said, True)
 
 
 def main() -> None:
@@ -122,6 +149,7 @@ def main() -> None:
             again = visited | {"visits": visited["visits"] + 1}
             expect("a second start, with /home intact", anna.invoke("visit"), again)
         expect("no second compile", cache_entries(install), cached or "a cached module")
+    try_shipped_code(emulator, Path(host).resolve(), first)
 
 
 if __name__ == "__main__":

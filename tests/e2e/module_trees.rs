@@ -34,7 +34,11 @@ pub fn tree(files: &[(&str, &str)]) -> Vec<u8> {
 }
 
 pub fn module(flavour: Flavour, needs: &[&str], project: &str, trees: &[(&str, Vec<u8>)]) -> Vec<u8> {
-    let (mut wasm, mut data) = (puppet(flavour), Vec::new());
+    with_files(puppet(flavour), needs, project, trees)
+}
+
+pub fn with_files(mut wasm: Vec<u8>, needs: &[&str], project: &str, trees: &[(&str, Vec<u8>)]) -> Vec<u8> {
+    let mut data = Vec::new();
     needs.encode(&mut data);
     project.encode(&mut data);
     trees.len().encode(&mut data);

@@ -12,6 +12,7 @@ use super::rights;
 use crate::artifact::Artifact;
 use crate::config::{self, Config};
 use crate::log::clean;
+use crate::sandbox::Shipped;
 
 /// The width of the column of labels.
 const LABEL_WIDTH: usize = 10;
@@ -38,7 +39,14 @@ pub fn report(path: &Path) -> Result<String> {
 fn archive(path: &Path) -> Result<String> {
     let unpacked = Unpacked::from(path, None)?;
     let rights = rights::describe(&Config::load(&unpacked.config().with_context(native)?)?);
-    Ok(format!("{rights}\nThat holds if the program in bin/ is an unchanged executa-wasm, which was not checked."))
+    let mut report =
+        format!("{rights}\nThat holds if the program in bin/ is an unchanged executa-wasm, which was not checked.");
+    // Some systems ignore case, and a link in the archive may lead the host to any folder.
+    if unpacked.files.keys().any(|path| path.to_lowercase().ends_with(Shipped::SUFFIX)) {
+        report += "\nThe compiled code beside it is native code too, and was not checked against the modules. \
+                   The tool also runs without those .cwasm files.";
+    }
+    Ok(report)
 }
 
 fn native() -> String {

@@ -8,6 +8,8 @@ use object::read::elf::{ElfFile, FileHeader};
 use object::read::macho::{FatArch, MachOFatFile32};
 use object::{Architecture, BinaryFormat, Object, ObjectKind};
 
+use crate::sandbox::Target;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Platform {
     DarwinArm64,
@@ -53,6 +55,19 @@ impl Platform {
             Self::LinuxX86_64 => ("linux-x86_64", Elf, X86_64),
             Self::WindowsArm64 => ("windows-arm64", Pe, Aarch64),
             Self::WindowsX86_64 => ("windows-x86_64", Pe, X86_64),
+        }
+    }
+
+    /// `None` where Cranelift has no backend.
+    pub fn target(self) -> Option<Target> {
+        match self {
+            Self::DarwinArm64 => Some(Target::DarwinArm64),
+            Self::DarwinX86_64 => Some(Target::DarwinX86_64),
+            Self::LinuxAarch64 => Some(Target::LinuxAarch64),
+            Self::LinuxArmv7l => None,
+            Self::LinuxX86_64 => Some(Target::LinuxX86_64),
+            Self::WindowsArm64 => Some(Target::WindowsArm64),
+            Self::WindowsX86_64 => Some(Target::WindowsX86_64),
         }
     }
 

@@ -25,10 +25,14 @@ pub struct Args {
     /// Where the archives go [default: dist in the project's folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Ship no compiled code: archives are smaller, and the first call after an install waits for the compiler
+    #[arg(long)]
+    no_compile: bool,
 }
 
-pub fn run(Args { dir, platform, hosts, hosts_key, out }: Args) -> anyhow::Result<ExitCode> {
-    let packed = pack::pack(&Request { project: dir, platforms: platform, hosts, hosts_key, out })?;
+pub fn run(Args { dir, platform, hosts, hosts_key, out, no_compile }: Args) -> anyhow::Result<ExitCode> {
+    let request = Request { project: dir, platforms: platform, hosts, hosts_key, out, compiles: !no_compile };
+    let packed = pack::pack(&request)?;
     writeln!(std::io::stderr(), "{}", packed.rights)?;
     for warning in packed.warnings {
         writeln!(std::io::stderr(), "warning: {warning}")?;

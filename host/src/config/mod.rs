@@ -25,7 +25,7 @@ pub use origin::{Origin, OriginPattern};
 pub use origins::Origins;
 pub use places::Places;
 pub use private::{create_private, keep_newest, private_builder, remove_older_than};
-pub use target::ConfigError;
+pub use target::{ConfigError, HOST_FOLDER, this_host};
 pub use timezone::Timezone;
 pub use values::{is_identifier, parse_public_key};
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::{Config, ModuleConfig, create_private};
+use super::{Config, HOST_FOLDER, ModuleConfig, create_private};
 
 const FOLDER_NAME: &str = "executa-wasm";
 /// No folder can be made below this, so the first use fails and names the variable to set.
@@ -88,7 +88,7 @@ fn last_resort() -> PathBuf {
 fn installed_tool_id(config: &Config) -> Option<&OsStr> {
     let named = |path: &Path, name: &str| path.file_name().is_some_and(|actual| actual == name);
     let folder = config.folder();
-    let install = if named(folder, "bin") { folder.parent()? } else { folder };
+    let install = if named(folder, HOST_FOLDER) { folder.parent()? } else { folder };
     let tool = install.parent()?;
     let is_version = matches!(install.file_name()?.as_encoded_bytes(), [b'v', b'0'..=b'9', ..] | b"current");
     let is_annas = named(tool.parent()?, "tools") || tool.join("current").is_symlink();

@@ -1,10 +1,13 @@
 //! Finds the config that a command line, or Anna's bare launch, means.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::{env, fs, io};
 
 use super::{Config, FILE_NAME, ModuleConfig, Mount};
+
+/// The folder of an archive that has the host.
+pub const HOST_FOLDER: &str = "bin";
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
@@ -35,10 +38,14 @@ impl Config {
 
     /// The config to serve when Anna starts the binary with no arguments.
     pub fn find_installed() -> Option<PathBuf> {
-        let executable = env::current_exe().and_then(fs::canonicalize).unwrap_or_default();
-        let beside_or_above = executable.ancestors().skip(1).take(2).map(Path::to_owned);
+        let beside_or_above = this_host().into_iter().flat_map(Path::ancestors).skip(1).take(2).map(Path::to_owned);
         let home = env::var_os("EXECUTA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
         beside_or_above.chain(home).map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file())
+    }
+
+    /// Whether it and the running host lie as `pack` lays them out.
+    pub fn is_of_this_hosts_archive(&self) -> bool {
+        self.target.ends_with(FILE_NAME) && this_host().and_then(Path::parent) == Some(&self.folder().join(HOST_FOLDER))
     }
 
     /// The folder that the config's paths are relative to.
@@ -87,6 +94,12 @@ impl Config {
         let modules = vec![ModuleConfig::with_defaults(name, file.clone()).into()];
         Self { target: file, is_bare: true, executa: None, trust: None, modules }
     }
+}
+
+/// The real path of this executable. It is read once, as an upgrade turns the links that lead to it.
+pub fn this_host() -> Option<&'static Path> {
+    static PATH: LazyLock<Option<PathBuf>> = LazyLock::new(|| env::current_exe().and_then(fs::canonicalize).ok());
+    PATH.as_deref()
 }
 
 /// Resolves the links in a file's folder but not the file itself, which may be swapped.

@@ -6,6 +6,8 @@ use std::sync::{LazyLock, OnceLock};
 use serde::{Deserialize, Serialize};
 use wasmtime::{Config, Engine, Strategy};
 
+use super::target::Target;
+
 /// Interpreters recurse deeply, and untouched stack costs no memory.
 const GUEST_STACK_BYTES: usize = 16 << 20;
 /// For each thread of a guest that may have several, as those count against its memory.
@@ -32,6 +34,8 @@ pub struct Settings {
     tier: Tier,
     threads: bool,
     is_address_space_tight: bool,
+    /// `None` for this machine, with all that its CPU has.
+    target: Option<Target>,
 }
 
 /// Read once, as the limit can be changed from outside while the engines stay.
@@ -41,11 +45,16 @@ static ENGINES: [[OnceLock<Result<Engine, String>>; 2]; 2] = [const { [OnceLock:
 
 impl Settings {
     pub fn of_host(tier: Tier, threads: bool) -> Self {
-        Self { tier, threads, is_address_space_tight: *IS_ADDRESS_SPACE_TIGHT }
+        Self { tier, threads, is_address_space_tight: *IS_ADDRESS_SPACE_TIGHT, target: None }
+    }
+
+    /// Nothing of this machine has a say in them.
+    pub fn of_target(target: Target, threads: bool) -> Self {
+        Self { tier: Tier::Optimised, threads, is_address_space_tight: false, target: Some(target) }
     }
 
     pub fn build(self) -> wasmtime::Result<Engine> {
-        Engine::new(&config(self))
+        Engine::new(&config(self)?)
     }
 }
 
@@ -55,11 +64,16 @@ pub fn get(tier: Tier, threads: bool) -> wasmtime::Result<&'static Engine> {
     engine.as_ref().map_err(|why| wasmtime::format_err!("{why}"))
 }
 
+/// Code for a [`Target`] counts on reservations that such a host cannot make.
+pub fn is_address_space_tight() -> bool {
+    *IS_ADDRESS_SPACE_TIGHT
+}
+
 pub fn increment_epochs() {
     ENGINES.iter().flatten().filter_map(OnceLock::get).flatten().for_each(Engine::increment_epoch);
 }
 
-fn config(Settings { tier, threads, is_address_space_tight }: Settings) -> Config {
+fn config(Settings { tier, threads, is_address_space_tight, target }: Settings) -> wasmtime::Result<Config> {
     let stack_bytes = if threads { THREAD_STACK_BYTES } else { GUEST_STACK_BYTES };
     let mut config = Config::new();
     config
@@ -71,8 +85,15 @@ fn config(Settings { tier, threads, is_address_space_tight }: Settings) -> Confi
         .max_wasm_stack(stack_bytes)
         .async_stack_size(stack_bytes + HOST_STACK_BYTES)
         .wasm_backtrace_max_frames(NonZeroUsize::new(MAX_BACKTRACE_FRAMES))
-        // It serves only native debuggers, and slows down loading.
-        .native_unwind_info(cfg!(windows));
+        // Except on Windows it serves only native debuggers, and slows down loading.
+        .native_unwind_info(target.map_or(cfg!(windows), Target::is_windows));
+    if let Some(target) = target {
+        config.target(target.triple())?;
+        for feature in target.cpu_features() {
+            // SAFETY: they only choose instructions, and Wasmtime loads no code whose features its CPU lacks.
+            unsafe { config.cranelift_flag_enable(feature) };
+        }
+    }
     if is_address_space_tight {
         // The compiler then checks bounds in code, in place of guard pages.
         config
@@ -80,7 +101,7 @@ fn config(Settings { tier, threads, is_address_space_tight }: Settings) -> Confi
             .memory_reservation_for_growth(TIGHT_GROWTH_BYTES)
             .memory_guard_size(TIGHT_GUARD_BYTES);
     }
-    config
+    Ok(config)
 }
 
 /// What `ulimit -v` allows.

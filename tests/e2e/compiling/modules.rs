@@ -29,8 +29,7 @@ pub fn with_much_code() -> Vec<u8> {
     puppet_with("1.0.0", &function)
 }
 
-/// Large enough for quick code first.
-#[cfg_attr(not(any(target_os = "linux", target_arch = "x86_64")), expect(dead_code))]
+/// Large enough for quick code first, and for `pack` to compile it.
 pub fn large(mut wasm: Vec<u8>) -> Vec<u8> {
     CustomSection { name: "padding".into(), data: vec![0; 1 << 20].into() }.append_to(&mut wasm);
     wasm

@@ -13,4 +13,5 @@ mod pack;
 mod packages;
 mod report;
 mod rights;
+mod shipped_code;
 mod workflow;

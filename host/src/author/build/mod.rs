@@ -46,6 +46,7 @@ use job::Job;
 use project::{Compiler, Project};
 pub use seal::seal;
 use settings::Start;
+pub(super) use step::Step;
 use symbols::DebugInfo;
 
 /// Which modules to build.

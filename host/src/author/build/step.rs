@@ -7,10 +7,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 const SPINNER_TICK: Duration = Duration::from_millis(100);
 
 /// A step that is under way until it is dropped.
-pub(super) struct Step(ProgressBar);
+pub(in crate::author) struct Step(ProgressBar);
 
 impl Step {
-    pub(super) fn begin(label: &str) -> Self {
+    pub(in crate::author) fn begin(label: &str) -> Self {
         note!("{label}");
         let style = ProgressStyle::with_template("{spinner} {elapsed} {msg}").expect("the template is valid");
         let spinner = ProgressBar::new_spinner().with_style(style);

@@ -50,15 +50,14 @@ impl Contents {
     }
 
     /// In a fixed order, folders before what they hold.
-    pub fn entries(&self, platform: Platform) -> Result<impl Iterator<Item = Entry<'_>>> {
-        self.ensure_names_work_on(platform)?;
-        Ok(self.entries.iter().map(|(path, bytes)| match bytes {
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.entries.iter().map(|(path, bytes)| match bytes {
             Some(bytes) => Entry::File(path, bytes),
             None => Entry::Folder(path),
-        }))
+        })
     }
 
-    fn ensure_names_work_on(&self, platform: Platform) -> Result<()> {
+    pub fn ensure_names_work_on(&self, platform: Platform) -> Result<()> {
         let mut by_lower_case = HashMap::new();
         for path in self.entries.keys() {
             let name = path.rsplit('/').next().unwrap_or(path);

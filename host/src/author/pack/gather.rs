@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::code::Code;
 use super::contents::Contents;
 use super::{data, permissions};
 use crate::author::releasable;
@@ -12,7 +13,13 @@ use crate::config::{self, Config};
 
 const MODULES_FOLDER: &str = "modules";
 
-pub fn contents(config: &Config, out: &Path, warnings: &mut Vec<String>) -> Result<Contents> {
+/// `code`, if any is wanted, is given the very bytes that are packed.
+pub fn contents(
+    config: &Config,
+    out: &Path,
+    mut code: Option<&mut Code>,
+    warnings: &mut Vec<String>,
+) -> Result<Contents> {
     let source = fs::read(&config.target)?;
     let mut shipped: toml::Table = encoding_rs::UTF_8.decode(&source).0.parse()?;
     let mut contents = Contents::default();
@@ -21,6 +28,9 @@ pub fn contents(config: &Config, out: &Path, warnings: &mut Vec<String>) -> Resu
         let artifact = releasable::module(config, module)?;
         let path = format!("{MODULES_FOLDER}/{}.wasm", module.name);
         contents.add_file(&path, artifact.bytes().to_vec(), &module.path)?;
+        if let Some(code) = &mut code {
+            code.add(module, &artifact, warnings);
+        }
 
         let table = shipped
             .get_mut("modules")

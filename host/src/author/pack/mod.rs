@@ -1,6 +1,7 @@
 //! `pack`: one release archive for each platform, in the layout that Anna installs.
 
 mod archive;
+mod code;
 mod contents;
 mod data;
 mod gather;
@@ -17,9 +18,11 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 pub use self::archive::{ARCHIVE_MANIFEST, MAX_UNPACKED_BYTES};
+use self::code::Code;
 use self::contents::Contents;
 use self::hosts::Release;
 use self::publication::Publication;
+use super::build::Step;
 use super::platform::Platform;
 use super::{UsageError, releasable, rights};
 use crate::config::{self, Config};
@@ -32,6 +35,8 @@ pub struct Request {
     pub hosts: Option<PathBuf>,
     pub hosts_key: Option<String>,
     pub out: Option<PathBuf>,
+    /// Whether large modules travel with their compiled code.
+    pub compiles: bool,
 }
 
 pub struct Packed {
@@ -54,28 +59,35 @@ pub fn pack(request: &Request) -> Result<Packed> {
     let out = request.out.clone().unwrap_or_else(|| config.folder().join("dist"));
     let mut warnings = Vec::new();
 
-    let contents = gather::contents(&config, &out, &mut warnings)?;
+    let mut code = Code::default();
+    let contents = gather::contents(&config, &out, request.compiles.then_some(&mut code), &mut warnings)?;
     let (described, manifest) = releasable::describe(&config)?;
     ensure_acceptable(&manifest)?;
     let mut publication = Publication::read(&config, &manifest, &mut warnings)?;
     let platforms = platforms(request, &mut warnings)?;
     let hosts = hosts::load(&platforms, release, &mut warnings)?;
+    // A name that is refused should not take the compiles to come to light.
+    platforms.iter().try_for_each(|platform| contents.ensure_names_work_on(*platform))?;
+    let compiled = code.compile(&hosts, &mut warnings);
 
     fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
-    let write = |(platform, host): &(Platform, Vec<u8>)| {
+    let write = |((platform, host), compiled): (&(Platform, Vec<u8>), &code::Files)| {
+        contents.ensure_room_for(compiled.iter().map(|(_, bytes)| bytes.len() as u64).sum())?;
         let entrypoint = publication.entrypoint(*platform);
         let archive_manifest = archive_manifest(&publication, &entrypoint, &contents);
         let mut entries = vec![
             archive::Entry::File(ARCHIVE_MANIFEST, archive_manifest.as_bytes()),
-            archive::Entry::Folder("bin"),
+            archive::Entry::Folder(config::HOST_FOLDER),
             archive::Entry::Executable(&entrypoint, host),
         ];
-        entries.extend(contents.entries(*platform)?);
+        entries.extend(compiled.iter().map(|(path, bytes)| archive::Entry::File(path, bytes)));
+        entries.extend(contents.entries());
         let path = out.join(publication.archive_name(*platform));
         let staged = archive::stage(&out, *platform, &entries);
         Ok((*platform, staged.with_context(|| format!("cannot write {}", path.display()))?, path))
     };
-    let staged: Vec<_> = hosts.par_iter().map(write).collect::<Result<_>>()?;
+    let _step = compiled.iter().any(|files| !files.is_empty()).then(|| Step::begin("Compressing the archives"));
+    let staged: Vec<_> = hosts.par_iter().zip(&compiled).map(write).collect::<Result<_>>()?;
     for (platform, _, path) in &staged {
         publication.list(*platform, path)?;
     }

@@ -12,7 +12,7 @@ use crate::author::build::outputs;
 use crate::author::json_file::JsonFile;
 use crate::author::listing::{self, Distribution, Listing};
 use crate::author::platform::Platform;
-use crate::config::Config;
+use crate::config::{Config, HOST_FOLDER};
 use crate::protocol::Json;
 
 pub struct Publication {
@@ -60,7 +60,7 @@ impl Publication {
     }
 
     pub fn entrypoint(&self, platform: Platform) -> String {
-        format!("bin/{}{}", self.name, platform.exe_suffix())
+        format!("{HOST_FOLDER}/{}{}", self.name, platform.exe_suffix())
     }
 
     pub fn archive_name(&self, platform: Platform) -> String {

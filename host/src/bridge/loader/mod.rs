@@ -14,7 +14,7 @@ use super::purpose::Purpose;
 use crate::artifact::Updates;
 use crate::config::{Config, Places};
 use crate::protocol::Manifest;
-use crate::sandbox::Haste;
+use crate::sandbox::{Haste, Shipped, Shortcuts};
 
 pub struct Loader {
     shared: Arc<Shared>,
@@ -38,7 +38,8 @@ impl Loader {
         report: Report,
     ) -> Self {
         let updates = Updates::of(places, &config, &config.modules[index]).map(Arc::new);
-        let shared = Shared { index, config, cache: places.cache.clone(), updates, purpose, haste, report };
+        let shortcuts = Shortcuts { haste, shipped: Shipped::with(&config) };
+        let shared = Shared { index, config, cache: places.cache.clone(), updates, purpose, shortcuts, report };
         Self { shared: shared.into(), started: 0 }
     }
 

@@ -12,7 +12,7 @@ use crate::artifact::{self, Artifact, ArtifactError, Memo, Outline, Provenance, 
 use crate::bridge::purpose::Purpose;
 use crate::config::{Config, ModuleConfig};
 use crate::protocol::Manifest;
-use crate::sandbox::{self, Haste, Program};
+use crate::sandbox::{self, Program, Shortcuts};
 
 /// A lone module up to this size is taken from the cache in about the time that a new thread takes to start.
 const LOAD_IN_PLACE_BYTES: u64 = 1 << 20;
@@ -27,7 +27,7 @@ pub struct Shared {
     pub cache: PathBuf,
     pub updates: Option<Arc<Updates>>,
     pub purpose: Purpose,
-    pub haste: Haste,
+    pub shortcuts: Shortcuts,
     pub report: Report,
 }
 
@@ -59,7 +59,7 @@ impl Shared {
 
     fn cached(&self, mut outline: Outline) -> Option<Compiled> {
         let (digest, manifest) = (outline.digest.clone(), outline.manifest.take().map(Arc::new));
-        let program = Program::cached(outline, self.module(), &self.cache)?;
+        let program = Program::ready(outline, self.module(), &self.cache, self.shortcuts.shipped)?;
         Some(Compiled { digest, program, manifest, standing: Standing::INSTALLED })
     }
 
@@ -137,6 +137,9 @@ impl Task {
             compiled.manifest.iter().for_each(|manifest| self.report(Loaded::Sealed(manifest.clone())));
             return Ok(Loaded::Compiled(compiled));
         }
+        if let (Purpose::Serve, Some(shipped)) = (shared.purpose, shared.shortcuts.shipped) {
+            shipped.copy_ahead(&shared.cache);
+        }
         let (installed, rollbacks) = (shared.read(path), shared.rollbacks());
         if let (Some(memo), Ok(artifact)) = (memo, &installed) {
             memo.remember(path, &shared.cache, artifact);
@@ -204,7 +207,7 @@ impl Task {
             }
         }
         let digest = artifact.digest.clone();
-        let program = Program::compile(artifact, shared.module(), &shared.cache, shared.haste, &self.unwanted)
+        let program = Program::compile(artifact, shared.module(), &shared.cache, shared.shortcuts, &self.unwanted)
             .map_err(|error| Setback { may_pass: error.may_pass(), why: error.to_string() })?;
         Ok(Loaded::Compiled(Compiled { digest, program, manifest, standing }))
     }

@@ -3,23 +3,22 @@
 
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::{Duration, SystemTime};
 
 use wasmtime::Engine;
 
+use super::code_file::{Checksum, CodeFile, SUFFIX};
 use crate::artifact::Note;
 use crate::config::create_private;
 
 const MAX_CACHE_BYTES: u64 = 2 << 30;
 /// An entry's time is its last use, give or take this, so that a hit seldom writes.
 const TOUCH_AFTER: Duration = Duration::from_secs(3600);
-const READ_BUFFER_BYTES: usize = 64 << 10;
-const CHECKSUM_BYTES: u64 = 4;
-const SUFFIX: &str = ".cwasm";
 
-/// Wasmtime's serialised code, followed by a CRC-32 of the entry's name and that code.
+/// The place of one [`CodeFile`].
 pub struct Entry {
     folder: PathBuf,
     name: String,
@@ -33,6 +32,10 @@ impl Entry {
         Self { folder: folder.into(), name: format!("{code_digest}-{:016x}{SUFFIX}", compatibility.finish()) }
     }
 
+    pub fn for_copy(folder: &Path, of: &CodeFile) -> Self {
+        Self { folder: folder.into(), name: of.name_of_copy() }
+    }
+
     pub fn path(&self) -> PathBuf {
         self.folder.join(&self.name)
     }
@@ -44,14 +47,27 @@ impl Entry {
         self.is_intact(&path).ok()?.then_some(path)
     }
 
+    /// What [`Self::store`] was given.
+    pub fn read(&self) -> Option<Vec<u8>> {
+        CodeFile::new(File::open(self.find()?).ok()?, &self.name).and_then(|file| file.code()).ok()
+    }
+
     pub fn store(&self, code: &[u8]) -> io::Result<PathBuf> {
+        self.write(|file| file.write_all(code).map(|()| Checksum::of(code)))
+    }
+
+    /// Stores the code of `source`, if that is intact.
+    pub fn store_copy(&self, source: &CodeFile) -> io::Result<PathBuf> {
+        self.write(|file| source.copy_code(file))
+    }
+
+    /// `write_code` gives the checksum of what it wrote.
+    fn write(&self, write_code: impl FnOnce(&mut File) -> io::Result<Checksum>) -> io::Result<PathBuf> {
         create_private(&self.folder)?;
-        let mut checksum = self.checksum();
-        checksum.update(code);
         // Another host may have the old entry mapped, so it is replaced, never rewritten.
         let mut file = tempfile::Builder::new().suffix(SUFFIX).tempfile_in(&self.folder)?;
-        file.write_all(code)?;
-        file.write_all(&checksum.finalize().to_le_bytes())?;
+        let code = write_code(file.as_file_mut())?;
+        file.write_all(&code.ending(&self.name))?;
         let path = self.path();
         file.persist(&path)?;
         evict(&self.folder, MAX_CACHE_BYTES)?;
@@ -60,7 +76,7 @@ impl Entry {
 
     fn is_intact(&self, path: &Path) -> io::Result<bool> {
         let metadata = fs::symlink_metadata(path)?;
-        if !metadata.is_file() || metadata.len() < CHECKSUM_BYTES {
+        if !metadata.is_file() {
             return Ok(false);
         }
         let file = File::open(path)?;
@@ -72,32 +88,14 @@ impl Entry {
         if note.as_ref().and_then(Note::read).is_some_and(|checked| checked == self.name) {
             return Ok(true);
         }
-        let is_intact = self.has_its_checksum(&file, metadata.len())?;
-        // Without the sync, a power cut could keep the note and lose the code.
-        if let Some(note) = note.filter(|_| is_intact && file.sync_all().is_ok()) {
-            note.write(&self.name);
+        let is_intact = CodeFile::new(file.try_clone()?, &self.name)?.copy_code(&mut io::sink()).is_ok();
+        if let Some(note) = note.filter(|_| is_intact) {
+            let name = self.name.clone();
+            // Without the sync, a power cut could keep the note and lose the code. No call should wait for the disk.
+            let write = move || file.sync_all().map(|()| note.write(&name));
+            let _ = thread::Builder::new().name("note".into()).spawn(write);
         }
         Ok(is_intact)
-    }
-
-    fn has_its_checksum(&self, mut file: &File, size: u64) -> io::Result<bool> {
-        let mut code = BufReader::with_capacity(READ_BUFFER_BYTES, file.take(size - CHECKSUM_BYTES));
-        let mut checksum = self.checksum();
-        while let chunk @ [_, ..] = code.fill_buf()? {
-            checksum.update(chunk);
-            let length = chunk.len();
-            code.consume(length);
-        }
-        let mut stored = [0; CHECKSUM_BYTES as usize];
-        file.read_exact(&mut stored)?;
-        Ok(checksum.finalize().to_le_bytes() == stored)
-    }
-
-    /// Covers the name, so that one module's code cannot stand in for another's.
-    fn checksum(&self) -> crc32fast::Hasher {
-        let mut checksum = crc32fast::Hasher::new();
-        checksum.update(self.name.as_bytes());
-        checksum
     }
 }
 
@@ -133,20 +131,24 @@ mod tests {
         let entry = Entry { folder: cache.path().join("cache"), name: "a.cwasm".into() };
         let path = entry.store(&vec![7; 2 << 20]).unwrap();
         let note = || Note::about(&fs::metadata(&path).unwrap(), &entry.folder);
-        let settled = || {
-            while note().is_none() {
-                std::thread::sleep(Duration::from_millis(50));
+        let wait_until = |is_done: &dyn Fn() -> bool| {
+            let began = std::time::Instant::now();
+            while !is_done() {
+                assert!(began.elapsed() < Duration::from_secs(180));
+                thread::sleep(Duration::from_millis(50));
             }
-            (entry.find().is_some(), note().unwrap().read().is_some())
         };
-        assert_eq!(settled(), (true, true));
+        wait_until(&|| note().is_some());
+        assert!(entry.find().is_some());
+        wait_until(&|| note().unwrap().read().is_some());
 
         let (mut file, modified) =
             (File::options().write(true).open(&path).unwrap(), path.metadata().unwrap().modified());
         file.write_all(&[8]).unwrap();
         file.set_modified(modified.unwrap()).unwrap();
         assert_eq!(entry.find(), None);
-        assert_eq!(settled(), (false, false));
+        wait_until(&|| note().is_some());
+        assert_eq!((entry.find(), note().unwrap().read()), (None, None));
     }
 
     #[test]

@@ -1,6 +1,7 @@
-//! Gets one module's code for a tier: from the cache, or else from the compiler and into the cache.
+//! Gets one module's code for a tier: from the cache, or else from the host's archive or the compiler, and into the cache.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Instant;
@@ -11,7 +12,9 @@ use wasmtime::component::Component;
 use wasmtime::{Engine, Module};
 
 use super::cache::Entry;
+use super::code_file::CodeFile;
 use super::compiler::{self, Priority, Task};
+use super::shipped::{Shipped, copies};
 use super::wait;
 use crate::artifact::{Flavour, Outline};
 use crate::config::ModuleConfig;
@@ -38,14 +41,48 @@ pub struct Job {
     pub outline: Outline,
     pub cache: PathBuf,
     pub has_threads: bool,
+    shipped: Option<Shipped>,
 }
 
 impl Job {
-    pub fn new(outline: Outline, config: &ModuleConfig, cache: &Path) -> Self {
-        Self { has_threads: config.threads && outline.flavour == Flavour::Preview2, outline, cache: cache.into() }
+    pub fn new(outline: Outline, config: &ModuleConfig, cache: &Path, shipped: Option<Shipped>) -> Self {
+        let has_threads = config.threads && outline.flavour == Flavour::Preview2;
+        Self { outline, cache: cache.into(), has_threads, shipped }
     }
 
-    pub fn cached(&self, tier: Tier) -> Option<Compiled> {
+    /// Optimised code that takes no compile. What this machine has compiled comes first.
+    pub fn ready(&self) -> Option<Compiled> {
+        self.cached(Tier::Optimised).or_else(|| self.shipped())
+    }
+
+    fn shipped(&self) -> Option<Compiled> {
+        let shipped = self.shipped?;
+        let path = shipped.path(&self.outline.code_digest, self.has_threads);
+        let file = shipped.open(&path).transpose()?;
+        file.map_err(Into::into)
+            .and_then(|file| self.load_shipped(&file))
+            .inspect(|_| tracing::debug!("found Optimised code for {} beside the host", self.outline.digest))
+            .inspect_err(|error| {
+                tracing::warn!("the code in {} is ignored, and its module is compiled: {error:#}", path.display())
+            })
+            .ok()
+    }
+
+    fn load_shipped(&self, file: &CodeFile) -> wasmtime::Result<Compiled> {
+        let engine = engine::get(Tier::Optimised, self.has_threads)?;
+        match copies::find_or_make(file, &self.cache) {
+            Ok(copy) => self.map(engine, &copy),
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => Err(error.into()),
+            Err(error) => {
+                self.warn_of_cache(error.into(), "every start reads all of the code");
+                // SAFETY: these bytes passed their checksum, and come from a file that is trusted as the host is.
+                // Its name says that a build like this one compiled it, and Wasmtime checks the engine and the CPU.
+                unsafe { self.copy(engine, &file.code()?) }
+            }
+        }
+    }
+
+    fn cached(&self, tier: Tier) -> Option<Compiled> {
         let engine = engine::get(tier, self.has_threads).ok()?;
         let compiled = self.map(engine, &self.entry(engine).find()?).ok()?;
         tracing::debug!("found {tier:?} code for {} in the cache", self.outline.digest);
@@ -74,10 +111,7 @@ impl Job {
         let mapped = entry.store(&code).map_err(Into::into).and_then(|path| self.map(engine, &path));
         tracing::debug!("compiled {tier:?} code for {} in {:.2} s", self.outline.digest, began.elapsed().as_secs_f64());
         mapped.or_else(|error| {
-            let folder = self.cache.display();
-            tracing::warn!(
-                "the cache {folder} cannot be used ({error:#}), so every start compiles; set EXECUTA_WASM_CACHE_DIR"
-            );
+            self.warn_of_cache(error, "every start compiles");
             // SAFETY: this very build produced these bytes a moment ago, with this engine's settings.
             unsafe { self.copy(engine, &code) }.map_err(CompileError::NotLoaded)
         })
@@ -92,8 +126,8 @@ impl Job {
 
     fn map(&self, engine: &Engine, entry: &Path) -> wasmtime::Result<Compiled> {
         // SAFETY: the entry is in a folder that only this user can write and no guest can
-        // mount; it was just written or checksummed; and hosts replace entries by rename,
-        // so the mapped file never changes.
+        // mount; it was just written or checksummed, and came from the compiler or from beside
+        // the host; and hosts replace entries by rename, so the mapped file never changes.
         unsafe {
             let mapped = match self.outline.flavour {
                 Flavour::Preview1 => Module::deserialize_file(engine, entry).map(Compiled::Module),
@@ -114,6 +148,11 @@ impl Job {
                 Flavour::Preview2 => Component::deserialize(engine, code).map(Compiled::Component),
             }
         }
+    }
+
+    fn warn_of_cache(&self, error: wasmtime::Error, cost: &str) {
+        let folder = self.cache.display();
+        tracing::warn!("the cache {folder} cannot be used ({error:#}), so {cost}; set EXECUTA_WASM_CACHE_DIR");
     }
 
     fn entry(&self, engine: &Engine) -> Entry {

@@ -1,8 +1,10 @@
 //! From a module's bytes to code that is ready to instantiate.
 
 mod cache;
+mod code_file;
 mod compiler;
 mod job;
+mod shipped;
 mod wait;
 
 use std::convert::Infallible;
@@ -19,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 use self::compiler::Priority;
 pub(super) use self::job::Code;
 use self::job::{Compiled, Job};
+pub use self::shipped::{Precompilable, Shipped};
 use super::app::App;
 use super::compile_error::CompileError;
 use super::engine::Tier;
@@ -43,6 +46,13 @@ pub enum Haste {
     IfLarge,
     /// For code that the next edit will replace.
     Always,
+}
+
+/// The ways to a first answer that do not wait for an optimising compile.
+#[derive(Clone, Copy, Default)]
+pub struct Shortcuts {
+    pub haste: Haste,
+    pub shipped: Option<Shipped>,
 }
 
 /// A compiled module. A large one starts on quickly compiled code, and later
@@ -73,15 +83,15 @@ impl Program {
         artifact: Artifact,
         config: &ModuleConfig,
         cache: &Path,
-        haste: Haste,
+        Shortcuts { haste, shipped }: Shortcuts,
         unwanted: &CancellationToken,
     ) -> Result<Arc<Self>, CompileError> {
         if artifact.flavour() == Flavour::Preview1 {
             imports::check_core(artifact.code()).map_err(CompileError::Imports)?;
         }
         let mut code = artifact.shared_code();
-        let mut job = Job::new(artifact.into(), config, cache);
-        if let Some(compiled) = job.cached(Tier::Optimised) {
+        let mut job = Job::new(artifact.into(), config, cache, shipped);
+        if let Some(compiled) = job.ready() {
             return Self::of(compiled, &job, unwanted);
         }
         if job.has_threads {
@@ -89,7 +99,7 @@ impl Program {
                 Some(glued) => code = glued.into(),
                 None => {
                     job.has_threads = false;
-                    if let Some(compiled) = job.cached(Tier::Optimised) {
+                    if let Some(compiled) = job.ready() {
                         return Self::of(compiled, &job, unwanted);
                     }
                 }
@@ -106,10 +116,10 @@ impl Program {
         Self::of(job.cached_or_compiled(Tier::Optimised, Priority::Load, &code, unwanted)?, &job, unwanted)
     }
 
-    /// The optimised code, if it is in the cache and links.
-    pub fn cached(outline: Outline, config: &ModuleConfig, cache: &Path) -> Option<Arc<Self>> {
-        let job = Job::new(outline, config, cache);
-        Self::of(job.cached(Tier::Optimised)?, &job, &CancellationToken::new()).ok()
+    /// The optimised code, if it takes no compile and links.
+    pub fn ready(outline: Outline, config: &ModuleConfig, cache: &Path, shipped: Option<Shipped>) -> Option<Arc<Self>> {
+        let job = Job::new(outline, config, cache, shipped);
+        Self::of(job.ready()?, &job, &CancellationToken::new()).ok()
     }
 
     fn of(compiled: Compiled, job: &Job, unwanted: &CancellationToken) -> Result<Arc<Self>, CompileError> {
