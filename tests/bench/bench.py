@@ -17,6 +17,7 @@ from pathlib import Path
 
 from authoring import authoring
 from driver import RELAY, SMALL, Call, Command, Sampler, Tool, first_result, medians, spawns
+from first_start import first_start
 from interpreters import NATIVE_PYTHON, PYTHON_SCRIPT, SUMMARISE, node, python
 from table import compare, memory_row, row
 from transfers import http
@@ -213,6 +214,7 @@ def main() -> None:
             scale,
             refusals,
             idle,
+            first_start,
         )
     }
     with tempfile.TemporaryDirectory() as folder:
