@@ -12,15 +12,21 @@ _MEMORY_ERROR, _DATA_ERRORS = -3, (-4, -5)
 
 
 class _Bzip2(Stream):
+    _has_failed = False
+
     def _open(self, level: int) -> None:
         code, self._stream = library.open_stream(level)
         _check(code)
 
     def _step(self, data: memoryview, room: memoryview, finishes: bool) -> tuple[bool, int, int]:
+        # libbz2 would go on from a broken state.
+        if self._has_failed:
+            raise ValueError("Decompressor is unusable after a previous error")
         # libbz2 takes a step that can do nothing for a mistake.
         if isinstance(self, Compressor) and not data and not finishes:
             return False, 0, 0
         code, read, written = library.step(self._stream, data, room, finishes)
+        self._has_failed = code < 0
         _check(code)
         return code == _STREAM_END, read, written
 

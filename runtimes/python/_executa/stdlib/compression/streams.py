@@ -53,20 +53,16 @@ class Decompressor(Stream):
     needs_input = True
     unused_data = b""
     _unread = memoryview(b"")
-    _has_failed = False
 
     def decompress(self, data: Buffer, max_length: int = -1) -> bytes:
         view, limit = _bytes_of(data), operator.index(max_length)
         if self.eof:
             raise EOFError("End of stream already reached")
-        if self._has_failed:
-            raise ValueError("Decompressor is unusable after a previous error")
         is_callers = bool(view) and not self._unread
         if self._unread:
             view = memoryview(b"".join([self._unread, view])) if view else self._unread
-        self._has_failed = True
+        self.needs_input = False
         output, rest, self.eof = self._run(view, limit if limit >= 0 else sys.maxsize, False)
-        self._has_failed = False
         self.needs_input = not self.eof and not rest and len(output) != limit
         self.unused_data = bytes(rest) if self.eof else b""
         # The caller may change its buffer.
