@@ -117,8 +117,10 @@ fn a_database_that_a_native_program_left_opens_whole() {
     assert_eq!(rows_after(&mut native, &database, ADD), 5);
     native.finish();
     assert!(!folder.join("rows.db-wal").exists());
-    for host in [&mut reading, &mut reader.host()] {
-        assert_eq!(rows_after(host, "/data/rows.db", ""), 5);
+    for mut host in [reading, reader.host()] {
+        assert_eq!(rows_after(&mut host, "/data/rows.db", ""), 5);
+        let log = host.finish();
+        assert!(!log.contains("rows.db-"), "{log}");
     }
 }
 

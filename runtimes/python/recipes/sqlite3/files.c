@@ -40,7 +40,9 @@ static bool is_open(File *file) {
     is_open((File *)handle) ? inner((File *)handle)->pMethods->method(inner((File *)handle), __VA_ARGS__)              \
                             : SQLITE_CANTOPEN
 
-static int file_read(sqlite3_file *handle, void *to, int size, sqlite3_int64 at) { return PASS_ON(xRead, to, size, at); }
+static int file_read(sqlite3_file *handle, void *to, int size, sqlite3_int64 at) {
+    return PASS_ON(xRead, to, size, at);
+}
 
 static int file_write(sqlite3_file *handle, const void *from, int size, sqlite3_int64 at) {
     return PASS_ON(xWrite, from, size, at);
@@ -128,21 +130,20 @@ static int layer_open(sqlite3_vfs *layer, sqlite3_filename name, sqlite3_file *h
     File *file = (File *)handle;
     *file = (File){.name = name, .flags = flags};
     inner(file)->pMethods = NULL;
-    int code = stock->xOpen(stock, name, inner(file), flags, granted);
-    if (code != SQLITE_OK && is_log && access(name, F_OK) != 0) {
-        *granted = SQLITE_OPEN_WAL | SQLITE_OPEN_READONLY;
-    } else if (code != SQLITE_OK) {
-        return code;
-    }
     file->database = database_at(is_log ? sqlite3_filename_database(name) : name);
-    if (!file->database) {
-        close_inner(file);
-        return SQLITE_NOMEM;
-    }
+    if (!file->database) return SQLITE_NOMEM;
     file->next = file->database->files;
     file->database->files = file;
+    // SQLite closes a handle that has methods, even if its opening failed.
     file->base.pMethods = &METHODS;
-    return SQLITE_OK;
+    if (is_log && !file->database->is_writable) {
+        file->flags = *granted = SQLITE_OPEN_WAL | SQLITE_OPEN_READONLY;
+        return SQLITE_OK;
+    }
+    int code = stock->xOpen(stock, name, inner(file), flags, &file->flags);
+    file->database->is_writable |= code == SQLITE_OK && file->flags & SQLITE_OPEN_READWRITE;
+    if (granted) *granted = file->flags;
+    return code;
 }
 
 // The stock layer would read `/dev/urandom`, and fall back on the time.

@@ -10,13 +10,15 @@
 
 #include "layer.h"
 
-// From SQLite's file format. The first region starts with two copies of the header, whose last two words are a checksum.
+// From SQLite's file format. The first region starts with two copies of the header, which ends in a checksum.
 enum { REGION_BYTES = 32768, HEADER_WORDS = 12, SPARE_WORD = 1, CHECKSUM_WORD = 10 };
 enum { HEADER_BYTES = HEADER_WORDS * sizeof(uint32_t) };
 
 static int open_index(const Database *database, int flags) {
     return open(beside(database, "-index").text, flags, S_IRUSR | S_IWUSR);
 }
+
+static off_t offset_of(uint64_t region) { return (off_t)(sizeof(Record) + region * REGION_BYTES); }
 
 static void describe(Path path, int64_t facts[3]) {
     struct stat status;
@@ -58,7 +60,7 @@ void index_forget(Index *index) {
 static bool read_regions(Index *index, int file, int count) {
     bool is_whole = index_grow(index, count);
     for (int at = 0; is_whole && at < count; at++) {
-        is_whole = pread(file, index->regions[at], REGION_BYTES, sizeof(Record) + (off_t)at * REGION_BYTES) == REGION_BYTES;
+        is_whole = pread(file, index->regions[at], REGION_BYTES, offset_of(at)) == REGION_BYTES;
     }
     return is_whole;
 }
@@ -79,14 +81,12 @@ void index_load(Database *database) {
     if (file >= 0) close(file);
 }
 
-// Gives whether the file could be written, which it cannot in a read-only folder.
 static bool write_file(const Database *database, const Record *record) {
-    int file = open_index(database, O_WRONLY | O_CREAT);
+    int file = database->is_writable ? open_index(database, O_WRONLY | O_CREAT) : -1;
     if (file < 0) return false;
     bool is_whole = true;
     for (uint64_t at = 0; is_whole && at < record->region_count; at++) {
-        off_t offset = (off_t)(sizeof(Record) + at * REGION_BYTES);
-        is_whole = pwrite(file, database->index.regions[at], REGION_BYTES, offset) == REGION_BYTES;
+        is_whole = pwrite(file, database->index.regions[at], REGION_BYTES, offset_of(at)) == REGION_BYTES;
     }
     is_whole = is_whole && pwrite(file, record, sizeof *record, 0) == sizeof *record;
     close(file);

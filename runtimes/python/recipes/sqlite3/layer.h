@@ -24,7 +24,7 @@ typedef struct {
     Fingerprint fingerprint;
 } Record;
 
-// Natively this is shared memory. Here each instance has a copy, and passes it on through a file at the end of its turn.
+// Natively this is shared memory. Here each instance has a copy, and passes it on through a file as its turn ends.
 typedef struct {
     uint8_t **regions;
     int region_count;
@@ -39,6 +39,8 @@ typedef struct Database {
     struct Database *next;
     struct File *files;
     char *path;
+    // Some connection could open it for writing. Trying to write beside any other would only log a refusal.
+    bool is_writable;
     bool has_turn;
     Index index;
 } Database;

@@ -50,7 +50,8 @@ pub(super) fn compile(task: &Task<'_>, module: &Module, source: impl FnOnce() ->
     cargo.current_dir(&folder).env("PYO3_CONFIG_FILE", output.join("python.txt"));
     cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
     cargo.args(["rustc", "--release", "--lib", "--crate-type=staticlib", "--target", TARGET, "--target-dir"]);
-    cargo.arg(&output).args(folder.join("Cargo.lock").is_file().then_some("--locked")).args(task.flags(module));
+    // Not `--locked`: a source archive's lock may name members that it lacks. Cargo keeps the versions all the same.
+    cargo.arg(&output).args(task.flags(module));
     job.run(&task.label(module, "Cargo"), &mut cargo)?;
 
     let built = fs::read_dir(output.join(TARGET).join("release"))?.flatten().map(|entry| entry.path());
