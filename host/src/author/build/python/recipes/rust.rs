@@ -44,7 +44,7 @@ pub(super) fn compile(task: &Task<'_>, module: &Module, source: impl FnOnce() ->
     let folder = source()?;
 
     fs::write(output.join("python.txt"), INTERPRETER)?;
-    let mut flags = vec![POSITION_INDEPENDENT.to_owned()];
+    let mut flags = vec![POSITION_INDEPENDENT.to_owned(), "--cap-lints=allow".to_owned()];
     // Messages of panics would name the author's folder, where Cargo keeps the dependencies.
     flags.extend(dirs::home_dir().map(|home| format!("--remap-path-prefix={}=~", home.display())));
     cargo.current_dir(&folder).env("PYO3_CONFIG_FILE", output.join("python.txt"));
