@@ -6,10 +6,8 @@ cd "$(dirname "$0")/../runtimes/python"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cargo init --quiet --vcs none --name headers "$work"
-for recipe in recipes/*.toml; do
-    crate=$(sed -n '/^crate = /{N;s/crate = "\(.*\)"\nversion = "\([^+"]*\).*/\1@=\2/p;}' "$recipe")
-    [ -z "$crate" ] || cargo add --quiet --manifest-path "$work/Cargo.toml" --no-default-features "$crate"
-done
+sed -n '/^crate = /{N;s/crate = "\(.*\)"\nversion = "\([^+"]*\).*/\1@=\2/p;}' recipes/compression.toml recipes/sqlite3.toml |
+    xargs cargo add --quiet --manifest-path "$work/Cargo.toml" --no-default-features
 cargo vendor --quiet --respect-source-config --manifest-path "$work/Cargo.toml" "$work/crates" >/dev/null
 
 for file in c/*.c recipes/*/*.c; do

@@ -1,4 +1,4 @@
-"""`recipes/bz2/module.c`."""
+"""`recipes/compression/bz2.c`."""
 
 def open_stream(level: int, /) -> tuple[int, object]:
     """Gives the library's code, and a stream. At level 0 that decompresses."""

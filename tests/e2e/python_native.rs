@@ -19,7 +19,10 @@ fn pydantic_and_pillow_give_their_native_results_also_in_threads() {
     project.configure("threads = true");
     project.run(&["build"]).ok();
     let mut native = Host::start(native_python(&project, "requirements.txt").arg("main.py"));
-    compare_tools(&mut native, &mut project.host(), "");
+    let mut host = project.host();
+    compare_tools(&mut native, &mut host, "");
+    let log = host.finish();
+    assert!(!log.contains("warning"), "{log}");
 }
 
 #[test]

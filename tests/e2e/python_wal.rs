@@ -24,6 +24,12 @@ fn rows(seen: &[String]) -> usize {
     seen[0].strip_prefix('(').and_then(|text| text.strip_suffix(", 'ok')")?.parse().ok()).expect(&seen[0])
 }
 
+#[track_caller]
+fn error_of(host: &mut Host, arguments: Value) -> String {
+    let response = host.invoke(RUN, arguments);
+    response["result"]["error"].as_str().unwrap_or_else(|| panic!("{response}")).into()
+}
+
 fn hang_after(host: &mut Host, script: &str) {
     host.begin("invoke", json!({ "tool": RUN, "arguments": { "path": PATH, "script": script, "hang": true } }));
     host.await_log("hanging");
@@ -83,8 +89,7 @@ fn a_killed_instance_keeps_what_it_committed_and_no_more() {
     let (mut killed, mut other) = (project.host(), project.host());
     rows_after(&mut other, PATH, &format!("{CREATE} {ADD}"));
     hang_after(&mut killed, &format!("{ADD} pragma cache_size=2; begin; {}", ADD.repeat(50)));
-    let refused: Value = other.invoke(RUN, json!({ "path": PATH, "timeout": 0 }));
-    assert_contains(refused["result"]["error"].as_str().unwrap(), "database is locked");
+    assert_contains(&error_of(&mut other, json!({ "path": PATH, "timeout": 0 })), "database is locked");
     drop(killed);
     assert_eq!(rows_after(&mut other, PATH, ADD), 3);
 }
@@ -102,8 +107,7 @@ fn a_database_that_a_native_program_left_opens_whole() {
     let (reader, writer) = (mounting(&folder, false), mounting(&folder, true));
     let mut reading = reader.host();
     assert_eq!(rows_after(&mut reading, "/data/rows.db", ""), 3);
-    let refused = reading.invoke(RUN, json!({ "path": "/data/rows.db", "script": ADD }));
-    assert_contains(&refused.to_string(), "readonly database");
+    assert_contains(&error_of(&mut reading, json!({ "path": "/data/rows.db", "script": ADD })), "readonly database");
 
     let (log, mut writing) = (fs::read(folder.join("rows.db-wal")).unwrap(), writer.host());
     assert_eq!(rows_after(&mut writing, "/data/rows.db", ""), 3);
@@ -137,4 +141,35 @@ fn a_native_program_may_use_a_database_between_two_calls() {
     }
     drop(host);
     assert_eq!(rows_after(&mut project.host(), PATH, ""), 6);
+}
+
+#[test]
+fn a_native_program_that_stays_open_and_idle_costs_no_row() {
+    let project = project("");
+    let (mut host, mut native) = (project.host(), natively(&project));
+    rows_after(&mut host, PATH, &format!("{CREATE} {ADD}"));
+    assert_eq!(rows_after(&mut native, project.home("tool").join("rows.db"), ""), 1);
+    assert_eq!(rows_after(&mut host, PATH, &ADD.repeat(5)), 6);
+    let exclusively = json!({ "path": PATH, "timeout": 0, "script": "pragma locking_mode=exclusive" });
+    assert_contains(&error_of(&mut project.host(), exclusively), "database is locked");
+    native.finish();
+    assert_eq!(rows_after(&mut host, PATH, ""), 6);
+}
+
+#[test]
+fn a_connection_fails_once_its_database_is_replaced_or_has_left_wal_mode() {
+    let removed = |home: &Path| files(home).iter().for_each(|name| fs::remove_file(home.join(name)).unwrap());
+    for (removes, script) in [(true, CREATE), (false, "pragma journal_mode=delete; delete from t;")] {
+        let project = project("");
+        let (mut old, mut new) = (project.host(), project.host());
+        rows_after(&mut old, PATH, &format!("{CREATE} {}", ADD.repeat(3)));
+        if removes {
+            removed(&project.home("tool"));
+        }
+        assert_eq!(rows_after(&mut new, PATH, &format!("{script} {ADD}")), 1);
+        assert_contains(&error_of(&mut old, json!({ "path": PATH, "script": ADD })), "disk I/O error");
+        assert_eq!(rows(&call(&mut old, RUN, json!({ "path": PATH, "script": ADD, "anew": true }))), 2);
+        old.finish();
+        assert_eq!(rows_after(&mut new, PATH, ""), 2);
+    }
 }

@@ -6,8 +6,10 @@ import sys
 import zlib
 from collections.abc import Iterator
 from types import CodeType
+from typing import Any
 
 from _executa.image import Image, Loader
+from _executa.patching import after_import
 
 FOLDER = "/python"
 #: These need a screen or an installation.
@@ -38,6 +40,15 @@ def pack() -> None:
     for name, module in sys.modules.items():
         if (spec := module.__spec__) and spec.origin and spec.origin in _sources:
             spec.loader = module.__loader__ = Loader(name, spec.origin, image)
+    after_import("importlib.metadata", _spare_the_folder)
+
+
+def _spare_the_folder(metadata: Any) -> None:
+    """A search for distributions would list it, and the host would log that as a refusal."""
+    search = metadata.MetadataPathFinder._search_paths
+    metadata.MetadataPathFinder._search_paths = staticmethod(
+        lambda name, paths: search(name, [path for path in paths if path != FOLDER])
+    )
 
 
 def compile_the_rest() -> None:

@@ -51,12 +51,13 @@ def searches():
         )
         yield db.execute("select id from r where a < 3").fetchall()
         yield db.execute("select sqlite_version()").fetchone() == (sqlite3.sqlite_version,)
+        yield sqlite3.threadsafety
 
 
-def sandbox_run(path, script="", timeout=30, hang=False):
-    """On a connection that stays open. Gives the number of rows."""
-    if path not in kept:
-        kept[path] = sqlite3.connect(path, autocommit=True)
+def sandbox_run(path, script="", timeout=30, hang=False, anew=False):
+    """On a connection that stays open, also once there is a new one. Gives the number of rows."""
+    if anew or path not in kept:
+        kept[object()] = kept[path] = sqlite3.connect(path, autocommit=True)
     db = kept[path]
     db.execute(f"pragma busy_timeout={timeout * 1000}")
     db.executescript(script)

@@ -25,6 +25,8 @@ from .local_time import rule_at
 FUNCTIONS = {"date": 0, "time": 0, "datetime": 0, "julianday": 0, "unixepoch": 0, "strftime": 1}
 #: How often SQLite corrects its guess at the UTC of a local time.
 GUESSES = 4
+#: Threads may share a connection.
+SERIALIZED = 3
 
 _IS_UTC = re.compile(r"^(now|subsec|subsecond)$|:.*(z|[-+]\d\d:\d\d)\s*$", re.IGNORECASE)
 
@@ -33,7 +35,7 @@ def install() -> None:
     if "_executa_sqlite" in extensions.linked:
         import _executa_sqlite
 
-        extend(_sqlite3, sqlite_version=_executa_sqlite.version())
+        extend(_sqlite3, sqlite_version=_executa_sqlite.version(), threadsafety=SERIALIZED)
         return
     with closing(_connect(":memory:")) as any_connection:
         _executa_native.repair_sqlite(any_connection)

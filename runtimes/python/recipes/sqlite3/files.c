@@ -1,11 +1,15 @@
 // Opens databases and their logs, and passes reads and writes on to the stock layer.
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "layer.h"
 
 enum { MAX_ENTROPY_BYTES = 256 };
+// In a database's header.
+enum { FORMAT_OFFSET = 19, WAL_FORMAT = 2 };
 
 static sqlite3_vfs *stock;
 static Database *databases;
@@ -14,6 +18,27 @@ Path beside(const Database *database, const char *suffix) {
     Path path;
     sqlite3_snprintf(sizeof path.text, path.text, "%s%s", database->path, suffix);
     return path;
+}
+
+static uint64_t inode_of(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_ino : 0;
+}
+
+static bool has_moved(const Database *database) { return inode_of(database->path) != database->inode; }
+
+bool is_in_wal_mode(const Database *database) {
+    uint8_t format = 0;
+    int file = open(database->path, O_RDONLY);
+    if (file < 0) return false;
+    bool is_read = pread(file, &format, sizeof format, FORMAT_OFFSET) == sizeof format;
+    close(file);
+    return is_read && format == WAL_FORMAT;
+}
+
+// Between two turns, another program replaced the database or took it out of WAL mode. Any log is then not its own.
+bool has_lost_its_log(const Database *database) {
+    return database->index.region_count && (has_moved(database) || !is_in_wal_mode(database));
 }
 
 static sqlite3_file *inner(File *file) { return (sqlite3_file *)(file + 1); }
@@ -53,7 +78,9 @@ static int file_truncate(sqlite3_file *handle, sqlite3_int64 size) { return PASS
 static int file_sync(sqlite3_file *handle, int flags) { return PASS_ON(xSync, flags); }
 
 static int file_control(sqlite3_file *handle, int operation, void *argument) {
-    return PASS_ON(xFileControl, operation, argument);
+    if (operation != SQLITE_FCNTL_HAS_MOVED) return PASS_ON(xFileControl, operation, argument);
+    *(int *)argument = has_moved(((File *)handle)->database);
+    return SQLITE_OK;
 }
 
 // A log that is missing from a read-only folder is an empty one.
@@ -78,13 +105,15 @@ static int file_characteristics(sqlite3_file *handle) {
 static void file_barrier(sqlite3_file *handle) {}
 
 static Database *database_at(const char *path) {
+    uint64_t inode = inode_of(path);
     for (Database *database = databases; database; database = database->next) {
-        if (strcmp(database->path, path) == 0) return database;
+        bool is_same = database->inode == inode && strcmp(database->path, path) == 0;
+        if (is_same && !has_lost_its_log(database)) return database;
     }
     size_t path_size = strlen(path) + 1;
     Database *database = sqlite3_malloc64(sizeof(Database) + path_size);
     if (!database) return NULL;
-    *database = (Database){.next = databases, .path = memcpy(database + 1, path, path_size)};
+    *database = (Database){.next = databases, .path = memcpy(database + 1, path, path_size), .inode = inode};
     return databases = database;
 }
 
@@ -128,22 +157,26 @@ static int layer_open(sqlite3_vfs *layer, sqlite3_filename name, sqlite3_file *h
     bool is_log = flags & SQLITE_OPEN_WAL;
     if (!name || !(is_log || flags & SQLITE_OPEN_MAIN_DB)) return stock->xOpen(stock, name, handle, flags, granted);
     File *file = (File *)handle;
-    *file = (File){.name = name, .flags = flags};
+    *file = (File){.name = name};
     inner(file)->pMethods = NULL;
-    file->database = database_at(is_log ? sqlite3_filename_database(name) : name);
-    if (!file->database) return SQLITE_NOMEM;
-    file->next = file->database->files;
-    file->database->files = file;
-    // SQLite closes a handle that has methods, even if its opening failed.
-    file->base.pMethods = &METHODS;
-    if (is_log && !file->database->is_writable) {
-        file->flags = *granted = SQLITE_OPEN_WAL | SQLITE_OPEN_READONLY;
-        return SQLITE_OK;
+    Database *database = is_log ? ((File *)sqlite3_database_file_object(name))->database : NULL;
+    if (is_log && !database->is_writable) {
+        file->flags = SQLITE_OPEN_WAL | SQLITE_OPEN_READONLY;
+    } else {
+        int code = stock->xOpen(stock, name, inner(file), flags, &file->flags);
+        if (code != SQLITE_OK) return code;
     }
-    int code = stock->xOpen(stock, name, inner(file), flags, &file->flags);
-    file->database->is_writable |= code == SQLITE_OK && file->flags & SQLITE_OPEN_READWRITE;
+    file->database = database = is_log ? database : database_at(name);
+    if (!database) {
+        close_inner(file);
+        return SQLITE_NOMEM;
+    }
+    database->is_writable |= (file->flags & SQLITE_OPEN_READWRITE) != 0;
+    file->next = database->files;
+    database->files = file;
+    file->base.pMethods = &METHODS;
     if (granted) *granted = file->flags;
-    return code;
+    return SQLITE_OK;
 }
 
 // The stock layer would read `/dev/urandom`, and fall back on the time.

@@ -65,13 +65,16 @@ static bool read_regions(Index *index, int file, int count) {
     return is_whole;
 }
 
-void index_load(Database *database) {
+// Gives whether the database can still be used.
+bool index_load(Database *database) {
     Index *index = &database->index;
     Fingerprint now = fingerprint(database);
     int file = open_index(database, O_RDONLY);
     Record saved = {0};
     if (file >= 0 && pread(file, &saved, sizeof saved, 0) != sizeof saved) saved = (Record){0};
-    if (saved.edition != index->known.edition || !is_same(&now, &index->known.fingerprint)) {
+    bool is_current = saved.edition == index->known.edition && is_same(&now, &index->known.fingerprint);
+    bool is_usable = is_current || !has_lost_its_log(database);
+    if (is_usable && !is_current) {
         close_logs(database);
         if (!is_same(&now, &saved.fingerprint) || !read_regions(index, file, (int)saved.region_count)) {
             clear_header(index);
@@ -79,9 +82,21 @@ void index_load(Database *database) {
         index->known = (Record){.edition = saved.edition, .fingerprint = now};
     }
     if (file >= 0) close(file);
+    return is_usable;
+}
+
+// A native program that has the database open would trust its own index, and at its end remove the log with only
+// what that knows of.
+static void outdate_native_index(const Database *database) {
+    static const uint8_t NO_HEADER[2 * HEADER_BYTES];
+    int file = database->is_writable ? open(beside(database, "-shm").text, O_WRONLY) : -1;
+    if (file < 0) return;
+    pwrite(file, NO_HEADER, sizeof NO_HEADER, 0);
+    close(file);
 }
 
 static bool write_file(const Database *database, const Record *record) {
+    outdate_native_index(database);
     int file = database->is_writable ? open_index(database, O_WRONLY | O_CREAT) : -1;
     if (file < 0) return false;
     bool is_whole = true;

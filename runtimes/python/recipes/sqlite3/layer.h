@@ -39,6 +39,8 @@ typedef struct Database {
     struct Database *next;
     struct File *files;
     char *path;
+    // Another file may have taken the path since.
+    uint64_t inode;
     // Some connection could open it for writing. Trying to write beside any other would only log a refusal.
     bool is_writable;
     bool has_turn;
@@ -68,6 +70,8 @@ typedef struct {
 
 // files.c
 Path beside(const Database *database, const char *suffix);
+bool is_in_wal_mode(const Database *database);
+bool has_lost_its_log(const Database *database);
 void close_logs(Database *database);
 
 // locks.c
@@ -81,7 +85,7 @@ int file_unmap(sqlite3_file *handle, int removes);
 // index.c
 bool index_grow(Index *index, int region_count);
 void index_forget(Index *index);
-void index_load(Database *database);
+bool index_load(Database *database);
 void index_begin_change(Database *database);
 void index_end_rebuild(Index *index);
 void index_save(Database *database);

@@ -10,14 +10,23 @@
 enum { CHANGING_LOCKS = 0x7, RECOVERY_LOCK = 0x4 };
 
 // Its locks cannot be seen from here, but its index can.
-static bool may_be_open_natively(const Database *database) { return access(beside(database, "-shm").text, F_OK) == 0; }
+static bool may_be_open_natively(const Database *database) {
+    return access(beside(database, "-shm").text, F_OK) == 0 && is_in_wal_mode(database);
+}
+
+static void end_turn(Database *database) {
+    index_save(database);
+    rmdir(beside(database, ".lock").text);
+    database->has_turn = false;
+}
 
 static int take_turn(Database *database) {
     if (database->has_turn) return SQLITE_OK;
     if (mkdir(beside(database, ".lock").text, S_IRWXU) != 0) return errno == EEXIST ? SQLITE_BUSY : SQLITE_IOERR_LOCK;
     database->has_turn = true;
-    if (database->index.region_count) index_load(database);
-    return SQLITE_OK;
+    if (!database->index.region_count || index_load(database)) return SQLITE_OK;
+    end_turn(database);
+    return SQLITE_IOERR_LOCK;
 }
 
 static void end_turn_if_idle(Database *database) {
@@ -25,10 +34,7 @@ static void end_turn_if_idle(Database *database) {
         int idle_level = file->uses_index ? SQLITE_LOCK_SHARED : SQLITE_LOCK_NONE;
         if (file->shared || file->exclusive || file->level > idle_level) return;
     }
-    if (!database->has_turn) return;
-    index_save(database);
-    rmdir(beside(database, ".lock").text);
-    database->has_turn = false;
+    if (database->has_turn) end_turn(database);
 }
 
 // All that the database's other connections hold.
@@ -54,13 +60,12 @@ int file_lock(sqlite3_file *handle, int level) {
         if (file->level == SQLITE_LOCK_RESERVED) file->level = SQLITE_LOCK_PENDING;
         return SQLITE_BUSY;
     }
-    // With this lock SQLite removes the log, and takes none of the index's.
-    bool owns_log = level == SQLITE_LOCK_EXCLUSIVE && file->uses_index;
-    if (owns_log && may_be_open_natively(file->database)) return SQLITE_BUSY;
+    // With this lock SQLite may remove a log, and takes none of the index's.
+    if (level == SQLITE_LOCK_EXCLUSIVE && may_be_open_natively(file->database)) return SQLITE_BUSY;
     int code = take_turn(file->database);
     if (code != SQLITE_OK) return code;
     file->level = level;
-    if (owns_log) index_begin_change(file->database);
+    if (level == SQLITE_LOCK_EXCLUSIVE && file->uses_index) index_begin_change(file->database);
     return SQLITE_OK;
 }
 

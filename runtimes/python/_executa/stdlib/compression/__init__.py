@@ -1,4 +1,4 @@
-"""`_bz2` and `_lzma`, for an interpreter that has their recipes' libraries."""
+"""`_bz2` and `_lzma`, for an interpreter that has the libraries of their recipe."""
 
 import sys
 from importlib import import_module

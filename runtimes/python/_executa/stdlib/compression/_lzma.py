@@ -76,7 +76,7 @@ class LZMACompressor(_Lzma, _streams.Compressor):
     ) -> None:
         format, check = operator.index(format), operator.index(check)
         if format != FORMAT_XZ and check not in (-1, CHECK_NONE):
-            raise LZMAError("Integrity checks are only supported by FORMAT_XZ")
+            raise ValueError("Integrity checks are only supported by FORMAT_XZ")
         if preset is not None and filters is not None:
             raise ValueError("Cannot specify both preset and filter chain")
         if filters is None:

@@ -11,7 +11,7 @@ FILTER_X86, FILTER_POWERPC, FILTER_IA64, FILTER_ARM, FILTER_ARMTHUMB, FILTER_SPA
 PRESET_DEFAULT = 6
 MAX_FILTERS = 4
 
-#: An id and eight options, as `recipes/lzma/module.c` reads them.
+#: An id and eight options, as `recipes/compression/lzma.c` reads them.
 _RECORD = struct.Struct("<Q8I")
 _LZMA_OPTIONS = ("dict_size", "lc", "lp", "pb", "mode", "nice_len", "mf", "depth")
 _MEMORY_ERROR = 5

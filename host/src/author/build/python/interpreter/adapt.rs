@@ -4,8 +4,9 @@ use anyhow::{Context, Result};
 use wasm_encoder::{Component, ComponentSectionId, RawSection};
 use wasmparser::{Chunk, Parser, Payload};
 
+use super::extension::{Extension, entry_of};
 use super::module::CoreModule;
-use super::{Extension, addresses, branches, entry_of, forwarding, frames, hooks, inlining};
+use super::{addresses, branches, forwarding, frames, hooks, inlining};
 
 /// Each library's name in the main module's exports, and a function that it alone defines.
 const LIBRARIES: [(&str, &str); 3] =

@@ -4,6 +4,7 @@ mod adapt;
 mod addresses;
 mod body;
 mod branches;
+mod extension;
 mod forwarding;
 mod frames;
 mod hooks;
@@ -18,6 +19,7 @@ use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, File, include_dir};
 use sha2::{Digest, Sha256};
 
+pub(super) use self::extension::{Extension, entry_of};
 pub(super) use self::jobs::run_job;
 use crate::artifact::stamp::{self, Recipe};
 use crate::author::build::job::Job;
@@ -31,8 +33,6 @@ const COMPONENTIZE_PY: Toolchain = Toolchain {
     programs: &["componentize-py"],
     install: "pip install componentize-py==0.25.1",
 };
-
-const EXTENSIONS: &str = "extensions";
 
 static RUNTIME: Dir<'_> = include_dir!("$OUT_DIR/python");
 /// What changes the snapshot is part of the recipe too.
@@ -53,27 +53,6 @@ pub(super) struct Interpreter {
     pub(super) wasm: Vec<u8>,
     /// Equal for interpreters that behave alike.
     pub(super) id: String,
-}
-
-/// A compiled module of a package or of the standard library, as a shared module.
-pub(super) struct Extension {
-    /// As it is imported.
-    pub(super) name: String,
-    /// How the names of CPython's functions start that lead to it.
-    pub(super) replaces: Option<String>,
-    pub(super) wasm: Vec<u8>,
-}
-
-impl Extension {
-    /// As `_executa/extensions.py` expects it. componentize-py links each file whose name ends like this.
-    fn path(&self) -> String {
-        format!("{EXTENSIONS}/{}.cpython-314-wasm32-wasi.so", self.name)
-    }
-}
-
-/// The function by which Python enters a compiled module.
-pub(super) fn entry_of(module: &str) -> String {
-    format!("PyInit_{}", module.rsplit('.').next().unwrap_or_default())
 }
 
 pub(super) fn get(job: &Job, extensions: &[Extension]) -> Result<Interpreter> {
@@ -115,7 +94,7 @@ fn snapshot(job: &Job, extensions: &[Extension]) -> Result<Vec<u8>> {
     ensure!(found.ends_with(VERSION), "this is {found}, and {VERSION} is needed. Install it with:\n\n    {install}\n");
 
     let (stage, output) = (job.scratch.join("runtime"), job.scratch.join("snapshot.wasm"));
-    fs::create_dir_all(stage.join(EXTENSIONS))?;
+    fs::create_dir_all(stage.join(extension::FOLDER))?;
     for extension in extensions {
         let wasm = jumps::lower(&extension.wasm).with_context(|| format!("cannot link {}", extension.name))?;
         fs::write(stage.join(extension.path()), wasm)?;

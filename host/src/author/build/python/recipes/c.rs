@@ -12,7 +12,8 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 use walkdir::WalkDir;
 
 use super::recipe::Module;
-use super::{Task, link, source};
+use super::task::Task;
+use super::{link, source};
 use crate::author::build::c::ZIG;
 use crate::author::build::step::Step;
 use crate::author::build::{paths, trees};
@@ -55,7 +56,7 @@ pub(super) fn compile(task: &Task<'_>, module: &Module, source: impl FnOnce() ->
     source::copy(&headers.unwrap_or_default(), &folder.join(SHARED_FOLDER))?;
     trees::write(&folder.join(SHARED_FOLDER), SHARED.files().map(|file| (file.path(), file.contents())))?;
 
-    let (files, flags, objects) = (files(module, &folder)?, task.flags(module), source::new_folder(task)?);
+    let (files, flags, objects) = (files(module, &folder)?, task.flags(module), task.new_folder()?);
     let names = Vec::from_iter((0..files.len()).map(|at| PathBuf::from(format!("{at}.o"))));
     let step = Step::begin(&task.label(module, "zig"));
     files.iter().zip(&names).par_bridge().try_for_each(|(file, name)| {

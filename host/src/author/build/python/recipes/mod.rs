@@ -6,6 +6,7 @@ mod link;
 mod recipe;
 mod rust;
 mod source;
+mod task;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -17,7 +18,8 @@ use sha2::{Digest, Sha256};
 pub(super) use self::book::Book;
 use self::book::Page;
 use self::recipe::{Compiler, Module, Recipe};
-use self::source::{Release, WrongDigest};
+use self::source::WrongDigest;
+use self::task::{Release, Task};
 use super::interpreter::Extension;
 use super::packages::{Installed, Native};
 use crate::author::build::job::Job;
@@ -104,21 +106,11 @@ impl Obstacle {
     }
 }
 
-/// One recipe, to be followed for one version.
-struct Task<'a> {
-    job: &'a Job,
-    name: &'a str,
-    page: &'a Page,
-    /// Unless it is for the standard library.
-    release: Option<Release<'a>>,
-    installed: Option<&'a Installed>,
-}
-
 impl Followed {
     fn add(&mut self, task: &Task<'_>) -> Result<()> {
         let (mut folder, mut extensions) = (None, Vec::new());
         for module in &task.page.recipe.modules {
-            let wasm = kept::get(task.job, &task.cache_name(module), || task.compile(module, &mut folder))?;
+            let wasm = kept::get(task.job, &cache_name(task, module), || compile(task, module, &mut folder))?;
             extensions.push(Extension { name: module.name.clone(), replaces: module.replaces.clone(), wasm });
         }
         self.extensions.extend(extensions);
@@ -127,44 +119,29 @@ impl Followed {
     }
 }
 
-impl Task<'_> {
-    /// The source is fetched into `folder` for the first module that needs it, once its compiler is known to be there.
-    fn compile(&self, module: &Module, folder: &mut Option<PathBuf>) -> Result<Vec<u8>> {
-        let source = || match folder {
-            Some(folder) => Ok(folder.clone()),
-            None => Ok(folder.insert(source::lay_out(self)?).clone()),
-        };
-        match module.compiler {
-            Compiler::C => c::compile(self, module, source),
-            Compiler::Rust => rust::compile(self, module, source),
-        }
+/// The source is fetched into `folder` for the first module that needs it, once its compiler is known to be there.
+fn compile(task: &Task<'_>, module: &Module, folder: &mut Option<PathBuf>) -> Result<Vec<u8>> {
+    let source = || match folder {
+        Some(folder) => Ok(folder.clone()),
+        None => Ok(folder.insert(source::lay_out(task)?).clone()),
+    };
+    match module.compiler {
+        Compiler::C => c::compile(task, module, source),
+        Compiler::Rust => rust::compile(task, module, source),
     }
+}
 
-    fn label(&self, module: &Module, compiler: &str) -> String {
-        let subject = match &self.release {
-            Some(Release { name, version, .. }) => format!("{} of {name} {version}", module.name),
-            None => self.name.to_owned(),
-        };
-        format!("Compiling {subject} with {compiler}, which later builds reuse")
+/// Adding a version to a recipe, or changing its test, compiles nothing again.
+fn cache_name(task: &Task<'_>, module: &Module) -> String {
+    let Page { recipe: Recipe { sources, edits, .. }, files } = task.page;
+    let mut hasher = Sha256::new_with_prefix(format!("{:?}", (&task.release, sources, edits, module)));
+    let own_files = files.iter().flat_map(|(path, content)| [path.as_str().as_bytes(), content]);
+    let settings = match module.compiler {
+        Compiler::C => c::settings(),
+        Compiler::Rust => rust::settings(),
+    };
+    for part in own_files.chain(settings).chain(link::FLAGS.map(str::as_bytes)) {
+        hasher.update(Sha256::digest(part));
     }
-
-    fn flags(&self, module: &Module) -> Vec<String> {
-        let version = self.release.as_ref().map_or("", |release| release.version);
-        module.flags.iter().map(|flag| flag.replace("{version}", version)).collect()
-    }
-
-    /// Adding a version to a recipe, or changing its test, compiles nothing again.
-    fn cache_name(&self, module: &Module) -> String {
-        let Page { recipe: Recipe { sources, edits, .. }, files } = self.page;
-        let mut hasher = Sha256::new_with_prefix(format!("{:?}", (&self.release, sources, edits, module)));
-        let own_files = files.iter().flat_map(|(path, content)| [path.as_str().as_bytes(), content]);
-        let settings = match module.compiler {
-            Compiler::C => c::settings(),
-            Compiler::Rust => rust::settings(),
-        };
-        for part in own_files.chain(settings).chain(link::FLAGS.map(str::as_bytes)) {
-            hasher.update(Sha256::digest(part));
-        }
-        format!("extension-{:x}", hasher.finalize())
-    }
+    format!("extension-{:x}", hasher.finalize())
 }

@@ -6,8 +6,9 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
+use super::link;
 use super::recipe::Module;
-use super::{Task, link, source};
+use super::task::Task;
 use crate::author::build::paths;
 use crate::author::build::rust::{CARGO, RUSTC};
 use crate::author::build::toolchain::Toolchain;
@@ -33,7 +34,7 @@ pub(super) fn settings() -> Vec<&'static [u8]> {
 }
 
 pub(super) fn compile(task: &Task<'_>, module: &Module, source: impl FnOnce() -> Result<PathBuf>) -> Result<Vec<u8>> {
-    let (job, output) = (task.job, source::new_folder(task)?);
+    let (job, output) = (task.job, task.new_folder()?);
     let mut cargo = CARGO.command(job)?;
     // Not in the project's folder, which may choose another toolchain.
     let library = |target: &[&str]| {
@@ -44,7 +45,7 @@ pub(super) fn compile(task: &Task<'_>, module: &Module, source: impl FnOnce() ->
     let folder = source()?;
 
     fs::write(output.join("python.txt"), INTERPRETER)?;
-    let mut flags = vec![POSITION_INDEPENDENT.to_owned(), "--cap-lints=allow".to_owned()];
+    let mut flags = vec![POSITION_INDEPENDENT.to_owned(), "--cap-lints=warn".to_owned()];
     // Messages of panics would name the author's folder, where Cargo keeps the dependencies.
     flags.extend(dirs::home_dir().map(|home| format!("--remap-path-prefix={}=~", home.display())));
     cargo.current_dir(&folder).env("PYO3_CONFIG_FILE", output.join("python.txt"));

@@ -7,22 +7,14 @@ use anyhow::{Context, Result, ensure};
 use flate2::read::GzDecoder;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use tempfile::TempDir;
 use toml::toml;
 
-use super::Task;
 use super::recipe::{Edit, Sha256Hex};
+use super::task::{Release, Task};
 use crate::author::build::python::pyproject::{items, read_toml};
 use crate::author::build::rust::CARGO;
 use crate::author::build::step::Step;
 use crate::author::build::trees;
-
-#[derive(Debug)]
-pub(super) struct Release<'a> {
-    pub(super) name: &'a str,
-    pub(super) version: &'a str,
-    pub(super) sha256: &'a Sha256Hex,
-}
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -40,7 +32,7 @@ pub(super) fn lay_out(task: &Task<'_>) -> Result<PathBuf> {
     let recipe = &task.page.recipe;
     let folder = match &task.release {
         Some(release) => from_index(task, release)?,
-        None => new_folder(task)?,
+        None => task.new_folder()?,
     };
     for (place, source) in &recipe.sources {
         let name = source.pypi.iter().chain(&source.crate_name).next().context("a source has no name")?;
@@ -59,18 +51,13 @@ pub(super) fn copy(files: &trees::Tree, folder: &Path) -> Result<()> {
     Ok(trees::write(folder, files.iter().map(|(path, content)| (path.as_str(), content)))?)
 }
 
-/// It goes when the build ends.
-pub(super) fn new_folder(task: &Task<'_>) -> Result<PathBuf> {
-    Ok(TempDir::new_in(&task.job.scratch)?.keep())
-}
-
 fn from_index(task: &Task<'_>, release: &Release<'_>) -> Result<PathBuf> {
     let Release { name, version, .. } = release;
     let _step = Step::begin(&format!("Fetching the source of {name} {version}"));
     let index = &task.installed.context("a recipe for the standard library takes its sources from crates")?.index;
     let archive = index.source_archive(task.job, name, version)?;
-    release.check(&format!("{:x}", Sha256::digest(&archive)))?;
-    let folder = new_folder(task)?;
+    check(release, &format!("{:x}", Sha256::digest(&archive)))?;
+    let folder = task.new_folder()?;
     let unpacked = tar::Archive::new(GzDecoder::new(&archive[..])).unpack(&folder);
     unpacked.with_context(|| format!("cannot unpack the source of {name} {version}, which must be a .tar.gz"))?;
     let top = fs::read_dir(&folder)?.flatten().map(|entry| entry.path()).find(|path| path.is_dir());
@@ -82,7 +69,7 @@ fn from_crate(task: &Task<'_>, release: &Release<'_>) -> Result<PathBuf> {
     let Release { name, version, .. } = *release;
     let mut cargo = CARGO.command(task.job)?;
     let _step = Step::begin(&format!("Fetching the crate {name} {version}"));
-    let (project, exactly) = (new_folder(task)?, format!("={}", version.split('+').next().unwrap_or_default()));
+    let (project, exactly) = (task.new_folder()?, format!("={}", version.split('+').next().unwrap_or_default()));
     let manifest = toml! {
         package = { name = "sources", edition = "2021" }
         lib = { path = "none.rs" }
@@ -94,21 +81,18 @@ fn from_crate(task: &Task<'_>, release: &Release<'_>) -> Result<PathBuf> {
 
     let lock = read_toml(&project.join("Cargo.lock"))?.unwrap_or_default();
     let locked = items(lock.get("package")).find(|it| it.get("name").and_then(toml::Value::as_str) == Some(name));
-    release.check(locked.and_then(|package| package.get("checksum")?.as_str()).unwrap_or("of no archive"))?;
+    check(release, locked.and_then(|package| package.get("checksum")?.as_str()).unwrap_or("of no archive"))?;
     let metadata: Value = serde_json::from_str(&metadata)?;
     let package = metadata["packages"].as_array().and_then(|all| all.iter().find(|package| package["name"] == name));
     let folder = package.and_then(|package| Path::new(package["manifest_path"].as_str()?).parent());
     Ok(folder.with_context(|| format!("Cargo does not say where {name} is"))?.into())
 }
 
-impl Release<'_> {
-    fn check(&self, found: &str) -> Result<(), WrongDigest> {
-        let Self { name, version, sha256: Sha256Hex(pinned) } = self;
-        if found == pinned {
-            return Ok(());
-        }
-        Err(WrongDigest { release: format!("{name} {version}"), found: found.into(), pinned: pinned.clone() })
+fn check(Release { name, version, sha256: Sha256Hex(pinned) }: &Release<'_>, found: &str) -> Result<(), WrongDigest> {
+    if found == pinned {
+        return Ok(());
     }
+    Err(WrongDigest { release: format!("{name} {version}"), found: found.into(), pinned: pinned.clone() })
 }
 
 fn apply(Edit { file, into, from, to }: &Edit, folder: &Path) -> Result<()> {
