@@ -40,6 +40,7 @@ WASI("io/streams", "[method]input-stream.subscribe") Handle wasi_subscribe_input
 WASI("io/streams", "[resource-drop]input-stream") void wasi_drop_input(Handle);
 WASI("io/streams", "[method]output-stream.check-write") void wasi_check_write(Handle, RoomResult *);
 WASI("io/streams", "[method]output-stream.write") void wasi_write(Handle, const void *, size_t, WriteResult *);
+WASI("io/streams", "[method]output-stream.blocking-flush") void wasi_flush(Handle, WriteResult *);
 WASI("io/streams", "[method]output-stream.subscribe") Handle wasi_subscribe_output(Handle);
 WASI("io/streams", "[resource-drop]output-stream") void wasi_drop_output(Handle);
 WASI("clocks/monotonic-clock", "subscribe-duration") Handle wasi_subscribe_duration(uint64_t nanoseconds);
@@ -124,7 +125,8 @@ static Handle standard_stream(int32_t descriptor) {
 void write_to_stderr(const char *text, size_t length) { write_all(standard_stream(2), text, length); }
 
 FUNCTION(write_standard) {
-  Handle stream = standard_stream(int_of(ctx, argv[0]) == 1 ? 1 : 2);
+  bool is_stdout = int_of(ctx, argv[0]) == 1;
+  Handle stream = standard_stream(is_stdout ? 1 : 2);
   size_t length;
   if (JS_IsString(argv[1])) {
     const char *text = JS_ToCStringLen2(ctx, &length, argv[1], false);
@@ -136,6 +138,8 @@ FUNCTION(write_standard) {
     if (!bytes) return JS_EXCEPTION;
     write_all(stream, bytes, length);
   }
+  // The host sends an answer on at a flush. Without one, it would wait until the program has tidied up.
+  if (is_stdout && has_started) wasi_flush(stream, &(WriteResult){});
   return JS_UNDEFINED;
 }
 

@@ -1,5 +1,4 @@
-// Joins the engine and our native module into one. Both are adapted as Binaryen's text, which the
-// lock file keeps the same; an edit that finds nothing to change is an error.
+// Joins the engine and our native module into one.
 
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -7,8 +6,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 
+import { edit } from "./edit.js";
 import { STACK_POINTER, padFrames } from "./frames.js";
 import { ENGINE, PACKAGES, kept } from "./places.js";
+import { addShortcuts } from "./shortcuts.js";
 
 /** The engine's `perform_promise_then`, which it does not export. */
 const PROMISE_THEN = "$427";
@@ -28,7 +29,7 @@ const INLINING = [
   "--reorder-locals",
 ];
 
-const SOURCES = ["link.js", "frames.js"].map((name) => readFileSync(new URL(name, import.meta.url)));
+const SOURCES = ["link.js", "frames.js", "shortcuts.js"].map((name) => readFileSync(new URL(name, import.meta.url)));
 
 const FEATURES = [
   ...["bulk-memory", "bulk-memory-opt", "call-indirect-overlong", "multivalue", "mutable-globals"],
@@ -40,7 +41,7 @@ export function link(native) {
   const engine = readFileSync(ENGINE);
   return kept([...SOURCES, engine, native], async () => {
     const nativeText = adaptNative(await disassemble(native));
-    const engineText = adaptEngine(padFrames(await disassemble(engine)), nativeText);
+    const engineText = adaptEngine(addShortcuts(padFrames(await disassemble(engine))), nativeText);
     const inputs = { "engine.wat": engineText, "native.wat": nativeText };
     const merged = binaryen("wasm-merge", ["engine.wat", "env", "native.wat", "native"], inputs);
     const imports = WebAssembly.Module.imports(new WebAssembly.Module(merged));
@@ -74,13 +75,6 @@ function adaptEngine(text, native) {
   const original = `(export "perform_promise_then" (func ${PROMISE_THEN}))`;
   const setter = `(func (export "set_stack_pointer") (param i32) (global.set ${STACK_POINTER} (local.get 0)))`;
   return `${text.trimEnd().slice(0, -1)}${[original, setter, ...stubs].join("\n")})`;
-}
-
-/** @param {string} text @param {RegExp} pattern @param {string} replacement */
-function edit(text, pattern, replacement) {
-  const edited = text.replace(pattern, replacement);
-  if (edited === text) throw new Error(`the module has nothing like ${pattern}`);
-  return edited;
 }
 
 /** @param {Uint8Array} wasm */
