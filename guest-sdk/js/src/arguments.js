@@ -23,22 +23,25 @@ export const TYPES = new Map([
  */
 export function checkArguments(tool, given) {
   if (!isObject(given)) throw new ArgumentError("arguments", "must be of type object");
-  const values = new Map(Object.entries(given).filter(([, value]) => value !== null));
   /** @type {Json[]} */
   const parameters = tool.parameters;
-  const names = parameters.map(({ name }) => name);
-  for (const name of values.keys()) {
-    if (names.includes(name)) continue;
-    const known = names.join(", ") || "none";
-    throw new ArgumentError(name, `is not a parameter; \`${tool.name}\` takes ${known}`);
+  let values = { ...given };
+  for (const name of Object.keys(values)) {
+    if (values[name] === null) delete values[name];
+    else if (!parameters.some((parameter) => parameter.name === name)) {
+      const known = parameters.map((parameter) => parameter.name).join(", ") || "none";
+      throw new ArgumentError(name, `is not a parameter; \`${tool.name}\` takes ${known}`);
+    }
   }
   for (const parameter of parameters) {
-    const { name } = parameter;
-    if (values.has(name)) checkValue(name, parameter, values.get(name));
+    const { name, default: usual } = parameter;
+    if (Object.hasOwn(values, name)) checkValue(name, parameter, values[name]);
     else if (parameter.required) throw new ArgumentError(name, "is required");
-    else if (parameter.default !== undefined) values.set(name, structuredClone(parameter.default));
+    else if (usual !== undefined) {
+      values = { ...values, [name]: typeof usual === "object" ? structuredClone(usual) : usual };
+    }
   }
-  return Object.fromEntries(values);
+  return values;
 }
 
 /** @param {string} path @param {Json} schema @param {any} value */

@@ -4,7 +4,7 @@ import * as platform from "#platform";
 
 import { agent } from "./agent.js";
 import { files, uploader } from "./files.js";
-import { models } from "./models.js";
+import { images, models } from "./models.js";
 import { storage } from "./storage.js";
 import { web } from "./web.js";
 
@@ -12,6 +12,31 @@ import { web } from "./web.js";
  * @import { Context } from "./services.js"
  * @import { Call, Json } from "./wire.js"
  */
+
+/** Where a context keeps the services that it has made, and what it makes them from. */
+const KEPT = Symbol("kept");
+
+/** @type {PropertyDescriptorMap} Making every service would cost a small call a tenth of its time. */
+const SERVICES = {};
+for (const [name, make] of Object.entries({ images, storage, files, web, agent })) {
+  SERVICES[name] = {
+    enumerable: true,
+    configurable: true,
+    /** @this {any} */
+    get() {
+      const kept = this[KEPT];
+      return (kept[name] ??= make(kept.call, kept.fetch));
+    },
+    set(value) {
+      Object.defineProperty(this, name, {
+        value,
+        writable: true,
+        enumerable: true,
+        configurable: true,
+      });
+    },
+  };
+}
 
 /**
  * @param {Json} invoke The request's params.
@@ -31,19 +56,18 @@ export function createContext(invoke, anna) {
   const fetch = platform.fetcher((method, params, signal) =>
     anna.call(method, stamp(params), signal),
   );
-  return {
+  const context = {
     invokeId,
     credentials: invoke.context?.credentials ?? {},
     deadline: invoke.context?.deadline_ms ?? invoke.deadline_ms ?? undefined,
     call,
     fetch,
+    /** @param {Json} data */
     progress: (data) => anna.notify("executa/progress", stamp({ type: "progress", data })),
     display: anna.display,
     ...models(call),
     upload: uploader(call, fetch),
-    storage: storage(call),
-    files: files(call, fetch),
-    web: web(call),
-    agent: agent(call),
+    [KEPT]: { call, fetch },
   };
+  return /** @type {any} */ (Object.defineProperties(context, SERVICES));
 }

@@ -10,11 +10,8 @@ import { fromWire, toWire } from "./wire.js";
 
 const DEFAULT_MAX_TOKENS = 1024;
 
-/** @param {Call} call @returns {Pick<Context, "sample" | "sampleJson" | "embed" | "images">} */
+/** @param {Call} call @returns {Pick<Context, "sample" | "sampleJson" | "embed">} */
 export function models(call) {
-  /** @param {string} method @param {Json} params */
-  const draw = async (method, params) =>
-    ((await call(method, toWire(params))).images ?? []).map(fromWire);
   return {
     async sample(prompt, options) {
       return completion(await call("sampling/createMessage", samplingParams(prompt, options)));
@@ -37,10 +34,17 @@ export function models(call) {
       const { data } = await call("embeddings/create", toWire({ ...options, input: texts }));
       return data.sort((a, b) => a.index - b.index).map((row) => row.embedding);
     },
-    images: {
-      generate: (prompt, options) => draw("image/generate", { ...options, prompt }),
-      edit: (imageUrl, prompt, options) => draw("image/edit", { ...options, imageUrl, prompt }),
-    },
+  };
+}
+
+/** @param {Call} call @returns {Context["images"]} */
+export function images(call) {
+  /** @param {string} method @param {Json} params */
+  const draw = async (method, params) =>
+    ((await call(method, toWire(params))).images ?? []).map(fromWire);
+  return {
+    generate: (prompt, options) => draw("image/generate", { ...options, prompt }),
+    edit: (imageUrl, prompt, options) => draw("image/edit", { ...options, imageUrl, prompt }),
   };
 }
 

@@ -77,10 +77,10 @@ class Server {
 
   /** @param {unknown} id @param {Json} params */
   #invoke(id, params) {
-    const names = this.#tools.map(({ name }) => name);
-    const at = names.indexOf(params.tool);
+    const at = this.#tools.findIndex(({ name }) => name === params.tool);
     if (at < 0) {
-      const message = `unknown tool ${JSON.stringify(params.tool)}; there are ${names.join(", ")}`;
+      const names = this.#tools.map(({ name }) => name).join(", ");
+      const message = `unknown tool ${JSON.stringify(params.tool)}; there are ${names}`;
       return refuse(id, errors.METHOD_NOT_FOUND, message);
     }
     /** @type {Json[]} */

@@ -100,3 +100,25 @@ test("calls overlap, and the end of input fails a reverse call", () => {
   assert.equal(served.result.success, true);
   assert.deepEqual(failed.result.details, { code: -32603 });
 });
+
+test("a context's services can be kept, copied and replaced like any member", () => {
+  const checks = [
+    "context.storage === context.storage",
+    "({ ...context }).files === context.files",
+    "Object.create(context).web === context.web",
+    "typeof Object.freeze(context).images.edit === 'function'",
+    "(context.agent = null, context.agent === null)",
+  ];
+  const data = serve(...checks.map((code) => invoke(code))).map(({ result }) => result.data.value);
+  assert.deepEqual(
+    data,
+    checks.map(() => true),
+  );
+});
+
+test("null stands for a missing argument, and an inherited name is no parameter", () => {
+  const [{ result }] = serve(invoke("seen", { seen: null, other: null }));
+  assert.deepEqual(result.data, { value: [] });
+  const [{ error }] = serve(invoke("1", { toString: 1 }));
+  assert.match(error.message, /`toString`.*takes code, seen/);
+});
