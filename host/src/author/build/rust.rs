@@ -39,9 +39,17 @@ const PROFILE: [(&str, &str, &str); 3] = [
 const STRIP_VARIABLE: &str = "CARGO_PROFILE_RELEASE_STRIP";
 const SDK_PACKAGES: [&str; 2] = ["executa", "executa-macros"];
 const SIMD: &str = "-Ctarget-feature=+simd128";
-/// The host checks for a deadline on every turn of a loop. This lets LLVM unroll loops
-/// that have bounds checks, which halves a tight loop's time for about 5 % more code.
-const UNROLL: &str = "-Cllvm-args=-unroll-runtime-multi-exit";
+/// The host checks for a deadline on every turn of a loop. Unrolling saves up to two thirds of a tight loop's time,
+/// for about a sixth more code.
+const UNROLL: &[&str] = &[
+    // Also loops that have bounds checks...
+    "-Cllvm-args=-unroll-runtime-multi-exit",
+    // ...and those whose length LLVM cannot tell, such as a search through bytes, if they stay this small.
+    "-Cllvm-args=-unroll-count=4",
+    "-Cllvm-args=-unroll-threshold=64",
+    // With a count given, this limits the loops that are unrolled whole. It is LLVM's usual threshold.
+    "-Cllvm-args=-pragma-unroll-threshold=300",
+];
 
 pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
     let mut cargo = CARGO.command(job)?;
@@ -55,7 +63,7 @@ pub(super) fn compile(job: &Job, project: &Project) -> Result<Compiled> {
     }
     // Unlike RUSTFLAGS, this variable adds to the project's `build.rustflags`.
     let own_flags = env::var("CARGO_BUILD_RUSTFLAGS").unwrap_or_default();
-    cargo.env("CARGO_BUILD_RUSTFLAGS", format!("{SIMD} {unroll} {own_flags}"));
+    cargo.env("CARGO_BUILD_RUSTFLAGS", format!("{SIMD} {} {own_flags}", unroll.join(" ")));
 
     cargo.args(["build", "--release", "--target", TARGET, "--message-format=json-render-diagnostics"]);
     cargo.args(project.entry.as_ref().map(|program| format!("--bin={program}")));
@@ -76,11 +84,11 @@ fn listed_sources(rule: &str) -> Vec<PathBuf> {
 }
 
 /// The folder of the target's library, and [`UNROLL`] if this compiler takes it: LLVM's options are no stable interface.
-fn library(job: &Job) -> Result<(PathBuf, &'static str)> {
+fn library(job: &Job) -> Result<(PathBuf, &'static [&'static str])> {
     let ask = |flags: &[&str]| {
         job.query(RUSTC.command(job)?.args(flags).args(["--print", "target-libdir", "--target", TARGET]))
     };
-    ask(&[UNROLL]).map(|folder| (folder.into(), UNROLL)).or_else(|_| Ok((ask(&[])?.into(), "")))
+    ask(UNROLL).map(|folder| (folder.into(), UNROLL)).or_else(|_| Ok((ask(&[])?.into(), &[][..])))
 }
 
 fn tune(workspace: &Workspace, project: &Project, cargo: &mut Command) -> Result<DebugInfo> {
