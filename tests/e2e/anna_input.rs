@@ -206,3 +206,28 @@ fn a_closed_stdout_ends_the_host(flavour: Flavour) {
     assert!(output.status.success());
     assert_contains(&String::from_utf8_lossy(&output.stderr), "stdout is closed");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn only_a_large_frame_widens_the_pipes() {
+    use std::os::fd::AsRawFd;
+
+    let project = Project::with_puppet(Flavour::Preview1, "");
+    let mut child = project.command().arg("run").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut stdin, mut stdout) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+    let pipes = [stdin.as_raw_fd(), stdout.get_ref().as_raw_fd()];
+    // SAFETY: the command takes and gives only numbers.
+    let sizes = || pipes.map(|fd| unsafe { libc::fcntl(fd, libc::F_GETPIPE_SZ) });
+    let mut echo = |bytes: usize| {
+        let line = echo_line("1", &json!({ "text": "x".repeat(bytes) }).to_string()) + "\n";
+        stdin.write_all(line.as_bytes()).unwrap();
+        assert!(stdout.read_line(&mut String::new()).unwrap() > bytes);
+    };
+    let usual = sizes();
+    echo(1000);
+    assert_eq!(sizes(), usual);
+    echo(1 << 20);
+    assert_eq!(sizes(), usual.map(|size| size.max(512 << 10)));
+    drop(stdin);
+    assert!(child.wait().unwrap().success());
+}
