@@ -3,13 +3,14 @@
 use std::fs;
 #[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::json;
 
 use crate::support::{
-    Flavour, Host, Project, assert_contains, failure, in_both_flavours, manifest, puppet, puppet_version, sealed,
+    Flavour, Host, Project, assert_contains, code_in, failure, in_both_flavours, manifest, puppet, puppet_version,
+    sealed,
 };
 
 in_both_flavours!(
@@ -35,10 +36,6 @@ fn serve(command: &mut Command) -> String {
     host.finish()
 }
 
-fn entries(cache: &Path) -> Vec<PathBuf> {
-    fs::read_dir(cache).unwrap().map(|entry| entry.unwrap().path()).collect()
-}
-
 fn a_damaged_or_foreign_cache_entry_costs_a_compile(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
     let (cache, other_cache) = (project.outside("cache"), project.outside("other"));
@@ -49,10 +46,10 @@ fn a_damaged_or_foreign_cache_entry_costs_a_compile(flavour: Flavour) {
 
     let other = Project::with_module(&puppet_version(flavour, "6.6.6"), "");
     Host::start(&mut with_cache(&other, &other_cache)).steps(json!([]));
-    let entry = entries(&cache).remove(0);
+    let entry = code_in(&cache).remove(0);
     let mut flipped = fs::read(&entry).unwrap();
     flipped[20_000] ^= 1;
-    for damage in [flipped, Vec::new(), fs::read(&entries(&other_cache)[0]).unwrap()] {
+    for damage in [flipped, Vec::new(), fs::read(&code_in(&other_cache)[0]).unwrap()] {
         fs::write(&entry, damage).unwrap();
         assert_contains(&serve(&mut with_cache(&project, &cache)), "compiled");
     }
@@ -63,6 +60,34 @@ fn a_small_module_in_the_cache_is_ready_before_the_first_request(flavour: Flavou
     let project = Project::with_module(&sealed(puppet(flavour), &manifest("1.0.0", &["do"])), "");
     project.host().steps(json!([]));
     assert_eq!(project.host().request("health", json!({}))["result"]["status"], "ready");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_small_module_and_its_code_are_read_again_once_they_change_in_place() {
+    let project = Project::with_puppet(Flavour::Preview1, "");
+    let (cache, began) = (project.outside("cache"), std::time::Instant::now());
+    // Each gets a note from the first start that finds it old enough.
+    while fs::read_dir(cache.join("digests")).map_or(0, Iterator::count) < 2 {
+        assert!(began.elapsed() < crate::support::PATIENCE);
+        serve(&mut with_cache(&project, &cache));
+    }
+    assert_contains(&serve(&mut with_cache(&project, &cache)), "in the cache");
+
+    let overwrite = |path: &Path, bytes: Vec<u8>| {
+        let before = path.metadata().unwrap();
+        assert_eq!(before.len(), bytes.len() as u64);
+        fs::write(path, bytes).unwrap();
+        fs::File::open(path).unwrap().set_modified(before.modified().unwrap()).unwrap();
+    };
+    let entry = code_in(&cache).remove(0);
+    let mut flipped = fs::read(&entry).unwrap();
+    flipped[20_000] ^= 1;
+    overwrite(&entry, flipped);
+    assert_contains(&serve(&mut with_cache(&project, &cache)), "compiled");
+
+    overwrite(&project.path("tool.wasm"), puppet_version(Flavour::Preview1, "2.0.0"));
+    assert_eq!(Host::start(&mut with_cache(&project, &cache)).steps(json!([["version"]])), json!(["2.0.0"]));
 }
 
 #[cfg(unix)]
@@ -85,7 +110,7 @@ fn two_hosts_can_fill_one_cache_at_once(flavour: Flavour) {
     let project = Project::with_puppet(flavour, "");
     let cache = project.outside("cache");
     std::thread::scope(|scope| (0..2).for_each(|_| drop(scope.spawn(|| serve(&mut with_cache(&project, &cache))))));
-    assert_eq!(entries(&cache).len(), 1);
+    assert_eq!(code_in(&cache).len(), 1);
     assert_contains(&serve(&mut with_cache(&project, &cache)), "in the cache");
 }
 
@@ -139,7 +164,7 @@ fn with_no_home_a_state_folder_that_another_user_could_have_planted_is_not_used(
     let mut command = project.command();
     command.arg("run").env_remove("EXECUTA_WASM_STATE_DIR").env_remove("XDG_DATA_HOME");
     serve(command.env("HOME", project.outside("missing")).env("TMPDIR", project.folder()));
-    assert_eq!(entries(&planted), [] as [PathBuf; 0]);
+    assert_eq!(fs::read_dir(planted).unwrap().count(), 0);
 }
 
 #[test]

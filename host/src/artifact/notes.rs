@@ -1,5 +1,5 @@
 //! Notes about large files, kept under what the file system says of each, as git does. Reading an
-//! interpreter or its compiled code would be most of a start.
+//! interpreter or its compiled code would be most of a start, and reading a Rust tool's a tenth.
 
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use crate::config::{create_private, remove_older_than};
 
 const FOLDER: &str = "digests";
 /// A smaller file is read in about the time that a note takes.
-const FROM_BYTES: u64 = 1 << 20;
+const FROM_BYTES: u64 = 64 << 10;
 /// A file this young could change again within the same tick of its file system's clock.
 #[cfg(unix)]
 const SETTLED_AFTER: Duration = Duration::from_secs(2);

@@ -17,7 +17,7 @@ pub use host::{Host, PATIENCE, failure, in_millis, outputs};
 pub use in_place::build_in_place;
 #[cfg(target_os = "linux")]
 pub use process::peak_memory;
-pub use project::{BINARY, Finished, Project, call_steps, repository, shared_folder};
+pub use project::{BINARY, Finished, Project, call_steps, code_in, repository, shared_folder};
 pub use random::Random;
 pub use server::{Request, Server, Stream, bind_loopback, tls_for_localhost};
 pub use symlink::symlink;

@@ -20,6 +20,12 @@ pub fn shared_folder(name: &str) -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
 }
 
+/// The files of compiled code in a folder.
+pub fn code_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|it| it == "cwasm")).collect()
+}
+
 /// Has the puppet run `steps` under `call`.
 pub fn call_steps(project: &Project, steps: impl serde::Serialize, options: &[&str]) -> Finished {
     project.run(&[&["call", ".", "do", "--args", &json!({ "steps": steps }).to_string()], options].concat())

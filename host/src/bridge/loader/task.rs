@@ -102,9 +102,10 @@ impl Task {
             && shared.config.modules.len() == 1
             && shared.updates.is_none()
             && path.metadata().is_ok_and(|file| file.len() <= LOAD_IN_PLACE_BYTES);
+        let memo = is_quick.then(|| self.memo())?;
+        let outline = memo.as_ref().and_then(Memo::recall).or_else(|| Some(self.read_installed(memo).ok()?.into()));
         // Unpacking files may take long, however small the module.
-        let artifact = is_quick.then(|| shared.read(path).ok())?.filter(|artifact| artifact.files().is_none())?;
-        shared.cached(artifact.into())
+        shared.cached(outline.filter(|outline| outline.files.is_none())?)
     }
 
     pub fn report(&self, loaded: Loaded) {
@@ -126,13 +127,22 @@ impl Task {
         Ok(Loaded::Unchanged)
     }
 
-    fn load_from_disk(&self) -> Result<Loaded, Setback> {
+    fn memo(&self) -> Option<Memo> {
         let shared = &*self.shared;
-        let path = &shared.module().path;
         // A signature is checked against the bytes themselves, and a swap is rare.
         let is_plain_start =
             shared.purpose == Purpose::Serve && shared.config.trust.is_none() && self.incumbent.digest.is_none();
-        let memo = is_plain_start.then(|| Memo::of(path, &shared.cache)).flatten();
+        is_plain_start.then(|| Memo::of(&shared.module().path, &shared.cache))?
+    }
+
+    fn read_installed(&self, memo: Option<Memo>) -> Result<Artifact, Setback> {
+        let (path, cache) = (&self.shared.module().path, &self.shared.cache);
+        self.shared.read(path).inspect(|artifact| memo.iter().for_each(|memo| memo.remember(path, cache, artifact)))
+    }
+
+    fn load_from_disk(&self) -> Result<Loaded, Setback> {
+        let shared = &*self.shared;
+        let (path, memo) = (&shared.module().path, self.memo());
         if let Some(compiled) = memo.as_ref().and_then(|memo| shared.cached(memo.recall()?)) {
             compiled.manifest.iter().for_each(|manifest| self.report(Loaded::Sealed(manifest.clone())));
             return Ok(Loaded::Compiled(compiled));
@@ -140,10 +150,7 @@ impl Task {
         if let (Purpose::Serve, Some(shipped)) = (shared.purpose, shared.shortcuts.shipped) {
             shipped.copy_ahead(&shared.cache);
         }
-        let (installed, rollbacks) = (shared.read(path), shared.rollbacks());
-        if let (Some(memo), Ok(artifact)) = (memo, &installed) {
-            memo.remember(path, &shared.cache, artifact);
-        }
+        let (installed, rollbacks) = (self.read_installed(memo), shared.rollbacks());
         let number = installed.as_ref().ok().and_then(Artifact::version);
         if let Some(loaded) = shared.updates.as_ref().and_then(|it| self.load_kept(it, number.as_ref(), &rollbacks)) {
             return loaded;

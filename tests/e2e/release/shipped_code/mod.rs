@@ -14,7 +14,9 @@ use serde_json::json;
 
 use super::fixtures::{PLATFORMS, header_of_executable, own_platform, packable, put_host};
 use crate::compiling::modules::large;
-use crate::support::{BINARY, Finished, Flavour, Host, Project, assert_contains, manifest, puppet_version, sealed};
+use crate::support::{
+    BINARY, Finished, Flavour, Host, Project, assert_contains, code_in, manifest, puppet_version, sealed,
+};
 
 const FOUND: &str = "beside the host";
 const COMPILER: &str = "started a compiler";
@@ -39,11 +41,6 @@ fn project_with(wasm: &[u8], settings: &str) -> Project {
         put_host(&project, platform, &[header_of_executable(platform), MARK.clone()].concat());
     }
     project
-}
-
-fn code_in(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.filter(|path| path.extension().is_some_and(|it| it == "cwasm")).collect()
 }
 
 /// A project's archive for this machine, unpacked, with the real binary as its host.
