@@ -2,7 +2,7 @@
 
 RELEASE_HOST ?= target/release/executa-wasm
 NATIVES := target/bench/release
-BENCH_PROJECTS := tests/bench/tool examples/route examples/summariser
+BENCH_PROJECTS := tests/bench/tool tests/bench/workloads examples/route examples/summariser
 BENCH_HTTP := tests/bench/http
 # The host that builds the guests, and so gives them their runtimes.
 BUILD_HOST ?= $(RELEASE_HOST)
@@ -24,6 +24,7 @@ bench: setup $(RELEASE_HOST) $(if $(filter-out http authoring,$(or $(SECTIONS),a
 bench-tools: setup $(RELEASE_HOST) examples/text-diff/node_modules/.package-lock.json
 	for project in $(BENCH_PROJECTS); do $(TOOL_CARGO_ENV) $(BUILD_HOST) build $$project || exit; done
 	$(TOOL_CARGO_ENV) cargo build --locked --release -p bench-tool
+	$(TOOL_CARGO_ENV) cargo build --locked --release -p bench-workloads
 	go -C examples/route build -o $(CURDIR)/$(NATIVES)/route
 
 bench-http-tools: setup $(RELEASE_HOST)

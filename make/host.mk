@@ -2,7 +2,7 @@
 
 HOST := target/debug/executa-wasm
 WASM_TARGETS := wasm32-wasip1 wasm32-wasip2
-RUST_GUESTS := -p test-guests -p bench-tool -p plain-rust -p github-issues
+RUST_GUESTS := -p test-guests -p bench-tool -p bench-workloads -p plain-rust -p github-issues
 VENV_STAMP := $(TOOLS)/venv/$(firstword $(shell cksum tests/requirements.txt)).stamp
 
 .PHONY: demo rust-targets go-toolchain venv curl minisign cargo-deny lint-dependencies advisories

@@ -12,14 +12,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from authoring import authoring
-from driver import RELAY, SMALL, Call, Command, Sampler, Tool, first_result, medians, spawns
+from driver import RELAY, SETTLED_FILE_SECONDS, SMALL, Call, Command, Sampler, Tool, first_result, medians, spawns
 from first_start import first_start
-from interpreters import NATIVE_PYTHON, PYTHON_SCRIPT, SUMMARISE, node, python
-from table import compare, memory_row, row
+from interpreters import NATIVE_PYTHON, PYTHON_SCRIPT, SUMMARISE, TRIM_SECONDS, node, python
+from table import compare, memory_row, page, row, take_rows, text_row
 from transfers import http
 
 from host import HOST, NATIVES, ROOT, optimise
@@ -28,6 +30,19 @@ MODULE = ROOT / "tests/bench/tool/bench-tool.wasm"
 LARGE_MODULE = ROOT / "examples/summariser/summariser.wasm"
 NATIVE: Command = [NATIVES / "bench-tool"]
 PYTHON: Command = [NATIVE_PYTHON, PYTHON_SCRIPT / "main.py"]
+# Without these, glibc gives a native tool's heap back after each large call, and the next pays for new pages.
+KEPT_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(1 << 30), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
+WORKLOADS = {
+    "search": "Regular expression over a log",
+    "words": "Counting words in a hash map",
+    "diff": "Line diff",
+    "toml": "TOML parsing",
+    "sort": "Sorting lines",
+    "digest": "SHA-256",
+    "matrix": "Matrix product",
+    "sieve": "Prime sieve, by iterator",
+}
+STARTS = 9
 LONG_LINE = 15 << 20
 # Threads that served the last call linger for 10 s.
 SETTLE_SECONDS, IDLE_SECONDS = 12, 60
@@ -40,22 +55,40 @@ def hosted(settings: str = "", module: Path = MODULE, count: int = 1) -> Command
     return [HOST, "run", config.name]
 
 
+def native_tool(command: Command = NATIVE) -> Tool:
+    return Tool(command, env=os.environ | KEPT_HEAP)
+
+
+def across_starts(sides: Mapping[str, tuple[Callable[[], Tool], Call]], count: int, rounds: int) -> dict[str, float]:
+    """Each tool is started several times, since one process can stay a few percent slower than its twin."""
+    runs = []
+    for _ in range(STARTS):
+        with ExitStack() as tools:
+            samplers = {name: tools.enter_context(start()).calls(call, count) for name, (start, call) in sides.items()}
+            runs.append(medians(samplers, rounds))
+    return {name: statistics.median(run[name] for run in runs) for name in sides}
+
+
 def round_trips() -> None:
-    with Tool(hosted()) as host, Tool(NATIVE) as native, Tool(PYTHON) as python:
-        tools = {"host": host, "native": native, "python": python}
-        times = medians({name: tool.calls(SMALL, 200) for name, tool in tools.items()}, 100)
-        row("100-byte invoke", times["host"], times["native"])
-        row("100-byte invoke", times["host"], times["python"], "plain Python")
-        memory_row("Resident memory", "VmRSS", host, python, "plain Python")
-        for work, call, count in [
-            ("Invoke with one reverse call", RELAY, 200),
-            ("1 MiB invoke", Call.echo(1 << 20), 5),
-        ]:
-            compare(work, host.calls(call, count), native.calls(call, count), 50)
+    host, python = partial(Tool, hosted()), partial(Tool, PYTHON)
+    times = across_starts({"host": (host, SMALL), "native": (native_tool, SMALL), "python": (python, SMALL)}, 200, 20)
+    row("Rust, a small call", times["host"], times["native"])
+    row("A small call, beside Python", times["host"], times["python"], "plain Python")
+    for work, call, count in [
+        ("A call with one reverse call", RELAY, 200),
+        ("Rust, a 1 MiB call", Call.echo(1 << 20), 5),
+    ]:
+        times = across_starts({"host": (host, call), "native": (native_tool, call)}, count, 10)
+        row(work, times["host"], times["native"])
+    with host() as ours, python() as theirs:
+        ours.time(SMALL)
+        time.sleep(TRIM_SECONDS)
+        for tool in (ours, theirs):
+            tool.calls(SMALL, 200)()
+        memory_row("Resident memory", "VmRSS", ours, theirs, "plain Python")
 
 
 def settings() -> None:
-    """Each host is started several times, since one process can stay a few percent slower than its twin."""
     Path("notes").mkdir()
     kinds = {
         "none": ("", SMALL),
@@ -66,35 +99,43 @@ def settings() -> None:
         ),
         "server": ("http = [{{ setting = 'SHOP' }}]", SMALL.with_credentials({"SHOP": "https://shop.example.com"})),
     }
-    runs = []
-    for _ in range(9):
-        with ExitStack() as hosts:
-            tools = {name: hosts.enter_context(Tool(hosted(config))) for name, (config, _) in kinds.items()}
-            runs.append(medians({name: tool.calls(kinds[name][1], 200) for name, tool in tools.items()}, 30))
-    times = {name: statistics.median(run[name] for run in runs) for name in kinds}
+    sides = {name: (partial(Tool, hosted(config)), call) for name, (config, call) in kinds.items()}
+    times = across_starts(sides, 200, 30)
     for name in ("folder", "server"):
-        row(f"100-byte invoke with an unchanged {name} setting", times[name], times["none"], "with no credentials")
+        row(f"A small call with an unchanged {name} setting", times[name], times["none"], "with no credentials")
     row("The same with a folder", times["folder"], times["credential"], "with a plain credential")
 
 
 def starts() -> None:
+    time.sleep(SETTLED_FILE_SECONDS)
     with Tool(hosted("mode = 'fresh'")) as fresh:
         samplers = {"host": spawns(hosted(), SMALL), "native": spawns(NATIVE, SMALL), "fresh": fresh.calls(SMALL, 10)}
         times = medians(samplers, 300)
-    row("Spawn to first result, warm cache", times["host"], times["native"])
+    row("Rust, spawn to first result", times["host"], times["native"])
     row("`fresh` mode, one call", times["fresh"], times["native"], "native spawn")
 
 
 def compute() -> None:
-    with Tool(hosted()) as host, Tool(NATIVE) as native, Tool(hosted("mode = 'pool'")) as pool:
-        calls, ratios = {}, []
-        for work, name in [("JSON parsing", "parse"), ("Compression", "compress"), ("Prime sieve", "sieve")]:
-            native.send(Call.invoke(name, {}, bool).line)
-            calls[name] = Call.invoke(name, {}, json.loads(native.stdout.readline())["result"]["data"].__eq__)
-            ratios.append(compare(work, host.calls(calls[name], 2), native.calls(calls[name], 2), 20))
-        print(f"| Those three, geometric mean | | | {statistics.geometric_mean(ratios):.2f} |")
-        for work, name in [("compressions", "compress"), ("sieves", "sieve")]:
-            serial, pooled = (tool.calls(calls[name], 1, at_once=16) for tool in (host, pool))
+    def agreed(tool: str, arguments: object, native: Tool) -> Call:
+        native.send(Call.invoke(tool, arguments, bool).line)
+        return Call.invoke(tool, arguments, json.loads(native.stdout.readline())["result"]["data"].__eq__)
+
+    def measure(calls: Mapping[str, Call], host: Tool, native: Tool) -> list[float]:
+        return [compare(work, host.calls(call, 2), native.calls(call, 2), 20) for work, call in calls.items()]
+
+    command: Command = [HOST, "run", ROOT / "tests/bench/workloads"]
+    optimise(command)
+    with Tool(command) as host, native_tool([NATIVES / "bench-workloads"]) as native:
+        calls = {work: agreed("compute", {"name": name}, native) for name, work in WORKLOADS.items()}
+        ratios = measure(calls, host, native)
+    with Tool(hosted()) as host, native_tool() as native, Tool(hosted("mode = 'pool'")) as pool:
+        parse, compress, sieve = (agreed(name, {}, native) for name in ("parse", "compress", "sieve"))
+        calls = {"Prime sieve, by index": sieve, "JSON parsing": parse, "Compression": compress}
+        ratios += measure(calls, host, native)
+        spread = f"{min(ratios):.2f} to {max(ratios):.2f}, median {statistics.median(ratios):.2f}"
+        text_row("Rust, computation", f"{len(ratios)} workloads", "native", spread)
+        for work, call in [("compressions", compress), ("sieves", sieve)]:
+            serial, pooled = (tool.calls(call, 1, at_once=16) for tool in (host, pool))
             compare(f"16 {work} in `serial`", serial, pooled, 10, "in `pool`")
 
 
@@ -194,40 +235,43 @@ def idle() -> None:
         before = host.activity()
         time.sleep(IDLE_SECONDS)
         cpu, wakes = (now - then for now, then in zip(host.activity(), before, strict=True))
-    print(f"| Idle for a minute | {100 * cpu / IDLE_SECONDS:.3f} % of a core, {wakes} wake-ups | | |")
+    text_row("Idle for a minute", f"{100 * cpu / IDLE_SECONDS:.3f} % of a core, {wakes} wake-ups")
+
+
+# The page's headings, and the sections under each.
+GROUPS = {
+    "Rust": [round_trips, settings, starts],
+    "Computation in Rust": [compute],
+    "Go": [go],
+    "Python": [python],
+    "Node": [node],
+    "An empty cache": [first_start, cold_cache],
+    "HTTP": [http],
+    "Authoring": [authoring],
+    "Scale": [scale, refusals, idle],
+}
 
 
 def main() -> None:
-    sections = {
-        section.__name__: section
-        for section in (
-            round_trips,
-            settings,
-            starts,
-            compute,
-            cold_cache,
-            go,
-            python,
-            node,
-            http,
-            authoring,
-            scale,
-            refusals,
-            idle,
-            first_start,
-        )
-    }
+    known = [section.__name__ for sections in GROUPS.values() for section in sections]
+    chosen = set(sys.argv[3:] or known)
+    if unknown := chosen.difference(known):
+        sys.exit(f"no such section: {' '.join(sorted(unknown))}; there are {' '.join(known)}")
+    groups = {}
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ.update(EXECUTA_WASM_STATE_DIR=f"{folder}/state", EXECUTA_WASM_CACHE_DIR=f"{folder}/cache")
         # Native Python keeps its bytecode, and buffers, as it does for users.
         for name in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"):
             os.environ.pop(name, None)
-        if not sys.argv[3:] or set(sys.argv[3:]) - {"http", "authoring"}:
+        if chosen - {"http", "authoring"}:
             first_result(hosted(), SMALL)
-        print("| Work | In the host | Compared with | Ratio |\n|---|---|---|---|")
-        for name in sys.argv[3:] or sections:
-            sections[name]()
+        for heading, sections in GROUPS.items():
+            for section in sections:
+                if section.__name__ in chosen:
+                    section()
+            groups[heading] = take_rows()
+    print(page(groups))
 
 
 if __name__ == "__main__":

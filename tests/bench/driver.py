@@ -12,6 +12,8 @@ from typing import IO, Any, Self, cast
 
 Command = Sequence[str | Path]
 Sampler = Callable[[], list[float]]
+# The host remembers nothing about a file that is younger.
+SETTLED_FILE_SECONDS = 2.1
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from driver import Call, Command, Tool
 from interpreters import NATIVE_PYTHON, TRIM_SECONDS
-from table import compare
+from table import compare, text_row
 
 from host import HOST, NATIVES, ROOT, optimise
 
@@ -71,4 +71,4 @@ def measure(program: Program, origins: list[str], environment: dict[str, str]) -
             time.sleep(TRIM_SECONDS)
             extra = host.extra_memory(large) * 1024 / 1e6
         work = f"{program.name}, extra memory while {LARGE_BYTES / 1e6:.0f} MB go {direction}"
-        print(f"| {work} | {extra:.1f} MB | | |", flush=True)
+        text_row(work, f"{extra:.1f} MB")
