@@ -11,7 +11,7 @@ TOOL_CARGO_ENV := CARGO_TARGET_DIR=$(CURDIR)/target/bench CARGO_PROFILE_RELEASE_
 SOAK_INVOKES ?= 1000000
 FUZZ_SECONDS ?= 180
 
-.PHONY: bench bench-http-tools bench-tools soak fuzz target/release/executa-wasm
+.PHONY: bench bench-http-tools bench-tools soak start-functions fuzz target/release/executa-wasm
 
 target/release/executa-wasm:
 	cargo build --locked --release
@@ -32,6 +32,12 @@ bench-http-tools: setup $(RELEASE_HOST)
 	$(TOOL_CARGO_ENV) cargo build --locked --release -p bench-http
 	for program in go server; do go -C $(BENCH_HTTP)/$$program build -o $(CURDIR)/$(NATIVES)/ || exit; done
 	uv pip install --quiet --python python3.14 -r $(BENCH_HTTP)/python/requirements.txt --target $(NATIVES)/python-packages
+
+# Renews the list by which the linker lays out the host, after a new compiler or much new code. It needs Valgrind.
+start-functions: bench-tools
+	cargo rustc --locked --release -p executa-wasm --bin executa-wasm -- -C strip=none
+	python tests/bench/start_functions.py target/release/executa-wasm tests/bench/tool >target/start-functions.txt
+	mv target/start-functions.txt host/build
 
 soak: rust-targets $(RELEASE_HOST)
 	SOAK_HOST=$(abspath $(RELEASE_HOST)) SOAK_INVOKES=$(SOAK_INVOKES) cargo test --locked --test e2e soak::mixed -- --nocapture
