@@ -31,7 +31,7 @@ lint-dependencies advisories cargo-deny: export PATH := $(TOOLS)/cargo-deny/bin:
 lint-dependencies: cargo-deny
 	cargo deny --locked --workspace check licenses bans sources
 
-# It downloads RustSec's database, so it is no part of `lint`.
+# It downloads RustSec's database, so it is not part of `lint`.
 advisories: cargo-deny
 	cargo deny --locked --workspace check advisories
 

@@ -9,13 +9,12 @@ import tempfile
 from pathlib import Path
 
 from driver import SMALL, Call, first_result
-from interpreters import NATIVE_PYTHON, SUMMARISE, YES, copied
+from interpreters import ASK_PANEL, NATIVE_PYTHON, SUMMARISE, copied
 from table import compare
 
 from host import HOST
 
 ROUNDS, COMPILING_ROUNDS = 20, 3
-ASK_PANEL = Call.invoke("ask_panel", {"question": "Why?", "roles": ["a poet"]}, {"a poet": "Yes."}.__eq__, YES)
 
 
 def first_start() -> None:

@@ -19,6 +19,7 @@ TRIM_SECONDS = 2
 FEW_CALLS, MANY_CALLS = 1_000, 100_000
 
 YES = {"content": {"type": "text", "text": "Yes."}}
+ASK_PANEL = Call.invoke("ask_panel", {"question": "Why?", "roles": ["a poet"]}, {"a poet": "Yes."}.__eq__, YES)
 ANNAS_SUMMARY = Call.invoke("summarize", {"text": "It froze."}, lambda data: data["summary"] == "Yes.", YES)
 SUMMARISE = Call.invoke(
     "summarise",
@@ -39,11 +40,10 @@ def python() -> None:
         os.environ["PYTHONPATH"] = str(library or "")
         measure(name, script, [NATIVE_PYTHON, script], call, "EDITED = {}")
 
-    ask = Call.invoke("ask_panel", {"question": "Why?", "roles": ["a poet"]}, {"a poet": "Yes."}.__eq__, YES)
     sdk = copied("guest-sdk/python")
     measure_python("Python script", copied("tests/bench/script") / "main.py", SMALL)
     measure_python("Python with the SDK", copied("examples/summariser") / "main.py", SUMMARISE, sdk)
-    measure_python("Python with threads", copied("examples/plain-python") / "panel.py", ask)
+    measure_python("Python with threads", copied("examples/plain-python") / "panel.py", ASK_PANEL)
     if checkout := os.environ.get("ANNA_EXAMPLES"):
         sdk, example = (copied(it, Path(checkout)) for it in ("sdk/python", "examples/python/sampling-summarizer"))
         measure_python("Anna's Python sampling example", example / "sampling_summarizer.py", ANNAS_SUMMARY, sdk)

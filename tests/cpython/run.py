@@ -78,7 +78,7 @@ def run_module(command, module, wanted):
                 break
             if not wanted:
                 print(f"{name}: {problems[name].splitlines()[-1]}", flush=True)
-            # The instance may have ended, and loading is no part of a test's time.
+            # The instance may have ended, and loading is not part of a test's time.
             load()
     host.process.communicate()
     return problems

@@ -192,7 +192,7 @@ impl Pool {
 
     fn expire(&mut self, number: u64, turn: Turn, call: &Call, failure: &Failure, timing: Timing, now: Instant) {
         if let Some(worker) = self.workers.get_mut(&number) {
-            // An outage is no fault of the version's.
+            // An outage is not the version's fault.
             if let Some(conduct) = self.conduct.as_mut().filter(|_| !worker.waits_for_others(turn)) {
                 conduct.on_timeout(worker.version(), call, failure, timing, now);
             }

@@ -54,7 +54,7 @@ fn an_update_that_keeps_trapping_exiting_or_timing_out_is_undone_and_never_taken
         assert_eq!((&bad["on_probation"], &bad["rolled_back"]), (&json!(true), &Value::Null));
         // Anna has now heard of a tool that the version before lacks.
         host.request("describe", json!({}));
-        // A call that runs out of time before it has an instance is no breakdown.
+        // A call that runs out of time before it has an instance is not a breakdown.
         while scene.version_at_start() == "3.0.0" {
             let id = host.begin_steps(json!([step]), if code == "GUEST_TIMEOUT" { in_millis(400) } else { json!({}) });
             failure(&host.response(id), code);

@@ -210,7 +210,7 @@ impl Gate {
         Ok(owner)
     }
 
-    /// A request that has been answered meanwhile is not found, which is no error.
+    /// A request that has been answered meanwhile is not found, which is not an error.
     fn cancel(&mut self, params: &Object, guest: &mut Guest) -> Result<(), RpcError> {
         let missing =
             || RpcError::new(code::INVALID_PARAMS, "sandbox/http.cancel needs the request's `id` in `params`");
