@@ -9,7 +9,7 @@ use std::process::Command;
 use serde_json::json;
 
 use self::modules::endless;
-use crate::support::{Flavour, Host, Project, assert_contains, code_in, failure, puppet, puppet_version};
+use crate::support::{Flavour, Host, Project, assert_contains, failure, puppet, puppet_version};
 
 const STARTED: &str = "started a compiler";
 const TIME: &str = "EXECUTA_WASM_COMPILE_TIME";
@@ -152,7 +152,7 @@ fn a_cache_folder_that_was_removed_is_made_again() {
     host.steps(json!([]));
     std::fs::remove_dir_all(project.outside("cache")).unwrap();
     swap_to(&mut host, &project, "2.0.0");
-    assert_eq!(code_in(&project.outside("cache")).len(), 1);
+    assert_eq!(crate::support::code_in(&project.outside("cache")).len(), 1);
 }
 
 #[test]
