@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::de::IgnoredAny;
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use super::interpreter::Interpreter;
 use super::tool::{Tool, Trace};
@@ -45,7 +44,7 @@ pub(super) fn assemble(job: &Job, node: Interpreter, tool: &mut Tool, program: &
         (LOCALES, trace.locales_key.as_ref().map(|key| json!([node.id, key]))),
     ];
     let lasting = Vec::from_iter(keys.into_iter().filter_map(|(tree, key)| {
-        let cache_name = format!("{tree}-{:x}", Sha256::digest(key?.to_string()));
+        let cache_name = kept::name(tree, &key?);
         Some(Lasting { tree, packed: kept::find(job, &cache_name), cache_name })
     }));
     let lacks = |tree| lasting.iter().any(|lasting| lasting.tree == tree && lasting.packed.is_none());
