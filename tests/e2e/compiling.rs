@@ -7,6 +7,7 @@ mod processes;
 use std::process::Command;
 
 use serde_json::json;
+use wasm_encoder::BranchHint;
 
 use self::modules::endless;
 use crate::support::{Flavour, Host, Project, assert_contains, failure, puppet, puppet_version};
@@ -61,6 +62,17 @@ fn a_quick_compile_past_a_limit_earns_no_second_compile() {
     let mut host = Host::start(cold(&mut project.command(), &project).env(MEMORY, "1MiB"));
     assert_contains(&failure(&host.try_steps(json!([])), "MODULE_UNAVAILABLE"), MEMORY);
     assert_eq!(host.finish().matches(STARTED).count(), 1);
+}
+
+#[test]
+fn wrong_and_malformed_branch_hints_change_no_result() {
+    let arbitrary = |at| BranchHint { branch_func_offset: at, branch_hint_value: at % 2 };
+    let misplaced = |at| BranchHint { branch_func_offset: u32::MAX - at, branch_hint_value: 0 };
+    let malformed = |at| BranchHint { branch_func_offset: at, branch_hint_value: at };
+    for hint in [arbitrary, misplaced, malformed] {
+        let project = Project::with_module(&modules::with_branch_hints(hint), "");
+        assert_eq!(project.host().steps(json!([["version"]])), json!(["1.0.0"]));
+    }
 }
 
 #[test]

@@ -79,6 +79,10 @@ fn config(Settings { tier, threads, is_address_space_tight, target }: Settings) 
     config
         .strategy(if tier == Tier::Quick { Strategy::Winch } else { Strategy::Cranelift })
         .epoch_interruption(true)
+        // Python's interpreter marks its cold code.
+        .wasm_branch_hinting(true)
+        // It adds a test to each call through a pointer, but Winch needs it.
+        .table_lazy_init(tier == Tier::Quick)
         .concurrency_support(threads)
         .wasm_component_model_async(threads)
         .wasm_component_model_threading(threads)

@@ -1,7 +1,9 @@
 //! Modules that work, and are hard on a compiler.
 
-use wasm_encoder::{BlockType, CustomSection, Encode, Function, Module, RawSection, Section, ValType};
-use wasmparser::{BinaryReader, Parser, Payload};
+use wasm_encoder::{
+    BlockType, BranchHint, BranchHints, CustomSection, Encode, Function, Module, RawSection, Section, ValType,
+};
+use wasmparser::{BinaryReader, Operator, Parser, Payload, TypeRef};
 
 use crate::support::{Flavour, puppet_version};
 
@@ -32,6 +34,30 @@ pub fn with_much_code() -> Vec<u8> {
 /// Large enough for quick code first, and for `pack` to compile it.
 pub fn large(mut wasm: Vec<u8>) -> Vec<u8> {
     CustomSection { name: "padding".into(), data: vec![0; 1 << 20].into() }.append_to(&mut wasm);
+    wasm
+}
+
+/// The puppet, with what `hint` makes of the offset of each of its branches.
+pub fn with_branch_hints(hint: fn(u32) -> BranchHint) -> Vec<u8> {
+    let mut wasm = puppet_version(Flavour::Preview1, "1.0.0");
+    let (mut hints, mut function) = (BranchHints::new(), 0);
+    for payload in Parser::new(0).parse_all(&wasm).map(Result::unwrap) {
+        match payload {
+            Payload::ImportSection(imports) => {
+                let imports = imports.into_imports().map(Result::unwrap);
+                function = imports.filter(|import| matches!(import.ty, TypeRef::Func(_))).count() as u32;
+            }
+            Payload::CodeSectionEntry(body) => {
+                let operators = body.get_operators_reader().unwrap().into_iter_with_offsets().map(Result::unwrap);
+                let branches = operators.filter(|(it, _)| matches!(it, Operator::BrIf { .. } | Operator::If { .. }));
+                let offsets = Vec::from_iter(branches.map(|(_, at)| (at - body.range().start) as u32));
+                hints.function_hints(function, offsets.into_iter().map(hint));
+                function += 1;
+            }
+            _ => {}
+        }
+    }
+    hints.append_to(&mut wasm);
     wasm
 }
 
