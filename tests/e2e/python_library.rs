@@ -100,8 +100,8 @@ fn the_interpreters_own_sqlite_serves_an_import_that_build_cannot_see() {
 }
 
 #[test]
-fn urls_and_headers_are_parsed_as_they_are_natively() {
-    compare("parsers");
+fn shortcuts_give_the_native_results() {
+    compare("shortcuts");
 }
 
 #[test]

@@ -22,7 +22,7 @@ TLS_HELLO, TLS_WELCOME = b"\x16executa-tls ", b"\x16executa-tls\n"
 ONLY_HTTP = "sockets carry only HTTP/1.1 requests, to the origins under `http` in the config"
 
 
-@dataclass
+@dataclass(slots=True)
 class Call:
     """A request whose response is not yet all in the buffer."""
 

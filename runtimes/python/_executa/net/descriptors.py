@@ -5,6 +5,7 @@ import itertools
 import os
 import stat
 from collections.abc import Sequence
+from typing import NoReturn
 
 #: Above any number that WASI gives to a file.
 FIRST_NUMBER = 1024
@@ -51,7 +52,14 @@ class Endpoint:
         self.shutdown(reading=True, writing=True)
 
 
-table: dict[int, Endpoint] = {}
+class _Table(dict[int, Endpoint]):
+    def __missing__(self, number: int) -> NoReturn:
+        raise error(errno.EBADF)
+
+
+table = _Table()
+#: Gives a descriptor's endpoint, or raises EBADF. Nearly every method of a socket calls it.
+find = table.__getitem__
 _numbers = itertools.count(FIRST_NUMBER)
 
 
@@ -67,12 +75,6 @@ def add(endpoint: Endpoint, number: int | None = None) -> int:
         close(number)
     table[number] = endpoint
     return number
-
-
-def find(number: int) -> Endpoint:
-    if number not in table:
-        raise error(errno.EBADF)
-    return table[number]
 
 
 def close(number: int) -> None:

@@ -80,7 +80,7 @@ class Headers:
 _parse_headers = functools.lru_cache(_KEPT_HEADERS)(Headers)
 
 
-@dataclass
+@dataclass(slots=True)
 class Head:
     method: bytes
     target: bytes

@@ -12,7 +12,7 @@ from ..patching import replace_builtins
 from ..refusals import refuse
 from . import blocking, descriptors, names, pipes
 from .connection import ONLY_HTTP, Connection
-from .descriptors import Endpoint, error
+from .descriptors import error, find
 from .origins import Origin
 
 AF_UNIX = 3
@@ -49,25 +49,21 @@ class Socket:
             family = AF_INET if family == -1 else family
             _check_kind(family, type)
             fileno = descriptors.add(Connection())
-        elif descriptors.find(fileno).file_type != stat.S_IFSOCK:
+        elif find(fileno).file_type != stat.S_IFSOCK:
             raise error(errno.ENOTSOCK)
         elif family == -1:
-            family = AF_INET if isinstance(descriptors.find(fileno), Connection) else AF_UNIX
+            family = AF_INET if isinstance(find(fileno), Connection) else AF_UNIX
         self._number, self._family, self._proto = fileno, int(family), max(proto, 0)
         self._options: dict[tuple[int, int], int | bytes] = {}
         self._is_bound = False
         is_non_blocking = type != -1 and type & _socket.SOCK_NONBLOCK
         self._timeout = 0.0 if is_non_blocking else _socket.getdefaulttimeout()
         if self._timeout is not None:
-            self._endpoint.is_blocking = False
+            find(self._number).is_blocking = False
 
     def __del__(self) -> None:
         if getattr(self, "_number", -1) in descriptors.table:
             Socket.close(self)
-
-    @property
-    def _endpoint(self) -> Endpoint:
-        return descriptors.find(self._number)
 
     @property
     def family(self) -> int:
@@ -102,7 +98,7 @@ class Socket:
     def settimeout(self, seconds: float | None, /) -> None:
         if seconds is not None and not seconds >= 0:
             raise ValueError("Timeout value out of range")
-        self._endpoint.is_blocking = seconds is None
+        find(self._number).is_blocking = seconds is None
         self._timeout = None if seconds is None else float(seconds)
 
     def getblocking(self) -> bool:
@@ -113,11 +109,11 @@ class Socket:
 
     def setsockopt(self, level: int, name: int, value: int | Buffer | None, size: int = 0) -> None:
         """Options are kept for `getsockopt`. The host tunes the real connection itself."""
-        descriptors.find(self._number)
+        find(self._number)
         self._options[level, name] = int(value) if isinstance(value, int) else bytes(value or size)
 
     def getsockopt(self, level: int, name: int, size: int = 0, /) -> int | bytes:
-        descriptors.find(self._number)
+        find(self._number)
         default = SOCK_STREAM if (level, name) == (SOL_SOCKET, _socket.SO_TYPE) else 0
         value = self._options.get((level, name), default)
         raw = value.to_bytes(4, "little", signed=True) if isinstance(value, int) else value
@@ -125,7 +121,7 @@ class Socket:
 
     def connect(self, address: Address, /) -> None:
         """Only notes the address: the host connects when there is a request to send."""
-        connection = self._endpoint
+        connection = find(self._number)
         if not isinstance(connection, Connection) or connection.origin:
             raise error(errno.EISCONN)
         host, port = _host_and_port(address)
@@ -152,7 +148,7 @@ class Socket:
         _refuse_listening()
 
     def getsockname(self) -> Address:
-        connection = self._endpoint
+        connection = find(self._number)
         if not isinstance(connection, Connection):
             return ""
         if self._is_bound and not connection.origin:
@@ -160,7 +156,7 @@ class Socket:
         return self._address("::" if self._family == AF_INET6 else "0.0.0.0", 0)
 
     def getpeername(self) -> Address:
-        connection = self._endpoint
+        connection = find(self._number)
         if not isinstance(connection, Connection):
             return ""
         if connection.origin is None:
@@ -168,14 +164,14 @@ class Socket:
         return self._address(connection.origin.host, connection.origin.port)
 
     def shutdown(self, how: int, /) -> None:
-        self._endpoint.shutdown(reading=how != _socket.SHUT_WR, writing=how != _socket.SHUT_RD)
+        find(self._number).shutdown(reading=how != _socket.SHUT_WR, writing=how != _socket.SHUT_RD)
 
     def send(self, data: Buffer, flags: int = 0, /) -> int:
         timeout = self._patience(flags) if flags else self._timeout
-        return blocking.write(self._endpoint, data, timeout)
+        return blocking.write(find(self._number), data, timeout)
 
     def sendall(self, data: Buffer, flags: int = 0, /) -> None:
-        blocking.write_all(self._endpoint, data, self._patience(flags))
+        blocking.write_all(find(self._number), data, self._patience(flags))
 
     def sendmsg(
         self,
@@ -194,7 +190,7 @@ class Socket:
             if room == 0:
                 break
             gathered += memoryview(buffer).cast("B")[:room]
-        return blocking.write(self._endpoint, gathered, timeout)
+        return blocking.write(find(self._number), gathered, timeout)
 
     def sendto(self, data: Buffer, *flags_and_address: object) -> int:
         """A stream goes where it is connected."""
@@ -204,8 +200,8 @@ class Socket:
         if size < 0:
             raise ValueError("negative buffersize in recv")
         if not flags:
-            return blocking.read(self._endpoint, size, self._timeout)
-        endpoint, timeout = self._endpoint, self._patience(flags)
+            return blocking.read(find(self._number), size, self._timeout)
+        endpoint, timeout = find(self._number), self._patience(flags)
         peek = bool(flags & _socket.MSG_PEEK)
         pieces = [blocking.read(endpoint, size, timeout, peek=peek)]
         wants_all = flags & _socket.MSG_WAITALL and timeout is None and not peek
@@ -269,6 +265,6 @@ def install() -> None:
     replace_builtins(
         _socket,
         socketpair=_socketpair,
-        dup=lambda number: descriptors.add(descriptors.find(number)),
+        dup=lambda number: descriptors.add(find(number)),
         close=lambda number: descriptors.close(number),
     )

@@ -8,8 +8,8 @@ from . import (
     files,
     local_time,
     modules,
-    parsers,
     processes,
+    shortcuts,
     signals,
     sqlite,
     strftime,
@@ -27,8 +27,8 @@ def install() -> None:
     duplicates.install()
     files.install()
     local_time.install()
-    parsers.install()
     processes.install()
+    shortcuts.install()
     signals.install()
     sqlite.install()
     strftime.install()

@@ -1,10 +1,14 @@
-"""The runtime has shortcuts for plain URLs and headers. Each is tried at and beyond its edges."""
+"""The runtime has shortcuts for what HTTP clients do. Each is tried at and beyond its edges."""
 
 import http.client
+import http.cookiejar
 import inspect
 import io
 import pickle
+import typing
 import urllib.parse
+import urllib.request
+import urllib.response
 
 from outcomes import outcome
 
@@ -41,3 +45,43 @@ def headers():
     yield [parsed(text) for text in ("", "\r\n", "A: b", "A: b\r\n", "A: b\n\n", "A: b\r\n\n")]
     yield parsed("A: b\r\n\r\n", type("Own", (http.client.HTTPMessage,), {}))
     yield outcome(parsed, "A: b\r\n" * 101 + "\r\n")
+
+
+def extracted(jar, text):
+    url = "http://example.com/a"
+    message = http.client.parse_headers(io.BytesIO(f"{text}\r\n\r\n".encode()))
+    response = urllib.response.addinfourl(io.BytesIO(), message, url)
+    jar.extract_cookies(response=response, request=urllib.request.Request(url))
+    return [(cookie.name, cookie.value) for cookie in jar]
+
+
+def cookies():
+    class Giving(http.cookiejar.CookieJar):
+        def make_cookies(self, response, request):
+            return list(jar)
+
+    jar = http.cookiejar.CookieJar(http.cookiejar.DefaultCookiePolicy(rfc2965=True))
+    for text in (
+        "A: b",
+        "Set-Cookie:",
+        "set-cookie: a=1\r\nSET-COOKIE: b=2",
+        "Set-Cookie2: c=3; Version=1",
+        "X-Set-Cookie: d=4",
+        "Set-Cookie: a=; Max-Age=0",
+    ):
+        yield extracted(jar, text)
+    patched = http.cookiejar.CookieJar()
+    patched.make_cookies = lambda *_: list(jar)
+    yield extracted(Giving(), "A: b"), extracted(patched, "A: b")
+    yield outcome(jar.extract_cookies, None, None)
+
+
+def aliases():
+    class Pretending:
+        __class__ = dict
+
+    values = [None, "a", b"a", (), [], {}, set(), iter(""), len, dict, typing.Any, Pretending()]
+    values += [vars(typing)["List"], vars(typing)["List"][int], list[int], int | None]
+    for name in ("Callable", "Dict", "Hashable", "Iterable", "List", "Mapping", "Tuple", "Type"):
+        yield name, [outcome(isinstance, value, getattr(typing, name)) for value in values]
+    yield outcome(isinstance, [], vars(typing)["Iterable"][int])

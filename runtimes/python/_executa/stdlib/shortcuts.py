@@ -1,7 +1,6 @@
-"""Shortcuts for two parsers that HTTP clients call for each request, some of them ten times.
+"""Shortcuts through code that HTTP clients run for each request, some of it ten times.
 
-Each takes only plain input, for which one regular expression gives what the stock code would. That
-code gets all the rest, and so raises every error.
+Each takes only the plain case, and gives what the stock code would. That code gets all the rest.
 """
 
 import functools
@@ -23,6 +22,8 @@ _NESTING = re.compile(r"multipart/|message/")
 def install() -> None:
     after_import("urllib.parse", _patch_urls)
     after_import("http.client", _patch_headers)
+    after_import("http.cookiejar", _patch_cookies)
+    after_import("typing", _patch_aliases)
 
 
 def _patch_urls(module: Any) -> None:
@@ -54,3 +55,25 @@ def _patch_headers(module: Any) -> None:
         return stock(header_lines, _class)
 
     module._parse_header_lines = _parse_header_lines
+
+
+def _patch_cookies(module: Any) -> None:
+    stock, stock_making = module.CookieJar.extract_cookies, module.CookieJar.make_cookies
+
+    @functools.wraps(stock)
+    def extract_cookies(self: Any, response: Any, request: Any) -> None:
+        headers = response.info()
+        is_plain = getattr(self.make_cookies, "__func__", None) is stock_making and not module.debug
+        if not is_plain or headers.get_all("Set-Cookie2", []) or headers.get_all("Set-Cookie", []):
+            stock(self, response, request)
+
+    module.CookieJar.extract_cookies = extract_cookies
+
+
+def _patch_aliases(module: Any) -> None:
+    """For `isinstance(value, typing.Mapping)`. The stock code also allows for two aliases."""
+
+    def is_instance(alias: Any, value: object) -> bool:
+        return issubclass(type(value), alias.__origin__)
+
+    module._SpecialGenericAlias.__instancecheck__ = is_instance
