@@ -4,6 +4,8 @@ RELEASE_HOST ?= target/release/executa-wasm
 NATIVES := target/bench/release
 BENCH_PROJECTS := tests/bench/tool tests/bench/workloads examples/route examples/summariser
 BENCH_HTTP := tests/bench/http
+# Python programs whose packages only `build` installs.
+BENCH_WITH_PACKAGES := $(BENCH_HTTP)/python tests/bench/training
 # The host that builds the guests, and so gives them their runtimes.
 BUILD_HOST ?= $(RELEASE_HOST)
 # Both builds of a Rust tool get the settings that `executa-wasm build` gives a new project.
@@ -11,7 +13,7 @@ TOOL_CARGO_ENV := CARGO_TARGET_DIR=$(CURDIR)/target/bench CARGO_PROFILE_RELEASE_
 SOAK_INVOKES ?= 1000000
 FUZZ_SECONDS ?= 180
 
-.PHONY: bench bench-http-tools bench-tools soak start-functions fuzz target/release/executa-wasm
+.PHONY: bench bench-http-tools bench-tools python-profile soak start-functions fuzz target/release/executa-wasm
 
 target/release/executa-wasm:
 	cargo build --locked --release
@@ -39,6 +41,13 @@ start-functions: bench-tools
 	python tests/bench/start_functions.py target/release/executa-wasm tests/bench/tool >target/start-functions.txt
 	mv target/start-functions.txt host/build
 
+# Renews the profile by which `build` lays out CPython, after a new componentize-py or a changed hook.
+python-profile: setup $(TOOLS)/cpython/test
+	cargo build --locked --features count-python
+	cp $(HOST) target/counting-host
+	python tests/bench/python_profile.py target/counting-host $(TOOLS)/cpython >target/python-profile.txt
+	mv target/python-profile.txt host/src/author/build/python/interpreter/profile.txt
+
 soak: rust-targets $(RELEASE_HOST)
 	SOAK_HOST=$(abspath $(RELEASE_HOST)) SOAK_INVOKES=$(SOAK_INVOKES) cargo test --locked --test e2e soak::mixed -- --nocapture
 
@@ -56,7 +65,7 @@ lint:: venv go-toolchain rust-targets
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target/fuzz -- -D warnings
 	ruff format --check --line-length 120 tests/anna tests/bench
 	ruff check --line-length 120 tests/anna tests/bench
-	mypy --strict --exclude $(BENCH_HTTP) tests/bench
-	mypy --strict --ignore-missing-imports $(BENCH_HTTP)/python
+	mypy --strict $(BENCH_WITH_PACKAGES:%=--exclude %) tests/bench
+	for program in $(BENCH_WITH_PACKAGES); do mypy --strict --ignore-missing-imports $$program || exit; done
 	gofmt -d $(BENCH_HTTP)
 	for program in go server; do go -C $(BENCH_HTTP)/$$program vet ./... || exit; done

@@ -58,6 +58,7 @@ fn an_unchanged_project_keeps_its_bytes_and_signature_also_with_an_empty_cache()
     project.run(&["build"]).ok();
     let cold = Finished::of(project.command().arg("build").env("EXECUTA_WASM_CACHE_DIR", project.outside("cache")));
     assert_contains(&cold.stderr, "componentize-py");
+    assert!(!cold.stderr.contains("as it was profiled"), "run `make python-profile`: {}", cold.stderr);
     cold.ok();
     assert!(fs::read(project.path("project.wasm")).unwrap() == signed);
 

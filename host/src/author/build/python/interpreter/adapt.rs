@@ -6,14 +6,16 @@ use wasmparser::{Chunk, Parser, Payload};
 
 use super::extension::{Extension, entry_of};
 use super::module::CoreModule;
-use super::{addresses, branches, forwarding, frames, hooks, inlining};
+use super::{addresses, branches, counting, forwarding, frames, hooks, inlining, profile};
+use crate::author::build::job::Job;
 
 /// Each library's name in the main module's exports, and a function that it alone defines.
 const LIBRARIES: [(&str, &str); 3] =
-    [(NATIVE, "PyInit__executa_native"), ("libc.so", "malloc"), ("libpython3.14.so", "Py_Initialize")];
+    [(NATIVE, "PyInit__executa_native"), ("libc.so", "malloc"), (CPYTHON, "Py_Initialize")];
+const CPYTHON: &str = "libpython3.14.so";
 const NATIVE: &str = "/0/_executa_native.cpython-314-wasm32-wasi.so";
 
-pub(super) fn apply(snapshot: &[u8], extensions: &[Extension]) -> Result<Vec<u8>> {
+pub(super) fn apply(job: &Job, snapshot: &[u8], extensions: &[Extension]) -> Result<Vec<u8>> {
     let sections = sections(snapshot)?;
     let modules = sections.iter().enumerate().filter(|(_, it)| it.id == ComponentSectionId::CoreModule as u8);
     // An extension may have code that is not understood here, and stays as it is.
@@ -31,6 +33,17 @@ pub(super) fn apply(snapshot: &[u8], extensions: &[Extension]) -> Result<Vec<u8>
     });
     let ((native_at, native), (libc_at, mut libc), (cpython_at, mut cpython)) = (native?, libc?, cpython?);
 
+    frames::pad(&mut cpython)?;
+    hooks::apply(&native, table_base, &mut [&mut libc, &mut cpython])?;
+    branches::move_aside(&mut libc);
+    branches::move_aside(&mut cpython);
+    // The profile is of the code as it is here, which is the same with any extensions.
+    let slots = addresses::slots(&cpython, CPYTHON, &main);
+    if cfg!(feature = "count-python") {
+        counting::apply(&mut cpython, &slots)?;
+    } else if let [first, ..] = profile::apply(&mut cpython, &slots)?[..] {
+        job.warn(&format!("{first} in this CPython is not as it was profiled, so Python may run a little slower"));
+    }
     for extension in extensions {
         let Some(prefix) = &extension.replaces else { continue };
         let library = modules.iter().find(|(_, module)| module.position_of(&entry_of(&extension.name)).is_some());
@@ -38,13 +51,10 @@ pub(super) fn apply(snapshot: &[u8], extensions: &[Extension]) -> Result<Vec<u8>
         let ((_, library), table_base) = found.with_context(|| format!("it lacks {}", extension.name))?;
         forwarding::apply(library, table_base, prefix, &mut cpython)?;
     }
-    frames::pad(&mut cpython)?;
-    hooks::apply(&native, table_base, &mut [&mut libc, &mut cpython])?;
     inlining::apply(&mut libc, None);
     inlining::apply(&mut cpython, Some(&libc));
-    inlining::copy_the_busiest(&mut cpython);
-    branches::move_aside(&mut libc);
-    branches::move_aside(&mut cpython);
+    inlining::copy_where_busy(&mut cpython);
+    branches::mark_the_cold(&mut cpython);
 
     let changed = [(native_at, native.encode()?), (libc_at, libc.encode()?), (cpython_at, cpython.encode()?)];
     let mut component = Component::new();

@@ -33,6 +33,17 @@ pub(super) fn fix(library: &mut CoreModule<'_>, name: &str, main: &CoreModule<'_
     }
 }
 
+/// Where the library's own functions are in the table, as pairs of a slot and a function's index.
+pub(super) fn slots(library: &CoreModule<'_>, name: &str, main: &CoreModule<'_>) -> Vec<(i32, u32)> {
+    let table_base = main.initial_value(&format!("{name}:table_base"));
+    let private = table_base.into_iter().flat_map(|base| (base..).zip(library.elements.iter().copied()));
+    // The linker gives an exported function a slot of its own, so that all libraries agree on its address.
+    let exported = library.imported_globals.iter().filter(|import| import.module == "GOT.func").filter_map(|import| {
+        Some((main.initial_value(&format!("{name}:{}", import.name))?, *library.functions.get(import.name)?))
+    });
+    private.chain(exported).filter(|&(_, function)| library.position(function).is_some()).collect()
+}
+
 /// Does away with an addition among the last steps, if it can.
 fn fold_sum(code: &mut Vec<Op<'_>>) {
     use Op::{I32Add, I32Const, Load, LocalGet, Store};

@@ -3,18 +3,24 @@
 use std::ops::RangeInclusive;
 
 use anyhow::{Result, bail};
-use wasm_encoder::{Encode, Instruction};
+use wasm_encoder::{BranchHint, Encode, Instruction};
 use wasmparser::{BinaryReader, BlockType, FunctionBody, Operator, ValType};
 
 /// The opcodes from `i32.load` to `i64.load32_u`, and from `i32.store` to `i64.store32`.
 const LOADS: RangeInclusive<u8> = 0x28..=0x35;
 const STORES: RangeInclusive<u8> = 0x36..=0x3e;
+/// As a branch hint says it.
+const UNLIKELY: u32 = 0;
+
+/// The binary logarithm of a number of runs, for each 2³⁰ calls of a function. 0 stands for none.
+pub(super) type Heat = u8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Op<'a> {
     Block(Option<ValType>),
     Loop(Option<ValType>),
     If(Option<ValType>),
+    Else,
     End,
     Br(u32),
     BrIf(u32),
@@ -33,6 +39,10 @@ pub(super) enum Op<'a> {
     Drop,
     Load(Access),
     Store(Access),
+    /// Not an instruction: how often the steps after it run.
+    Heat(Heat),
+    /// Not an instruction: the branch after it is seldom taken.
+    Unlikely,
     /// Any other instruction, as it is encoded. It means the same in each library, as they share one memory.
     Other(&'a [u8]),
 }
@@ -81,17 +91,43 @@ impl<'a> Body<'a> {
         (self.signature.parameters.len() + self.locals.len() - 1) as u32
     }
 
+    /// A local of each kind. `spare` has those that earlier borrowers have finished with, as each takes room on the stack.
+    pub(super) fn borrow_locals<'k>(
+        &mut self,
+        kinds: impl Iterator<Item = &'k ValType>,
+        spare: &mut Vec<(ValType, u32)>,
+    ) -> Vec<(ValType, u32)> {
+        Vec::from_iter(kinds.map(|&kind| match spare.iter().position(|(spare_kind, _)| *spare_kind == kind) {
+            Some(at) => spare.swap_remove(at),
+            None => (kind, self.add_local(kind)),
+        }))
+    }
+
     /// The steps that pass its arguments on.
     pub(super) fn arguments(&self) -> impl Iterator<Item = Op<'a>> + use<'a> {
         (0..self.signature.parameters.len() as u32).map(Op::LocalGet)
     }
 
-    pub(super) fn encode(&self) -> Vec<u8> {
-        let mut function = wasm_encoder::Function::new_with_locals_types(self.locals.iter().copied().map(encodable));
-        let mut bytes = Vec::new();
-        self.code.iter().chain([&Op::End]).for_each(|op| op.encode(&mut bytes));
-        function.raw(bytes);
-        function.into_raw_body()
+    /// The number of its instructions.
+    pub(super) fn size(&self) -> usize {
+        self.code.iter().filter(|op| !matches!(op, Op::Heat(_))).count()
+    }
+
+    /// How often it is called, if it has been measured.
+    pub(super) fn heat(&self) -> Option<Heat> {
+        self.code.first()?.heat()
+    }
+
+    pub(super) fn encode(&self) -> (Vec<u8>, Vec<BranchHint>) {
+        let function = wasm_encoder::Function::new_with_locals_types(self.locals.iter().copied().map(encodable));
+        let (mut bytes, mut hints) = (function.into_raw_body(), Vec::new());
+        for op in self.code.iter().chain([&Op::End]) {
+            if *op == Op::Unlikely {
+                hints.push(BranchHint { branch_func_offset: bytes.len() as u32, branch_hint_value: UNLIKELY });
+            }
+            op.encode(&mut bytes);
+        }
+        (bytes, hints)
     }
 }
 
@@ -106,6 +142,7 @@ impl<'a> Op<'a> {
             Operator::Block { blockty } => Self::Block(result(blockty)?),
             Operator::Loop { blockty } => Self::Loop(result(blockty)?),
             Operator::If { blockty } => Self::If(result(blockty)?),
+            Operator::Else => Self::Else,
             Operator::End => Self::End,
             Operator::Br { relative_depth } => Self::Br(relative_depth),
             Operator::BrIf { relative_depth } => Self::BrIf(relative_depth),
@@ -130,6 +167,15 @@ impl<'a> Op<'a> {
         if let Self::Call(function) = *self { Some(function) } else { None }
     }
 
+    pub(super) fn heat(&self) -> Option<Heat> {
+        if let Self::Heat(heat) = *self { Some(heat) } else { None }
+    }
+
+    /// Whether a stretch begins after it: steps that all run equally often.
+    pub(super) fn ends_stretch(&self) -> bool {
+        matches!(self, Self::Loop(_) | Self::If(_) | Self::Else | Self::End | Self::BrIf(_))
+    }
+
     fn encode(&self, bytes: &mut Vec<u8>) {
         let block = |result: Option<ValType>| {
             result.map_or(wasm_encoder::BlockType::Empty, |it| wasm_encoder::BlockType::Result(encodable(it)))
@@ -138,6 +184,7 @@ impl<'a> Op<'a> {
             Self::Block(result) => Instruction::Block(block(result)),
             Self::Loop(result) => Instruction::Loop(block(result)),
             Self::If(result) => Instruction::If(block(result)),
+            Self::Else => Instruction::Else,
             Self::End => Instruction::End,
             Self::Br(depth) => Instruction::Br(depth),
             Self::BrIf(depth) => Instruction::BrIf(depth),
@@ -161,6 +208,7 @@ impl<'a> Op<'a> {
                 bytes.extend([access.opcode, access.alignment]);
                 return access.offset.encode(bytes);
             }
+            Self::Heat(_) | Self::Unlikely => return,
             Self::Other(encoded) => return bytes.extend_from_slice(encoded),
         };
         instruction.encode(bytes);

@@ -21,8 +21,7 @@ pub(super) fn apply(
 ) -> Result<()> {
     let slots: HashMap<_, _> = extension.elements.iter().zip(table_base..).collect();
     let namesakes: HashMap<_, _> = extension.names.iter().map(|it| (it.name, it.index)).collect();
-    let replaced = cpython.names.iter().filter(|it| it.name.starts_with(prefix));
-    let replaced = Vec::from_iter(replaced.filter_map(|it| Some((it.name, cpython.position(it.index)?))));
+    let replaced = Vec::from_iter(cpython.named_bodies().filter(|(name, _)| name.starts_with(prefix)));
     ensure!(!replaced.is_empty(), "it has no function whose name starts with {prefix:?}");
     for (name, position) in replaced {
         let signature = &cpython.bodies[position].signature;

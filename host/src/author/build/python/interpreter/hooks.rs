@@ -47,7 +47,7 @@ pub(super) fn apply<'a>(native: &CoreModule<'a>, table_base: i32, targets: &mut 
 fn prepend<'a>(body: &mut Body<'a>, hook: &Body<'a>, then: fn(&mut Body<'a>) -> Vec<Op<'a>>) {
     let arguments = body.arguments().collect();
     let original = mem::replace(&mut body.code, arguments);
-    inlining::append(body, hook, &mut Vec::new());
+    inlining::append(body, hook, None, &mut Vec::new());
     let then = then(body);
     body.code.extend(then.into_iter().chain(original));
 }

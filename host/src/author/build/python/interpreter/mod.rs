@@ -4,6 +4,8 @@ mod adapt;
 mod addresses;
 mod body;
 mod branches;
+mod counting;
+mod direct_calls;
 mod extension;
 mod forwarding;
 mod frames;
@@ -12,6 +14,7 @@ mod inlining;
 mod jobs;
 mod jumps;
 mod module;
+mod profile;
 
 use std::fs;
 
@@ -36,17 +39,20 @@ const COMPONENTIZE_PY: Toolchain = Toolchain {
 
 static RUNTIME: Dir<'_> = include_dir!("$OUT_DIR/python");
 /// What changes the snapshot is part of the recipe too.
-const REWRITERS: [&str; 10] = [
+const REWRITERS: [&str; 13] = [
     include_str!("adapt.rs"),
     include_str!("addresses.rs"),
     include_str!("body.rs"),
     include_str!("branches.rs"),
+    include_str!("direct_calls.rs"),
     include_str!("forwarding.rs"),
     include_str!("frames.rs"),
     include_str!("hooks.rs"),
     include_str!("inlining.rs"),
     include_str!("jumps.rs"),
     include_str!("module.rs"),
+    include_str!("profile.rs"),
+    profile::TEXT,
 ];
 
 pub(super) struct Interpreter {
@@ -61,7 +67,7 @@ pub(super) fn get(job: &Job, extensions: &[Extension]) -> Result<Interpreter> {
     let recipe = recipe(extensions);
     let id = format!("{:x}", Sha256::digest(recipe));
     let wasm = kept::get(job, &format!("interpreter-{id}"), || {
-        let mut wasm = adapt::apply(&snapshot(job, extensions)?, extensions)
+        let mut wasm = adapt::apply(job, &snapshot(job, extensions)?, extensions)
             .context("cannot adapt the interpreter of componentize-py")?;
         stamp::append(&mut wasm, &recipe);
         Ok(wasm)

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result};
-use wasm_encoder::{CodeSection, RawSection};
+use wasm_encoder::{BranchHints, CodeSection, RawSection};
 use wasmparser::{
     ConstExpr, ElementItems, ExternalKind, Global, Import, KnownCustom, Name, Naming, Operator, Parser, Payload,
     TypeRef,
@@ -14,7 +14,7 @@ use super::body::{Body, Op, Signature};
 #[derive(Default)]
 pub(super) struct CoreModule<'a> {
     bytes: &'a [u8],
-    types: Vec<Signature>,
+    pub(super) types: Vec<Signature>,
     /// The name of each that another library defines, and `None` for those of WASI.
     pub(super) imported_functions: Vec<Option<&'a str>>,
     pub(super) imported_globals: Vec<Import<'a>>,
@@ -107,6 +107,11 @@ impl<'a> CoreModule<'a> {
         self.position(*self.functions.get(export)?)
     }
 
+    /// The name and position of each of its own functions. Several may have one name.
+    pub(super) fn named_bodies(&self) -> impl Iterator<Item = (&'a str, usize)> {
+        self.names.iter().filter_map(|it| Some((it.name, self.position(it.index)?)))
+    }
+
     pub(super) fn type_index(&self, signature: &Signature) -> Option<u32> {
         self.types.iter().position(|it| it == signature).map(|index| index as u32)
     }
@@ -143,11 +148,15 @@ impl<'a> CoreModule<'a> {
         for payload in Parser::new(0).parse_all(self.bytes) {
             let payload = payload?;
             if let Payload::CodeSectionStart { .. } = payload {
-                let mut code = CodeSection::new();
-                for body in &self.bodies {
-                    code.raw(&body.encode());
+                let (mut code, mut all_hints) = (CodeSection::new(), BranchHints::new());
+                for (body, function) in self.bodies.iter().zip(self.imported_functions.len() as u32..) {
+                    let (bytes, hints) = body.encode();
+                    code.raw(&bytes);
+                    if !hints.is_empty() {
+                        all_hints.function_hints(function, hints);
+                    }
                 }
-                module.section(&code);
+                module.section(&all_hints).section(&code);
             } else if let Some((id, range)) = payload.as_section() {
                 module.section(&RawSection { id, data: &self.bytes[range] });
             }
