@@ -10,6 +10,8 @@ use super::outgoing::Headers;
 use crate::CallError;
 
 const BUFFER_BYTES: usize = 64 << 10;
+/// For a body that is said to fit. A buffer is zeroed before its first read.
+const SMALL_BUFFER_BYTES: usize = 4 << 10;
 
 /// A complete response.
 #[derive(Clone, Debug)]
@@ -58,7 +60,10 @@ pub struct Stream {
 
 impl Stream {
     pub(super) fn new(status: u16, headers: Headers, body: impl Read + 'static) -> Self {
-        Self { status, headers, body: BufReader::with_capacity(BUFFER_BYTES, Box::new(body)) }
+        let length = find(&headers, "Content-Length").and_then(|length| length.parse().ok());
+        let is_small = length.is_some_and(|length: usize| length <= SMALL_BUFFER_BYTES);
+        let capacity = if is_small { SMALL_BUFFER_BYTES } else { BUFFER_BYTES };
+        Self { status, headers, body: BufReader::with_capacity(capacity, Box::new(body)) }
     }
 
     /// The first header with this name, in any case.
