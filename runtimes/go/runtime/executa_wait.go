@@ -15,8 +15,8 @@ var (
 	executaEvents        []event
 )
 
-// executaAwait reports whether fd has become readable before anything else needed the thread.
-func executaAwait(fd int32) bool {
+// executaAwait reports whether fd has become readable within left nanoseconds, and before anything else needed the thread.
+func executaAwait(fd int32, left int64) bool {
 	// Allocating may let others run, so it comes before the look at them.
 	for cap(executaEvents) < len(subs)+2 {
 		room := 2 * (len(subs) + 2)
@@ -32,10 +32,12 @@ func executaAwait(fd int32) bool {
 	*awaited[0].u.eventtype() = eventtypeFdRead
 	awaited[0].u.subscriptionFdReadwrite().fd = fd
 	if due := pp.timers.wakeTime(); due != 0 {
-		left := due - nanotime()
-		if left <= 0 {
-			return false
-		}
+		left = min(left, due-nanotime())
+	}
+	if left <= 0 {
+		return false
+	}
+	if left != maxWhen {
 		awaited = append(awaited, subscription{})
 		*awaited[1].u.eventtype() = eventtypeClock
 		*awaited[1].u.subscriptionClock() = subscriptionClock{id: clockMonotonic, timeout: timestamp(left)}

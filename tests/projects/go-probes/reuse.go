@@ -56,8 +56,15 @@ func init() {
 		}
 	}
 	alike["http_responses_in_pieces"] = func(at servers) any {
-		halves := must(http.Get(at.Plain + "/halves"))
-		outcome(http.Get(at.Plain + "/resume"))
-		return []object{outcome(halves, nil), outcome(http.Get(at.Plain + "/head/1")), outcome(http.Get(at.Plain + "/head/70000"))}
+		saw := []object{outcome(http.Get(at.Plain + "/head/1")), outcome(http.Get(at.Plain + "/head/70000"))}
+		// With a timeout, other goroutines share the request.
+		for _, client := range []*http.Client{{}, {Timeout: time.Hour}} {
+			for _, bytes := range []string{"0", "6"} {
+				paused := must(client.Get(at.Plain + "/pause-after/" + bytes))
+				outcome(http.Get(at.Plain + "/resume"))
+				saw = append(saw, outcome(paused, nil))
+			}
+		}
+		return saw
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"strings"
 	"syscall"
@@ -29,7 +30,7 @@ func executaFailure(fd uint32, text unsafe.Pointer, capacity uint32, length unsa
 // It is runtime/executa_wait.go's, or nil.
 //
 //go:linkname executaAwaitInPlace runtime.executaAwaitInPlace
-var executaAwaitInPlace func(fd int32) (isReadable bool)
+var executaAwaitInPlace func(fd int32, nanoseconds int64) (isReadable bool)
 
 // executaDoor is one goroutine's, and a bare descriptor, until it is shared. Most requests end before that.
 type executaDoor struct {
@@ -111,8 +112,7 @@ func (d *executaDoor) close(cause error) {
 }
 
 func (d *executaDoor) Read(buffer []byte) (count int, err error) {
-	// Only another goroutine or a timer can still cancel the request, and either ends that wait.
-	if d.file == nil && executaAwaitInPlace != nil && d.request.Context().Err() == nil && executaAwaitInPlace(int32(d.fd)) {
+	if d.file == nil && d.awaitInPlace(math.MaxInt64) {
 		count, err = d.readArrived(buffer)
 	}
 	if count == 0 && err == nil {
@@ -127,6 +127,13 @@ func (d *executaDoor) Read(buffer []byte) (count int, err error) {
 		err = d.failure()
 	}
 	return count, err
+}
+
+// awaitInPlace reports whether there is more to read. It may give up at any time.
+func (d *executaDoor) awaitInPlace(limit time.Duration) bool {
+	// Only another goroutine or a timer can still cancel the request, and either ends that wait.
+	return executaAwaitInPlace != nil && d.cause == nil && d.request.Context().Err() == nil &&
+		executaAwaitInPlace(int32(d.fd), int64(limit))
 }
 
 // readArrived never waits, and may give nothing.

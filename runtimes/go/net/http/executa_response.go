@@ -8,7 +8,11 @@ import (
 	"net/http/httptrace"
 	"runtime"
 	"strings"
+	"time"
 )
+
+// How long a response is kept from the program, for the start of a small body.
+const executaBodyPatience = time.Millisecond
 
 func executaReadResponse(t *Transport, req *Request, door *executaDoor, trace *httptrace.ClientTrace) (*Response, error) {
 	piece := executaPieces.Get().(*[executaPieceBytes]byte)
@@ -29,9 +33,13 @@ func executaReadResponse(t *Transport, req *Request, door *executaDoor, trace *h
 		return response, nil
 	}
 
-	// A small body has mostly come by now, and then needs no goroutine. A failure shows again at the next read.
+	// A small body is mostly right behind its head, and then needs no goroutine. A failure shows again at the next read.
 	if int64(len(early)) < length && length <= int64(cap(early)) {
-		count, _ := door.readArrived(early[len(early):length])
+		rest := early[len(early):length]
+		count, err := door.readArrived(rest)
+		if count == 0 && err == nil && door.awaitInPlace(executaBodyPatience) {
+			count, _ = door.readArrived(rest)
+		}
 		early = early[:len(early)+count]
 	}
 	arrived := bytes.NewReader(bytes.Clone(early))

@@ -62,11 +62,12 @@ func routes() http.Handler {
 		io.WriteString(w, "after the head")
 	})
 	resumed := make(chan struct{})
-	mux.HandleFunc("/halves", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Length", "12")
-		flush(w, "first ")
+	mux.HandleFunc("/pause-after/{n}", func(w http.ResponseWriter, r *http.Request) {
+		const body = "first second"
+		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+		flush(w, body[:number(r)])
 		<-resumed
-		flush(w, "second")
+		flush(w, body[number(r):])
 	})
 	mux.HandleFunc("/resume", func(http.ResponseWriter, *http.Request) { resumed <- struct{}{} })
 	mux.HandleFunc("/digest", func(w http.ResponseWriter, r *http.Request) {
