@@ -8,6 +8,8 @@ use wasmtime::{Config, Engine, Strategy};
 
 use super::target::Target;
 
+/// Cranelift's. It moves with Wasmtime's, and unlike the lock file it tells what was really linked.
+pub const COMPILER_VERSION: &str = cranelift_codegen::VERSION;
 /// Interpreters recurse deeply, and untouched stack costs no memory.
 const GUEST_STACK_BYTES: usize = 16 << 20;
 /// For each thread of a guest that may have several, as those count against its memory.

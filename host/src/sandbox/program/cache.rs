@@ -13,6 +13,7 @@ use wasmtime::Engine;
 use super::code_file::{Checksum, CodeFile, SUFFIX};
 use crate::artifact::Note;
 use crate::config::create_private;
+use crate::sandbox::engine::COMPILER_VERSION;
 
 const MAX_CACHE_BYTES: u64 = 2 << 30;
 /// An entry's time is its last use, give or take this, so that a hit seldom writes.
@@ -27,8 +28,13 @@ pub struct Entry {
 impl Entry {
     /// `added` is whatever the host compiles in with the module's code.
     pub fn new(folder: &Path, engine: &Engine, code_digest: &str, added: impl Hash) -> Self {
+        Self::by_compiler(COMPILER_VERSION, folder, engine, code_digest, added)
+    }
+
+    /// Wasmtime's hash has only its major version, so code would outlive a fix of the compiler that made it.
+    fn by_compiler(version: &str, folder: &Path, engine: &Engine, code_digest: &str, added: impl Hash) -> Self {
         let mut compatibility = DefaultHasher::new();
-        (engine.precompile_compatibility_hash(), added).hash(&mut compatibility);
+        (version, engine.precompile_compatibility_hash(), added).hash(&mut compatibility);
         Self { folder: folder.into(), name: format!("{code_digest}-{:016x}{SUFFIX}", compatibility.finish()) }
     }
 
@@ -149,6 +155,15 @@ mod tests {
         assert_eq!(entry.find(), None);
         wait_until(&|| note().is_some());
         assert_eq!((entry.find(), note().unwrap().read()), (None, None));
+    }
+
+    #[test]
+    fn code_does_not_outlive_its_compiler() {
+        let (cache, engine) = (tempfile::tempdir().unwrap(), Engine::default());
+        let folder = cache.path().join("cache");
+        Entry::new(&folder, &engine, "digest", ()).store(b"code").unwrap();
+        let read = |version| Entry::by_compiler(version, &folder, &engine, "digest", ()).read();
+        assert_eq!([COMPILER_VERSION, "a patch release"].map(read), [Some(b"code".to_vec()), None]);
     }
 
     #[test]

@@ -6,20 +6,19 @@ use std::hint::black_box;
 
 use sha2::{Digest, Sha256};
 
+use crate::sandbox::engine::COMPILER_VERSION;
 use crate::sandbox::program::code_file::SUFFIX;
 
 const OURS: &str =
     concat!("executa-wasm ", env!("CARGO_PKG_VERSION"), " loads code ", env!("EXECUTA_WASM_ENGINE"), " by Cranelift ");
-/// It moves with Wasmtime's, and unlike the lock file it tells what was really linked.
-const COMPILERS: &str = cranelift_codegen::VERSION;
 const NAME_DIGITS: usize = 16;
 
 /// Equal in hosts that can load each other's code, whatever their platforms. It ends in NUL, so none begins another.
-static MARK: [u8; OURS.len() + COMPILERS.len() + 1] = {
+static MARK: [u8; OURS.len() + COMPILER_VERSION.len() + 1] = {
     let mut mark = [0; _];
     let (ours, rest) = mark.split_at_mut(OURS.len());
     ours.copy_from_slice(OURS.as_bytes());
-    rest.split_at_mut(COMPILERS.len()).0.copy_from_slice(COMPILERS.as_bytes());
+    rest.split_at_mut(COMPILER_VERSION.len()).0.copy_from_slice(COMPILER_VERSION.as_bytes());
     mark
 };
 
