@@ -250,8 +250,8 @@ impl Access {
         if !lengths.next().is_none_or(is_plain) || lengths.next().is_some() {
             return Err(self.refusal("may send only one Content-Length, and that a number"));
         }
-        for name in CONNECTION_HEADERS {
-            headers.remove(*name);
+        for name in Vec::from_iter(headers.keys().filter(|name| CONNECTION_HEADERS.contains(&name.as_str())).cloned()) {
+            headers.remove(name);
         }
         Ok(())
     }

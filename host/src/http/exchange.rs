@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use http::header::{self, HeaderValue};
-use http::{Method, Request, Response, StatusCode};
+use http::{Method, Request, Response, StatusCode, Uri};
 use hyper::body::{Body as _, Incoming};
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::capture_connection;
@@ -40,6 +40,8 @@ const PROBATION: Duration = Duration::from_millis(10);
 pub struct Channel {
     client: Client<Dialer, Upload>,
     dialer: Dialer,
+    /// The origin, as every URL begins.
+    prefix: String,
     /// Whether the server has been seen to serve two requests on one connection.
     keeps_alive: AtomicBool,
     /// When the last response ended, and where.
@@ -111,7 +113,8 @@ impl Channel {
             .http2_initial_stream_window_size(STREAM_WINDOW_BYTES)
             .http2_initial_connection_window_size(CONNECTION_WINDOW_BYTES)
             .build(dialer.clone());
-        Arc::new(Self { client, dialer, keeps_alive: false.into(), last_answer: Mutex::default() })
+        let prefix = dialer.origin().to_string();
+        Arc::new(Self { client, dialer, prefix, keeps_alive: false.into(), last_answer: Mutex::default() })
     }
 
     /// Only the path and query of `url` count.
@@ -138,7 +141,7 @@ impl Channel {
     }
 
     fn address(&self, url: &Url, request: &mut Request<Body>) -> Result<(), HttpError> {
-        let uri = format!("{}{}", self.dialer.origin(), &url[Position::BeforePath..Position::AfterQuery]).parse();
+        let uri = Uri::try_from([&self.prefix, &url[Position::BeforePath..Position::AfterQuery]].concat());
         *request.uri_mut() = uri.map_err(|error| HttpError::Refused(format!("the URL cannot be used: {error}")))?;
         let is_empty = request.body().is_end_stream();
         let is_unmeasured = !is_empty && request.body().size_hint().exact().is_none();
@@ -193,7 +196,7 @@ impl Channel {
                 traffic.unless_silent(timeouts.first_byte, response).await.map_err(Failure::Other)?
             }
         };
-        lease.follow();
+        lease.settle(outcome.as_ref().ok().map(Response::extensions));
         let response = outcome.map_err(|error| {
             let is_stale = lease.is_reused() && !error.is_connect();
             (if is_stale { Failure::Stale } else { Failure::Other })(HttpError::from_chain(&error))

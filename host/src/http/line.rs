@@ -5,6 +5,7 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
+use http::Extensions;
 use hyper_util::client::legacy::connect::CaptureConnection;
 use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
 
@@ -34,6 +35,8 @@ pub struct Lease {
     capture: CaptureConnection,
     traffic: Arc<Traffic>,
     line: Option<Arc<Line>>,
+    /// The library can no longer pick another.
+    is_settled: bool,
     is_reused: bool,
     leaves_it_fit: bool,
 }
@@ -75,15 +78,28 @@ impl Line {
 
 impl Lease {
     pub fn new(capture: CaptureConnection, traffic: Arc<Traffic>) -> Self {
-        Self { capture, traffic, line: None, is_reused: false, leaves_it_fit: false }
+        Self { capture, traffic, line: None, is_settled: false, is_reused: false, leaves_it_fit: false }
     }
 
     /// Takes hold of the request's connection. The library picks another if the first was closed before a byte went out.
     pub fn follow(&mut self) {
-        let mut extras = http::Extensions::new();
+        let mut extras = Extensions::new();
         self.capture.connection_metadata().iter().for_each(|connected| connected.get_extras(&mut extras));
-        let is_new = |line: &Arc<Line>| self.line.as_ref().is_none_or(|held| !Arc::ptr_eq(held, line));
-        let Some(line) = extras.remove().filter(is_new) else {
+        self.hold(&extras);
+    }
+
+    /// Once the request has failed, or has a response, whose `extras` name its connection.
+    pub fn settle(&mut self, extras: Option<&Extensions>) {
+        match extras {
+            Some(extras) => self.hold(extras),
+            None => self.follow(),
+        }
+        self.is_settled = true;
+    }
+
+    fn hold(&mut self, extras: &Extensions) {
+        let is_new = |line: &&Arc<Line>| self.line.as_ref().is_none_or(|held| !Arc::ptr_eq(held, line));
+        let Some(line) = extras.get().filter(is_new).cloned() else {
             return;
         };
         line.change(|usage| {
@@ -114,7 +130,9 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.follow();
+        if !self.is_settled {
+            self.follow();
+        }
         let spoils = !self.leaves_it_fit;
         self.capture.connection_metadata().iter().filter(|_| spoils).for_each(|connected| connected.poison());
         if let Some(line) = &self.line {

@@ -9,11 +9,11 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures::{FutureExt, future, stream};
 use http_body_util::{BodyExt, StreamBody};
-use hyper::body::{Frame, Incoming};
+use hyper::body::{Body as _, Frame, Incoming};
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::error::{Body, HttpError};
+use super::error::{Body, HttpError, whole};
 use super::exchange::Hold;
 use super::traffic::Traffic;
 use crate::grants::{MaskStream, Masker};
@@ -26,17 +26,34 @@ pub struct Relay {
     pub turn: Option<OwnedSemaphorePermit>,
 }
 
+struct Source {
+    body: Incoming,
+    mask: MaskStream,
+    relay: Relay,
+}
+
+struct Piece {
+    data: Bytes,
+    is_last: bool,
+}
+
 impl Relay {
     /// Dropping the result cancels the request.
-    pub fn start(mut self, body: Incoming) -> Body {
-        if hyper::body::Body::is_end_stream(&body) {
-            self.finish();
-            return Body::default();
+    pub fn start(self, body: Incoming) -> Body {
+        let mut source = Source { body, mask: MaskStream::default(), relay: self };
+        match source.next().now_or_never() {
+            Some(Ok(Piece { data, is_last: true })) => whole(data),
+            first => source.stream(first),
         }
+    }
+}
+
+impl Source {
+    fn stream(self, first: Option<Result<Piece, HttpError>>) -> Body {
         let (sender, receiver) = mpsc::channel(1);
-        let traffic = self.traffic.clone();
-        let mut carrying = Box::pin(async move { traffic.during_invokes(self.carry(body, sender)).await });
-        // What came with the head is then there with it, and a small body needs no task.
+        let traffic = self.relay.traffic.clone();
+        let mut carrying = Box::pin(async move { traffic.during_invokes(self.carry(first, sender)).await });
+        // What came with the head is then there with it, and a small body in chunks needs no task either.
         let task = match carrying.as_mut().now_or_never() {
             Some(outcome) => future::ok(outcome).left_future(),
             None => AbortOnDropHandle::new(tokio::spawn(carrying)).right_future(),
@@ -48,30 +65,47 @@ impl Relay {
         StreamBody::new(frames).boxed_unsync()
     }
 
-    async fn carry(mut self, mut body: Incoming, reader: mpsc::Sender<Bytes>) -> Result<(), HttpError> {
-        let mut mask = MaskStream::default();
-        let pass_on = async |data: Bytes| {
-            if data.is_empty() { Ok(()) } else { reader.send(data).await.map_err(|_| HttpError::Cancelled) }
-        };
-        while let Some(frame) = self.traffic.unless_silent(self.between_bytes, body.frame()).await? {
-            self.traffic.note();
-            let data = frame.map_err(|error| HttpError::from_chain(&error))?.into_data().unwrap_or_default();
-            // A reader that knows the length may let go before the end is seen here.
-            if hyper::body::Body::is_end_stream(&body) {
-                self.finish();
+    async fn carry(
+        mut self,
+        mut first: Option<Result<Piece, HttpError>>,
+        reader: mpsc::Sender<Bytes>,
+    ) -> Result<(), HttpError> {
+        loop {
+            let Piece { data, is_last } = match first.take() {
+                Some(piece) => piece?,
+                None => self.next().await?,
+            };
+            if !data.is_empty() {
+                reader.send(data).await.map_err(|_| HttpError::Cancelled)?;
             }
-            pass_on(match &self.masker {
-                Some(masker) => mask.feed(masker, &data).into(),
-                None => data,
-            })
-            .await?;
+            if is_last {
+                return Ok(());
+            }
         }
-        self.finish();
-        pass_on(self.masker.as_ref().map(|masker| mask.finish(masker).into()).unwrap_or_default()).await
     }
 
-    fn finish(&mut self) {
-        self.turn = None;
-        self.hold.complete();
+    async fn next(&mut self) -> Result<Piece, HttpError> {
+        let Self { body, mask, relay } = self;
+        let frame = match body.is_end_stream() {
+            true => None,
+            false => relay.traffic.unless_silent(relay.between_bytes, body.frame()).await?,
+        };
+        let frame = frame.transpose().map_err(|error| HttpError::from_chain(&error))?;
+        relay.traffic.note();
+        // A reader that knows the length may let go before the end is seen here.
+        let is_last = frame.is_none() || body.is_end_stream();
+        if is_last {
+            relay.turn = None;
+            relay.hold.complete();
+        }
+        let mut data = frame.and_then(|frame| frame.into_data().ok()).unwrap_or_default();
+        if let Some(masker) = &relay.masker {
+            let mut masked = mask.feed(masker, &data);
+            if is_last {
+                masked.extend(mask.finish(masker));
+            }
+            data = masked.into();
+        }
+        Ok(Piece { data, is_last })
     }
 }

@@ -30,9 +30,13 @@ const CHUNK_BYTES: usize = 64 << 10;
 /// Dropping it cancels the request.
 pub struct Stream {
     /// `None` once the body is finished, or if there is none.
-    upload: Option<PollSender<Bytes>>,
+    upload: Option<BodyWriter>,
     unread: Bytes,
     response: Stage,
+}
+
+struct BodyWriter {
+    chunks: PollSender<Bytes>,
     /// Tells a finished body from one that was given up.
     is_whole: Arc<OnceLock<()>>,
 }
@@ -44,8 +48,8 @@ enum Stage {
     Failed(HttpError),
 }
 
-impl Stream {
-    pub fn open(access: &Arc<Access>, head: &[u8], has_body: bool) -> Self {
+impl BodyWriter {
+    fn new() -> (Self, Body) {
         let (sender, mut receiver) = mpsc::channel(1);
         let is_whole = Arc::<OnceLock<()>>::default();
         let was_finished = is_whole.clone();
@@ -55,36 +59,43 @@ impl Stream {
                 None => was_finished.get().is_none().then_some(Err(HttpError::Cancelled)),
             })
         });
-        let body = if has_body { StreamBody::new(frames).boxed_unsync() } else { Body::default() };
-        let response = match parse(access, head, body) {
+        (Self { chunks: PollSender::new(sender), is_whole }, StreamBody::new(frames).boxed_unsync())
+    }
+}
+
+impl Stream {
+    pub fn open(access: &Arc<Access>, head: &[u8], has_body: bool) -> Self {
+        let (upload, body) = has_body.then(BodyWriter::new).unzip();
+        let response = match parse(access, head, body.unwrap_or_default()) {
             Ok(outgoing) => {
                 let access = access.clone();
                 Stage::Awaited(AbortOnDropHandle::new(tokio::spawn(async move { access.send(outgoing).await })))
             }
             Err(why) => Stage::Failed(access.logged_refusal(&why)),
         };
-        Self { upload: has_body.then(|| PollSender::new(sender)), unread: Bytes::new(), response, is_whole }
+        Self { upload, unread: Bytes::new(), response }
     }
 
     pub fn poll_writable(&mut self, context: &mut Context<'_>) -> Poll<()> {
-        self.upload.as_mut().map_or(Poll::Ready(()), |upload| upload.poll_reserve(context).map(drop))
+        self.upload.as_mut().map_or(Poll::Ready(()), |upload| upload.chunks.poll_reserve(context).map(drop))
     }
 
     /// Gives how much it took, or `None` if the request takes no more.
     pub fn poll_write(&mut self, context: &mut Context<'_>, bytes: &[u8]) -> Poll<Option<usize>> {
-        let Some(upload) = &mut self.upload else {
+        let Some(BodyWriter { chunks, .. }) = &mut self.upload else {
             return Poll::Ready(None);
         };
         let chunk @ [_, ..] = &bytes[..bytes.len().min(CHUNK_BYTES)] else {
             return Poll::Ready(Some(0));
         };
-        let sent = ready!(upload.poll_reserve(context)).and_then(|()| upload.send_item(Bytes::copy_from_slice(chunk)));
+        let sent = ready!(chunks.poll_reserve(context)).and_then(|()| chunks.send_item(Bytes::copy_from_slice(chunk)));
         Poll::Ready(sent.ok().map(|()| chunk.len()))
     }
 
     pub fn finish(&mut self) {
-        self.is_whole.get_or_init(|| ());
-        self.upload = None;
+        if let Some(upload) = self.upload.take() {
+            upload.is_whole.get_or_init(|| ());
+        }
     }
 
     pub fn poll_readable(&mut self, context: &mut Context<'_>) -> Poll<()> {
@@ -152,14 +163,16 @@ fn parse(access: &Access, head: &[u8], body: Body) -> Result<Outgoing, String> {
 fn write_head(head: &http::response::Parts) -> Bytes {
     let given = head.extensions.get::<hyper::ext::ReasonPhrase>().map(|reason| reason.as_bytes());
     let reason = given.unwrap_or(head.status.canonical_reason().unwrap_or_default().as_bytes());
-    let mut text = [format!("{:?} {} ", head.version, head.status.as_str()).as_bytes(), reason, b"\r\n"].concat();
+    let version = format!("{:?}", head.version);
+    let mut parts = Vec::with_capacity(4 * head.headers.len() + 7);
+    parts.extend([version.as_bytes(), b" ", head.status.as_str().as_bytes(), b" ", reason, b"\r\n"]);
     // Beside chunks, a length means nothing.
     let is_chunked = head.headers.contains_key(header::TRANSFER_ENCODING);
     let is_framing =
         |name: &HeaderName| name == header::TRANSFER_ENCODING || (is_chunked && name == header::CONTENT_LENGTH);
     for (name, value) in head.headers.iter().filter(|(name, _)| !is_framing(name)) {
-        text.extend([name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"].concat());
+        parts.extend([name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"]);
     }
-    text.extend(b"\r\n");
-    text.into()
+    parts.push(b"\r\n");
+    parts.concat().into()
 }

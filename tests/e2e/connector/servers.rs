@@ -13,6 +13,7 @@ at_every_door!(
     an_empty_body_is_sent_as_none,
     tls_may_end_with_no_notice_but_not_within_a_body,
     a_secret_is_swapped_in_a_query_and_in_basic_authentication,
+    a_masked_body_is_whole_however_it_is_framed,
 );
 
 fn odd_headers_pass_both_ways(door: Door) {
@@ -94,4 +95,25 @@ fn a_secret_is_swapped_in_a_query_and_in_basic_authentication(door: Door) {
     let id = caller.host.begin_steps(json!([door.step(request("GET", &format!("{origin}{target}")))]), context);
     let said = caller.host.response(id).to_string() + &caller.host.finish();
     assert!(said.contains("error") && !said.contains("a%26b") && !said.contains("a&b"), "{said}");
+}
+
+/// Each ends with what could be the start of another echo, which is held back until the end is known.
+fn a_masked_body_is_whole_however_it_is_framed(door: Door) {
+    let server = Server::start(|request, stream| {
+        let rest = match request.line.as_str() {
+            "GET /measured" => "content-length: 16\r\n\r\nopen-sesame open",
+            "GET /one-chunk" => "transfer-encoding: chunked\r\n\r\n10\r\nopen-sesame open\r\n0\r\n\r\n",
+            "GET /chunks" => {
+                "transfer-encoding: chunked\r\n\r\n4\r\nopen\r\nc\r\n-sesame open\r\n0\r\nx-end: 1\r\n\r\n"
+            }
+            _ => "\r\nopen-sesame open",
+        };
+        stream.write_all(format!("HTTP/1.1 200 OK\r\nconnection: close\r\n{rest}").as_bytes())
+    });
+    let mut caller = Caller::new(door, &format!("http = ['{0}']\nsecrets = {{ API_KEY = ['{0}'] }}", server.origin()));
+    for path in ["measured", "one-chunk", "chunks", "unframed"] {
+        let context = json!({ "credentials": { "API_KEY": "open-sesame" } });
+        let response = caller.send(request("GET", &format!("{}/{path}", server.origin())), context);
+        assert_eq!(response["body"], "executa-wasm-secret.API_KEY. open", "{path}");
+    }
 }
