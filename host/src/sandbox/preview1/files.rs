@@ -70,9 +70,12 @@ pub async fn fd_close(mut caller: Caller<'_, State>, (fd,): (i32,)) -> wasmtime:
         return Ok(SUCCESS);
     }
     state.descriptors.close(fd);
-    let errno = stock::fd_close(&mut state.wasi, &mut GuestMemory::Unshared(memory), fd).await?;
-    state.files.close_unused().await;
-    Ok(errno)
+    let closing = async {
+        let errno = stock::fd_close(&mut state.wasi, &mut GuestMemory::Unshared(memory), fd).await?;
+        state.files.close_unused().await;
+        Ok(errno)
+    };
+    Box::pin(closing).await
 }
 
 pub async fn fd_renumber(mut caller: Caller<'_, State>, (from, to): (i32, i32)) -> wasmtime::Result<i32> {

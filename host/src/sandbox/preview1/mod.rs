@@ -26,7 +26,8 @@ const WASI: &str = "wasi_snapshot_preview1";
 
 pub type Linked = InstancePre<State>;
 
-/// Replaces each stock function with the one of its name.
+/// Replaces each stock function with the one of its name. Every call allocates and copies that function's future,
+/// so one with a quick way for streams and requests boxes its slow way.
 macro_rules! replace {
     ($linker:ident, $module:ident: $($name:ident),+) => {$(
         $linker.func_wrap_async(WASI, stringify!($name), |caller, arguments| Box::new($module::$name(caller, arguments)))?;

@@ -59,11 +59,11 @@ pub async fn poll_oneoff(
             && (state.requests.has(fd) || state.descriptors.file(fd).is_some())
     };
     if !asked.iter().any(is_ours) {
-        return stock::poll_oneoff(&mut state.wasi, &mut Unshared(memory), list, events, count, result).await;
+        return Box::pin(stock::poll_oneoff(&mut state.wasi, &mut Unshared(memory), list, events, count, result)).await;
     }
     let awaited: Option<Vec<_>> = asked.iter().map(|subscription| decode(subscription, state)).collect();
     let Some(awaited) = awaited.filter(|_| looked_at == address(count)) else { return Ok(Errno::Inval as i32) };
-    let ready = Vec::from_iter(Box::pin(wait(&awaited, state)).await.into_iter().map(|index| event(&asked[index])));
+    let ready = Vec::from_iter(wait(&awaited, state).await.into_iter().map(|index| event(&asked[index])));
     let room = memory.get_mut(address(events)..).and_then(|rest| rest.get_mut(..size_of_val(&*ready)));
     let Some(room) = room else { return Ok(Errno::Fault as i32) };
     room.copy_from_slice(ready.as_flattened());

@@ -30,7 +30,8 @@ pub async fn fd_read(
         if let Some(stream) = state.requests.get(fd) {
             return Ok(requests::read(stream, memory, list, count, result).await);
         }
-        return stock::fd_read(&mut state.wasi, &mut GuestMemory::Unshared(memory), fd, list, count, result).await;
+        let mut memory = GuestMemory::Unshared(memory);
+        return Box::pin(stock::fd_read(&mut state.wasi, &mut memory, fd, list, count, result)).await;
     }
     let Some(buffers) = buffers(memory, list, count) else {
         return Ok(Errno::Fault as i32);
@@ -62,7 +63,6 @@ pub async fn fd_write(
         if let Some(stream) = state.requests.get(fd) {
             return Ok(requests::write(stream, memory, list, count, result).await);
         }
-        // Boxed, so that a write to stdout pays nothing for the size of this one.
         return Box::pin(files::write(memory, state, (fd, list, count, None, result))).await;
     }
     let Some(buffers) = buffers(memory, list, count) else {
