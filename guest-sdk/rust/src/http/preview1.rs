@@ -13,6 +13,7 @@ use super::outgoing::{Outgoing, time_left};
 use crate::{CallError, Context};
 
 const PIECE_BYTES: usize = 64 << 10;
+const USUAL_HEAD_BYTES: usize = 1 << 10;
 const MAX_ERROR_BYTES: usize = 8 << 10;
 
 mod host {
@@ -41,7 +42,7 @@ pub fn send(context: &Context, request: &mut Outgoing) -> Result<Stream, CallErr
     if let Some(body) = body {
         exchange.upload(&mut body.reader()).map_err(CallError::of_io)?;
     }
-    read_head(BufReader::new(exchange)).map_err(CallError::of_io)
+    read_head(BufReader::with_capacity(USUAL_HEAD_BYTES, exchange)).map_err(CallError::of_io)
 }
 
 fn head(request: &Outgoing, invoke_id: Option<&str>) -> Result<String, CallError> {
@@ -50,9 +51,17 @@ fn head(request: &Outgoing, invoke_id: Option<&str>) -> Result<String, CallError
     if !is_word(&request.method) {
         return Err(CallError::refused(format_args!("the HTTP method `{}` is not one word", request.method)));
     }
-    // As the host's URL parser would treat them.
-    let url = request.url.trim_ascii().replace(['\t', '\r', '\n'], "").replace(' ', "%20");
-    let mut head = format!("{} {url}", request.method.to_ascii_uppercase());
+    let mut head = String::with_capacity(USUAL_HEAD_BYTES);
+    head.extend([&request.method, " "]);
+    head.make_ascii_uppercase();
+    for character in request.url.trim_ascii().chars() {
+        // As the host's URL parser would treat them.
+        match character {
+            '\t' | '\r' | '\n' => {}
+            ' ' => head += "%20",
+            _ => head.push(character),
+        }
+    }
     head.extend(invoke_id.filter(|id| !id.is_empty() && is_line(id)).into_iter().flat_map(|id| [" ", id]));
     head += "\r\n";
     for (name, value) in request.framed_headers() {
@@ -67,17 +76,16 @@ fn head(request: &Outgoing, invoke_id: Option<&str>) -> Result<String, CallError
 }
 
 fn read_head(mut reader: BufReader<Exchange>) -> io::Result<Stream> {
-    let mut next_line = || {
-        let mut line = Vec::new();
-        reader.read_until(b'\n', &mut line)?;
-        io::Result::Ok(String::from_utf8_lossy(line.strip_suffix(b"\r\n").unwrap_or(&line)).into_owned())
-    };
-    let status = next_line()?.split(' ').nth(1).and_then(|status| status.parse().ok());
+    // A read at once would almost always find nothing.
+    reader.get_ref().wait(wasi::EVENTTYPE_FD_READ)?;
+    let mut head = Vec::with_capacity(USUAL_HEAD_BYTES);
+    while reader.read_until(b'\n', &mut head)? > "\r\n".len() {}
+    let head = String::from_utf8_lossy(&head);
+    let mut lines = head.lines();
+    let status = lines.next().and_then(|line| line.split(' ').nth(1)?.parse().ok());
     let status = status.ok_or_else(|| io::Error::other("the host's response has no status"))?;
-    let mut headers = Vec::new();
-    while let Some((name, value)) = next_line()?.split_once(':') {
-        headers.push((name.into(), value.trim_ascii_start().into()));
-    }
+    let fields = lines.map_while(|line| line.split_once(':'));
+    let headers = fields.map(|(name, value)| (name.into(), value.trim_ascii_start().into())).collect();
     Ok(Stream::new(status, headers, reader))
 }
 
@@ -110,7 +118,7 @@ impl Exchange {
         mut attempt: impl FnMut(&File) -> io::Result<usize>,
     ) -> io::Result<usize> {
         loop {
-            let left = time_left(self.deadline).map_err(CallError::into_io)?;
+            time_left(self.deadline).map_err(CallError::into_io)?;
             match attempt(&self.file) {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {}
                 Err(error) if error.raw_os_error() == Some(wasi::ERRNO_IO.raw().into()) => {
@@ -118,11 +126,13 @@ impl Exchange {
                 }
                 outcome => return outcome,
             }
-            self.wait(event, left.map(|left| left.as_nanos().min(i64::MAX as u128) as u64))?;
+            self.wait(event)?;
         }
     }
 
-    fn wait(&self, event: wasi::Eventtype, nanoseconds: Option<u64>) -> io::Result<()> {
+    fn wait(&self, event: wasi::Eventtype) -> io::Result<()> {
+        let left = time_left(self.deadline).map_err(CallError::into_io)?;
+        let nanoseconds = left.map(|left| left.as_nanos().min(i64::MAX as u128) as u64);
         let subscription = |event: wasi::Eventtype, u| wasi::Subscription {
             userdata: 0,
             u: wasi::SubscriptionU { tag: event.raw(), u },
