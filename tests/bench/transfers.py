@@ -5,15 +5,17 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from driver import Call, Command, Tool
+from driver import Call, Command, Tool, medians
 from interpreters import NATIVE_PYTHON, TRIM_SECONDS
-from table import compare, text_row
+from table import row, text_row
 
 from host import HOST, NATIVES, ROOT, optimise
 
 PROJECTS = ROOT / "tests/bench/http"
 REQUESTS, SMALL_BYTES, LARGE_BYTES = 100, 100, 200_000_000
 ROUNDS = 20
+# A ratio moves by a quarter from one pair of processes to the next, so a row is that of the middle pair.
+PAIRS = 9
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,10 @@ def measure(program: Program, origins: list[str], environment: dict[str, str]) -
 
     command, (http2, http1) = program.hosted(origins), origins
     optimise(command)
-    with Tool(command, env=environment) as host, Tool(program.native, env=environment) as native:
-        for server, call in [("HTTP/1.1", small(http1)), ("HTTP/2", small(http2))]:
-            work = f"{program.name}, {REQUESTS} requests to an {server} server"
-            compare(work, host.calls(call, 1), native.calls(call, 1), ROUNDS)
+    for server, origin in [("HTTP/1.1", http1), ("HTTP/2", http2)]:
+        pairs = [time_pair(command, program.native, small(origin), environment) for _ in range(PAIRS)]
+        pairs.sort(key=lambda pair: pair[0] / pair[1])
+        row(f"{program.name}, {REQUESTS} requests to an {server} server", *pairs[PAIRS // 2])
     for direction, large in [
         ("up", program.call("put", f"{http2}/count", LARGE_BYTES, LARGE_BYTES)),
         ("down", program.call("get", f"{http2}/bytes/{LARGE_BYTES}", 1, LARGE_BYTES)),
@@ -72,3 +74,9 @@ def measure(program: Program, origins: list[str], environment: dict[str, str]) -
             extra = host.extra_memory(large) * 1024 / 1e6
         work = f"{program.name}, extra memory while {LARGE_BYTES / 1e6:.0f} MB go {direction}"
         text_row(work, f"{extra:.1f} MB")
+
+
+def time_pair(hosted: Command, native: Command, call: Call, environment: dict[str, str]) -> tuple[float, float]:
+    with Tool(hosted, env=environment) as ours, Tool(native, env=environment) as theirs:
+        times = medians({"ours": ours.calls(call, 1), "theirs": theirs.calls(call, 1)}, ROUNDS)
+    return times["ours"], times["theirs"]
