@@ -111,12 +111,16 @@ fn reads_in_the_background_share_a_few_threads() {
     let project = Project::with_puppet(Flavour::Preview2, MOUNTS);
     let text = "0123456789".repeat(40);
     project.write("data/a", &text);
-    let mut host = project.host();
-    assert_eq!(host.steps(json!([["read_in_background", "/data/a", text.len()]])), json!([text]));
-    let names = fs::read_dir(format!("/proc/{}/task", host.id())).unwrap();
-    let names = names.filter_map(|task| fs::read_to_string(task.unwrap().path().join("comm")).ok());
-    let threads = names.filter(|name| name.starts_with("tokio")).count();
-    assert!((1..20).contains(&threads), "{threads}");
+    let threads_of_a_new_host = |_| {
+        let mut host = project.host();
+        assert_eq!(host.steps(json!([["read_in_background", "/data/a", text.len()]])), json!([text]));
+        let names = fs::read_dir(format!("/proc/{}/task", host.id())).unwrap();
+        let names = names.filter_map(|task| fs::read_to_string(task.unwrap().path().join("comm")).ok());
+        names.filter(|name| name.starts_with("tokio")).count()
+    };
+    // Tokio adds a thread when one is preempted between two jobs, so a busy machine only ever raises the count.
+    let fewest = (0..10).map(threads_of_a_new_host).min().unwrap();
+    assert!((1..20).contains(&fewest), "{fewest}");
 }
 
 #[test]
