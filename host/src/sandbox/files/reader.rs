@@ -84,3 +84,49 @@ impl Pollable for FileReader {
         self.settle().await;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicUsize;
+    use std::sync::atomic::Ordering::Relaxed;
+
+    use super::*;
+    use crate::config::ModuleConfig;
+    use crate::log::{GuestLog, InstanceLog};
+    use crate::sandbox::disk::Quota;
+
+    /// Answers each read with the number that were under way beside it, itself included.
+    struct Counting(Arc<AtomicUsize>);
+
+    #[async_trait]
+    impl InputStream for Counting {
+        fn read(&mut self, _: usize) -> StreamResult<Bytes> {
+            Ok(self.0.fetch_sub(1, Relaxed).to_string().into())
+        }
+    }
+
+    #[async_trait]
+    impl Pollable for Counting {
+        async fn ready(&mut self) {
+            self.0.fetch_add(1, Relaxed);
+            // Every other read that may begin now does.
+            tokio::task::yield_now().await;
+        }
+    }
+
+    #[tokio::test]
+    async fn four_reads_are_under_way_at_most() {
+        let config = ModuleConfig::with_defaults("m".into(), "m.wasm".into());
+        let quota = Quota::new(Arc::default(), Vec::new(), 0);
+        let (files, under_way) =
+            (Files::new(config.into(), InstanceLog::new(GuestLog::new("m")), quota), Arc::default());
+        let open = |_| FileReader::new(Box::new(Counting(Arc::clone(&under_way))), files.clone());
+        let mut readers = Vec::from_iter((0..20).map(open));
+        readers.iter_mut().for_each(|reader| assert!(reader.read(10).unwrap().is_empty()));
+        let mut most = 0;
+        for reader in &mut readers {
+            most = most.max(str::from_utf8(&reader.blocking_read(10).await.unwrap()).unwrap().parse().unwrap());
+        }
+        assert_eq!(most, 4);
+    }
+}
