@@ -1,6 +1,8 @@
 # Benchmarks, the long soak and the fuzzers. They are too slow or too noisy for CI, which only lints them.
 
-RELEASE_HOST ?= target/release/executa-wasm
+# The host for this machine, built as for a release.
+BUILT_HOST := target/released/executa-wasm-linux-$(shell uname -m)
+RELEASE_HOST ?= $(BUILT_HOST)
 NATIVES := target/bench/release
 BENCH_PROJECTS := tests/bench/tool tests/bench/workloads examples/route examples/summariser
 BENCH_HTTP := tests/bench/http
@@ -13,10 +15,14 @@ TOOL_CARGO_ENV := CARGO_TARGET_DIR=$(CURDIR)/target/bench CARGO_PROFILE_RELEASE_
 SOAK_INVOKES ?= 1000000
 FUZZ_SECONDS ?= 180
 
-.PHONY: bench bench-http-tools bench-tools python-profile soak start-functions fuzz target/release/executa-wasm
+.PHONY: bench bench-http-tools bench-tools python-profile soak start-functions fuzz $(BUILT_HOST)
 
-target/release/executa-wasm:
-	cargo build --locked --release
+$(BUILT_HOST): go-toolchain zigbuild
+	release/build.sh linux-$$(uname -m) $(@D)
+
+# Otherwise only a release would find out that its training no longer runs.
+test:: demo go-toolchain venv
+	python tests/bench/host_profile.py $(HOST)
 
 # `make bench SECTIONS='round_trips starts'` runs a part.
 bench: export PATH := $(TOOLS)/node22/bin:$(PATH)

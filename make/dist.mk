@@ -15,14 +15,14 @@ FOREIGN_TARGETS := x86_64-pc-windows-gnu aarch64-apple-darwin
 # Stops before the slow part unless these programs are here, and names their Debian packages.
 need = @for program in $1; do command -v $$program >/dev/null || { echo "$$program is needed: apt-get install $2" >&2; exit 1; }; done
 
-.PHONY: dist dist-test test-windows-paths actionlint lint-release lint-platforms
+.PHONY: zigbuild dist dist-test test-windows-paths actionlint lint-release lint-platforms
 # The tests lint the workflow that `new --ci` writes.
 export PATH := $(PATH):$(TOOLS)/actionlint/bin
 setup:: actionlint
 lint:: lint-release lint-platforms
 
 dist: export PATH := $(TOOLS)/rcodesign/bin:$(PATH)
-dist: venv $(ZIGBUILD_STAMP) $(TOOLS)/rcodesign/bin/rcodesign $(MINISIGN_KEY) minisign
+dist: go-toolchain zigbuild $(TOOLS)/rcodesign/bin/rcodesign $(MINISIGN_KEY) minisign
 	$(call need,osslsigncode openssl npm,osslsigncode openssl npm)
 	rm -f $(DIST)/executa[-_]wasm-* $(DIST)/SHA256SUMS*
 	for platform in $(PLATFORMS); do release/build.sh $$platform $(DIST) || exit; done
@@ -31,7 +31,7 @@ dist: venv $(ZIGBUILD_STAMP) $(TOOLS)/rcodesign/bin/rcodesign $(MINISIGN_KEY) mi
 	release/checksums.sh $(DIST) $(MINISIGN_KEY) $(MINISIGN_PUBLIC_KEY)
 
 # Runs what `make dist` left, on an x86-64 Linux machine.
-dist-test: rust-targets $(ZIGBUILD_STAMP)
+dist-test: rust-targets zigbuild
 	$(call need,qemu-aarch64 wine,qemu-user libc6-arm64-cross libgcc-s1-arm64-cross wine wine64)
 	python release/smoke.py $(DIST)/executa-wasm-linux-x86_64
 	python release/smoke.py qemu-aarch64 -L /usr/aarch64-linux-gnu $(DIST)/executa-wasm-linux-aarch64
@@ -40,7 +40,7 @@ dist-test: rust-targets $(ZIGBUILD_STAMP)
 # The checks on untrusted paths as Windows applies them, without the hour that a whole host takes.
 test-windows-paths: export WINEPREFIX := $(TOOLS)/wine
 test-windows-paths: export CARGO_TARGET_X86_64_PC_WINDOWS_GNULLVM_RUNNER := $(CURDIR)/release/wine.sh
-test-windows-paths: $(ZIGBUILD_STAMP)
+test-windows-paths: zigbuild
 	$(call need,wine,wine wine64)
 	rustup target add x86_64-pc-windows-gnullvm
 	cargo-zigbuild test --locked -p windows-paths --target x86_64-pc-windows-gnullvm
@@ -57,6 +57,8 @@ lint-release: venv rust-targets actionlint
 lint-platforms:
 	rustup target add $(FOREIGN_TARGETS)
 	TARGET_CC=true TARGET_AR=true cargo clippy --locked --all-targets $(FOREIGN_TARGETS:%=--target %) -- -D warnings
+
+zigbuild: $(ZIGBUILD_STAMP)
 
 $(ZIGBUILD_STAMP): | venv
 	$(TOOLS)/venv/bin/pip install --quiet -r release/requirements.txt

@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
 # Builds the host for one of Anna's platforms: build.sh PLATFORM OUT_DIR
 # macOS and Windows build their own hosts with their own toolchains; all else goes through Zig.
+# A host for this machine is built twice: the first counts what it runs, and the second is optimised by that profile.
 set -euo pipefail
 platform=$1 out=$2
 here=$(cd "$(dirname "$0")" && pwd)
 target_dir=${CARGO_TARGET_DIR:-$here/../target}
 
-cargo=(cargo-zigbuild) glibc='' suffix='' flags=()
+cargo=cargo-zigbuild glibc='' suffix='' flags=()
+read -ra rustflags <<<"${RUSTFLAGS:-}"
 case $platform in
 linux-x86_64) target=x86_64-unknown-linux-gnu glibc=.2.17 ;;
 linux-aarch64) target=aarch64-unknown-linux-gnu glibc=.2.17 ;;
@@ -22,11 +24,11 @@ esac
 
 case $platform/$(uname -s) in
 windows-*/MINGW* | windows-*/MSYS*)
-  cargo=(cargo) target=x86_64-pc-windows-msvc
+  cargo=cargo target=x86_64-pc-windows-msvc target_dir=$(cygpath --mixed "$target_dir")
   # A user's machine may lack the Visual C++ runtime.
-  export RUSTFLAGS="${RUSTFLAGS:-} -C target-feature=+crt-static"
+  rustflags+=(-Ctarget-feature=+crt-static)
   ;;
-darwin-*/Darwin) cargo=(cargo) ;;
+darwin-*/Darwin) cargo=cargo ;;
 darwin-*/*)
   "$here/apple-stubs.sh" "$target_dir/apple-stubs"
   # Without padding, the header has no room for the load command of a signature.
@@ -34,7 +36,29 @@ darwin-*/*)
   ;;
 esac
 
+# build FOLDER [RUSTFLAG...]
+# A profile knows functions by their symbols, which differ unless Cargo, its arguments and its settings are the same.
+build() {
+  local all=(${rustflags[@]+"${rustflags[@]}"} "${@:2}")
+  # Unlike RUSTFLAGS, this lets a path have spaces.
+  CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${all[*]-}") CARGO_TARGET_DIR=$1 "$cargo" rustc --release --locked \
+    -p executa-wasm --bin executa-wasm --target "$target$glibc" -- ${flags[@]+"${flags[@]}"}
+}
+
 rustup target add "$target"
-"${cargo[@]}" rustc --release --locked -p executa-wasm --bin executa-wasm --target "$target$glibc" -- ${flags[@]+"${flags[@]}"}
+built=$target/release/executa-wasm$suffix
+if [[ $target == "$(rustc --print host-tuple)" ]]; then
+  counting=$target_dir/counting profile=$target_dir/counting/host.profdata
+  training=$here/../tests/bench/host_profile.py
+  rustup target add wasm32-wasip1 wasm32-wasip2
+  rustup component add llvm-tools
+  # Zig cannot link the runtime that counts.
+  build "$counting" -Cprofile-generate ${glibc:+-Clinker=cc}
+  # No two trainings count quite the same, and a new profile rebuilds everything.
+  [[ $profile -nt $counting/$built && $profile -nt $training ]] || python "$training" "$counting/$built" "$profile"
+  # In a program this large, LLVM would optimise all but the busiest loops for size, and a call has hardly any.
+  rustflags+=("-Cprofile-use=$profile" -Cllvm-args=-pgso-cold-code-only)
+fi
+build "$target_dir"
 mkdir -p "$out"
-cp "$target_dir/$target/release/executa-wasm$suffix" "$out/executa-wasm-$platform$suffix"
+cp "$target_dir/$built" "$out/executa-wasm-$platform$suffix"

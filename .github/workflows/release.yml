@@ -18,7 +18,7 @@ jobs:
     name: ${{ matrix.platform }}
     runs-on: ${{ matrix.runner }}
     environment: release
-    timeout-minutes: 90
+    timeout-minutes: 150
     strategy:
       fail-fast: false
       matrix:
@@ -41,6 +41,11 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
+      - name: Install Go, for the server that the host is trained against
+        uses: actions/setup-go@v7
+        with:
+          go-version: "1.26"
+          cache: false
       - name: Install Rust
         run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target wasm32-wasip1
       - name: Install Zig, which links against an old glibc

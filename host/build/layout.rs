@@ -15,7 +15,8 @@ pub fn order_functions(out_dir: &Path) -> io::Result<()> {
     if setting("CARGO_CFG_TARGET_OS") != "linux" || setting("PROFILE") != "release" || is_unfit {
         return Ok(());
     }
-    let sections = String::from_iter(FUNCTIONS.lines().map(|name| format!(".text.{name} .text.unlikely.{name}\n")));
+    let in_any_section = |name| format!(".text.{name} .text.hot.{name} .text.unlikely.{name}\n");
+    let sections = String::from_iter(FUNCTIONS.lines().map(in_any_section));
     let script = out_dir.join("start.ld");
     fs::write(&script, format!("SECTIONS {{ .text.start : {{ *(\n{sections}) }} }} INSERT BEFORE .text;\n"))?;
     println!("cargo::rustc-link-arg-bins=-T\ncargo::rustc-link-arg-bins={}", script.display());

@@ -18,13 +18,25 @@ from functools import partial
 from pathlib import Path
 
 from authoring import authoring
-from driver import RELAY, SETTLED_FILE_SECONDS, SMALL, Call, Command, Sampler, Tool, first_result, medians, spawns
+from driver import (
+    RELAY,
+    SETTLED_FILE_SECONDS,
+    SMALL,
+    Call,
+    Command,
+    Sampler,
+    Tool,
+    first_result,
+    medians,
+    optimise,
+    spawns,
+)
 from first_start import first_start
 from interpreters import NATIVE_PYTHON, PYTHON_SCRIPT, SUMMARISE, TRIM_SECONDS, node, python
 from table import compare, memory_row, page, row, take_rows, text_row
 from transfers import http
 
-from host import HOST, NATIVES, ROOT, optimise
+from host import HOST, NATIVES, ROOT
 
 MODULE = ROOT / "tests/bench/tool/bench-tool.wasm"
 LARGE_MODULE = ROOT / "examples/summariser/summariser.wasm"

@@ -1,6 +1,7 @@
 """Plays Anna over real pipes, and times it. Python, as Anna is."""
 
 import json
+import os
 import random
 import statistics
 import subprocess
@@ -146,6 +147,11 @@ def first_result(command: Command, call: Call, **options: Any) -> float:
         elapsed = time.perf_counter() - began
     call.check(response)
     return elapsed
+
+
+def optimise(command: Command) -> None:
+    with Tool(command, env=os.environ | {"EXECUTA_WASM_LOG": "debug"}, stderr=subprocess.PIPE) as warming:
+        next(line for line in warming.log() if b"Optimised" in line)
 
 
 def spawns(command: Command, call: Call) -> Sampler:

@@ -7,10 +7,10 @@ import subprocess
 import time
 from pathlib import Path
 
-from driver import SMALL, Call, Command, Tool, first_result, spawns
+from driver import SMALL, Call, Command, Tool, first_result, optimise, spawns
 from table import compare, memory_row
 
-from host import HOST, ROOT, optimise
+from host import HOST, ROOT
 
 NATIVE_PYTHON = "python3.14"
 PYTHON_SCRIPT = ROOT / "tests/bench/script"

@@ -5,11 +5,11 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from driver import Call, Command, Tool, medians
+from driver import Call, Command, Tool, medians, optimise
 from interpreters import NATIVE_PYTHON, TRIM_SECONDS
 from table import row, text_row
 
-from host import HOST, NATIVES, ROOT, optimise
+from host import HOST, NATIVES, ROOT
 
 PROJECTS = ROOT / "tests/bench/http"
 REQUESTS, SMALL_BYTES, LARGE_BYTES = 100, 100, 200_000_000
