@@ -42,8 +42,9 @@ bench-http-tools: setup $(RELEASE_HOST)
 	uv pip install --quiet --python python3.14 -r $(BENCH_HTTP)/python/requirements.txt --target $(NATIVES)/python-packages
 
 # Renews the list by which the linker lays out the host, after a new compiler or much new code. It needs Valgrind.
-start-functions: bench-tools
+start-functions: rust-targets venv
 	cargo rustc --locked --release -p executa-wasm --bin executa-wasm -- -C strip=none
+	$(TOOL_CARGO_ENV) target/release/executa-wasm build tests/bench/tool
 	python tests/bench/start_functions.py target/release/executa-wasm tests/bench/tool >target/start-functions.txt
 	mv target/start-functions.txt host/build
 
