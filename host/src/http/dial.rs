@@ -197,4 +197,12 @@ mod tests {
         assert_eq!(tried, ["2001:db8::1", "192.0.2.2", "2001:db8::2", "192.0.2.3"]);
         assert_eq!([winner(&["192.0.2.2", "192.0.2.22"]).0, winner(&[]).0], [None, None]);
     }
+
+    #[tokio::test]
+    async fn a_small_write_is_not_held_back() {
+        let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = server.local_addr().unwrap();
+        let origin = Origin::of(&format!("http://{address}").parse().unwrap()).unwrap();
+        assert!(dial(&origin, vec![address.ip()]).await.unwrap().nodelay().unwrap());
+    }
 }
